@@ -1,0 +1,1 @@
+"""A checked program becomes a model, and a model with values a design."""

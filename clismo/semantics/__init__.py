@@ -1,0 +1,1 @@
+"""Names, types and the signatures of the built-ins."""

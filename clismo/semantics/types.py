@@ -1,0 +1,34 @@
+"""The types of Clismo values."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TypeAlias
+
+
+class Scalar(Enum):
+    INT = "int"
+    FLOAT = "float"
+    BOOL = "bool"
+    STR = "str"
+    CLIENT = "client"
+    SERVER = "server"
+    STEP = "step"
+    SIMULATION = "simulation"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True, slots=True)
+class ListOf:
+    item: Scalar
+
+    def __str__(self) -> str:
+        return f"list[{self.item}]"
+
+
+Type: TypeAlias = Scalar | ListOf
+
+INT, FLOAT, BOOL, STR = Scalar.INT, Scalar.FLOAT, Scalar.BOOL, Scalar.STR
+CLIENT, SERVER, STEP, SIMULATION = Scalar.CLIENT, Scalar.SERVER, Scalar.STEP, Scalar.SIMULATION
+STRUCTURE_KINDS = (CLIENT, SERVER, STEP, SIMULATION)

@@ -1,0 +1,1 @@
+"""Text to AST: the grammar, source positions and diagnostics."""
