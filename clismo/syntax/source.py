@@ -1,0 +1,80 @@
+"""A model's text, and messages that point into it."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+from clismo.syntax.diagnostics import ModelError, error
+from clismo.syntax.limits import MAX_SOURCE_SIZE, MAX_TREE_SIZE
+from clismo.syntax.position import Position
+
+EXCERPT_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Source:
+    """Clismo text, or a saved AST if the name ends in `.json`."""
+
+    name: str
+    text: str
+
+    @property
+    def is_tree(self) -> bool:
+        return self.name.endswith(".json")
+
+    @property
+    def size_limit(self) -> int:
+        return MAX_TREE_SIZE if self.is_tree else MAX_SOURCE_SIZE
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines that positions refer to, of which a saved AST has none."""
+        return [] if self.is_tree else self.text.removeprefix("\ufeff").split("\n")
+
+    def render(
+        self, at: Position | None, message: str, hint: str | None = None, severity: str = "error"
+    ) -> str:
+        place = f"{self.name}:{at.line}:{at.column}" if at else self.name
+        parts = [f"{place}: {severity}: {message}"]
+        if at and 1 <= at.line <= len(self.lines):
+            parts += _excerpt(self.lines[at.line - 1].rstrip(), at.column - 1)
+        if hint:
+            parts.append(f"  hint: {hint}")
+        return "\n".join(map(_printable, parts))
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    unread = Source(os.fspath(path), "")
+    try:
+        with open(path, "rb") as file:
+            data = file.read(unread.size_limit + 1)
+        check_size(unread, len(data))
+        text = data.decode("utf-8-sig")
+    except OSError as cause:
+        message = f"cannot read the model: {cause.strerror}"
+        raise ModelError(unread, [error(message, None)]) from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        hint = "a model is a plain text file; save it as UTF-8"
+        raise ModelError(unread, [error("this file is binary, or not UTF-8 text", None, hint)])
+    return Source(unread.name, text)
+
+
+def check_size(source: Source, size: int) -> None:
+    if size > source.size_limit:
+        message = f"the model is too large: the limit is {source.size_limit:,} bytes"
+        hint = 'keep long lists in a data file, and read them with column("file.csv", "name")'
+        raise ModelError(source, [error(message, None, hint)])
+
+
+def _excerpt(line: str, offset: int) -> list[str]:
+    start = max(0, offset - EXCERPT_WIDTH // 2) if len(line) > EXCERPT_WIDTH else 0
+    shown = line[start : start + EXCERPT_WIDTH].replace("\t", "    ")
+    before = line[start:offset].replace("\t", "    ")
+    return [f"    {shown}", f"    {' ' * len(before)}^"]
+
+
+def _printable(text: str) -> str:
+    # A model's control characters must not reach the terminal.
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
