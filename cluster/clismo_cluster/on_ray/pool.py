@@ -1,0 +1,217 @@
+"""The bridge's workers: one actor for each CPU, replaced when lost and added as nodes join.
+
+Actors, not Ray tasks, because the pool then chooses the worker: one that has fallen silent
+behind a cut link is simply never given more.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import Thread
+from time import monotonic, sleep
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+import ray
+
+from clismo_cluster.config import Target
+from clismo_cluster.errors import ClusterError, ConfigError
+from clismo_cluster.executor import shortfall
+from clismo_cluster.on_ray.actor import ClismoWorker, Identity, installed_version
+from clismo_cluster.on_ray.messages import (
+    Ended,
+    Notice,
+    Prepare,
+    Report,
+    Staffed,
+    Submit,
+    Withdraw,
+)
+
+_CENSUS_SECONDS = 1.0
+_HEAD_SILENCE_SECONDS = 30.0
+_STARTING_SECONDS = 10.0  # to wait for the first workers, before going on with those that came
+_GRACE_SECONDS = 3.0  # for a cancelled task, before its worker is killed
+_FAILED_STARTS = 3  # for each worker wanted, in a row
+
+
+class _Census(NamedTuple):
+    cpus: dict[str, int]  # of each living node
+
+
+@dataclass(eq=False)
+class _Member:
+    actor: Any
+    identity: Identity | None = None  # until it has started
+    setup: Any = None
+    task: int | None = None
+    kill_at: float | None = None
+
+
+class Pool:
+    """Handles the executor's orders and Ray's answers, all from one queue and on one thread."""
+
+    def __init__(
+        self,
+        target: Target,
+        paths: list[str],
+        events: SimpleQueue[object],
+        report: Callable[[Report], None],
+    ) -> None:
+        self._target = target
+        self._events = events
+        self._report = report
+        actors = ray.remote(ClismoWorker).options(num_cpus=1, max_concurrency=2)
+        self._hire = partial(actors.remote, paths)
+        self._version = installed_version()
+        self._members: set[_Member] = set()
+        self._free: list[_Member] = []  # a stack: the last to answer is the surest to be alive
+        self._busy: dict[int, _Member] = {}
+        self._waiting: deque[Submit] = deque()
+        self._setup: Any = None
+        self._wanted: int | None = None
+        self._failed_starts = 0
+        self._staffed = Staffed(0, False)
+        self._began = self._heard = self._checked = monotonic()
+
+    def run(self) -> NoReturn:
+        Thread(target=self._count_nodes, daemon=True).start()
+        while True:
+            try:
+                self._handle(self._events.get(timeout=_CENSUS_SECONDS))
+            except Empty:
+                self._check_deadlines()
+            while self._waiting and self._free:
+                self._assign(self._waiting.popleft(), self._free.pop())
+
+    def _count_nodes(self) -> NoReturn:
+        """On a thread of its own, since the call blocks when the head is lost."""
+        while True:
+            nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+            cpus = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in nodes}
+            self._events.put(_Census(cpus))
+            sleep(_CENSUS_SECONDS)
+
+    def _handle(self, event: object) -> None:
+        match event:
+            case Submit():
+                self._waiting.append(event)
+            case Withdraw(task):
+                self._withdraw(task)
+            case Prepare(payload, buffers):
+                self._setup = ray.put((payload, [np.frombuffer(b, np.uint8) for b in buffers]))
+            case _Census(cpus):
+                self._heard = monotonic()
+                self._resize(cpus)
+                self._check_deadlines()
+            case (_Member() as member, Future() as answer) if member in self._members:
+                if member.identity is None:
+                    self._welcome(member, answer)
+                else:
+                    self._collect(member, answer)
+
+    def _await(self, member: _Member, reference: Any) -> None:
+        reference.future().add_done_callback(lambda answer: self._events.put((member, answer)))
+
+    def _assign(self, order: Submit, member: _Member) -> None:
+        setup = None if member.setup is self._setup else self._setup
+        member.task, member.setup, self._busy[order.task] = order.task, self._setup, member
+        self._await(member, member.actor.run.remote(*order, setup))
+
+    def _collect(self, member: _Member, answer: Future[bytes]) -> None:
+        assert member.task is not None and member.identity is not None
+        if answer.exception():
+            self._drop(member)
+            return
+        del self._busy[member.task]
+        self._report(Ended(member.task, answer.result(), member.identity.name))
+        member.task = member.kill_at = None
+        self._free.append(member)
+
+    def _withdraw(self, task: int) -> None:
+        if member := self._busy.get(task):
+            member.actor.cancel.remote(task)
+            member.kill_at = monotonic() + _GRACE_SECONDS
+        for order in [order for order in self._waiting if order.task == task]:
+            self._waiting.remove(order)
+            self._report(Ended(task, None))
+
+    def _welcome(self, member: _Member, answer: Future[Identity]) -> None:
+        if error := answer.exception():
+            self._members.remove(member)
+            self._failed_starts += 1
+            lines = str(error).strip().splitlines()
+            missing = [line for line in lines if line.startswith("ModuleNotFoundError")]
+            if missing:
+                raise ConfigError(f"clismo-exp must be installed on every node: {missing[-1]}")
+            if self._failed_starts > _FAILED_STARTS * (self._wanted or 1):
+                raise ClusterError(f"Ray cannot start a worker: {lines[-1]}")
+            return
+        member.identity, self._failed_starts = answer.result(), 0
+        if member.identity.version != self._version:
+            raise ConfigError(
+                f"worker {member.identity.name} has clismo-exp {member.identity.version}, "
+                f"and this machine {self._version}: install the same version on every node"
+            )
+        self._free.insert(0, member)
+        self._announce()
+
+    def _drop(self, member: _Member) -> None:
+        """Give up on a worker that had started; another takes its place if a CPU is left."""
+        assert member.identity is not None
+        self._members.remove(member)
+        Thread(target=ray.kill, args=[member.actor], daemon=True).start()  # it may block
+        if member.kill_at is None:
+            self._report(Notice(f"Lost worker {member.identity.name}; its work will run again."))
+        if member.task is None:
+            self._free.remove(member)
+            self._announce()
+        else:
+            del self._busy[member.task]
+            self._announce()
+            self._report(Ended(member.task, None))
+        self._fill()
+
+    def _resize(self, cpus: dict[str, int]) -> None:
+        asked, present = self._target.workers, sum(cpus.values())
+        before, self._wanted = self._wanted, min(asked or present, present)
+        if before is None and asked and asked > present:
+            place = "this machine" if self._target.address == "local" else "the cluster"
+            self._report(Notice(shortfall(asked, present, place)))
+        elif before is not None and before != self._wanted:
+            self._report(Notice(f"The cluster has changed: using {self._wanted} of its CPUs."))
+        for member in list(self._members):
+            if member.identity and member.identity.node not in cpus:
+                self._drop(member)
+        self._fill()
+
+    def _fill(self) -> None:
+        for _ in range((self._wanted or 0) - len(self._members)):
+            member = _Member(self._hire())
+            self._members.add(member)
+            self._await(member, member.actor.identify.remote())
+
+    def _check_deadlines(self) -> None:
+        now = monotonic()
+        if now - self._checked > _HEAD_SILENCE_SECONDS / 2:
+            self._heard = now  # it was this process that slept
+        self._checked = now
+        if now - self._heard > _HEAD_SILENCE_SECONDS:
+            raise ClusterError(f"the head of the cluster at {self._target.address} was lost")
+        for member in list(self._busy.values()):
+            if member.kill_at is not None and now > member.kill_at:
+                self._drop(member)
+        self._announce()
+
+    def _announce(self) -> None:
+        workers = len(self._free) + len(self._busy)
+        complete = 0 < workers == self._wanted
+        ready = self._staffed.ready or complete or monotonic() - self._began > _STARTING_SECONDS
+        if ready and not self._staffed.ready and not complete:
+            self._report(Notice(f"Waiting for free CPUs: {workers} in use so far."))
+        if (workers, ready) != self._staffed:
+            self._staffed = Staffed(workers, ready)
+            self._report(self._staffed)

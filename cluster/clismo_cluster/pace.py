@@ -1,0 +1,51 @@
+"""Sizing leaves and tasks by the measured cost of a unit of work."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from clismo_cluster.executor import Executor
+
+MOST_UNITS = 16_384  # in a leaf or a task: bounds the payload that comes back at once
+_GROWTH = 8  # a task is at most this many times the work that its estimate rests on
+_LEAVES_A_WORKER = 4  # enough for packing to even out a small batch
+
+
+class Pace:
+    """A moving estimate of the seconds that a unit takes, and the sizes that follow from it."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._seconds = 0.0
+        self._units = 0.0
+        self.unit_seconds = 0.0  # until something has been measured
+        self.task_units = 1
+        self.least_units = 1
+
+    def measure(self, units: int, seconds: float) -> None:
+        """Take in a finished task. Older ones fade as work is done, since costs drift."""
+        executor = self._executor
+        memory = executor.task_seconds * max(executor.workers, 4)
+        kept = max(0.5, memory / (memory + seconds))
+        self._seconds = self._seconds * kept + seconds
+        self._units = self._units * kept + units
+        self.unit_seconds = max(self._seconds / self._units, 1e-9)
+        most = min(MOST_UNITS, _GROWTH * self._units)
+        self.task_units = ceil(min(most, executor.task_seconds / self.unit_seconds))
+        self.least_units = ceil(min(most, executor.least_seconds / self.unit_seconds))
+
+    def split(self, span: range, among: int = 1) -> Iterator[range]:
+        """Cut a span into leaves, each sized by what is known when it is taken.
+
+        `among` is the number of such spans that run side by side. Where they are too few
+        to fill the workers, leaves shrink towards the end so that all finish together.
+        """
+        while span:
+            even = len(span) * among / (_LEAVES_A_WORKER * max(self._executor.workers, 1))
+            size = min(self.task_units, max(self.least_units, ceil(even)))
+            yield span[:size]
+            span = span[size:]
+
+    def share(self, ready_units: int) -> float:
+        """The units that a task should take when this many are ready to run."""
+        even = ready_units / max(self._executor.workers, 1)
+        return min(self.task_units, max(self.least_units, even))
