@@ -1,0 +1,16 @@
+"""The stated limits of a run. Each is a count, so a run passes or fails alike on any machine."""
+
+MAX_CLIENTS = 5_000_000  # in the system at once, and in one batch
+MAX_MEMORY = 4 << 30  # bytes that one replication may hold
+MAX_EVENTS = 100_000_000_000  # in one replication, well before the order of ties would wrap
+
+MAX_EVENTS_AT_ONE_TIME = 30_000_000
+MAX_EVENTS_WITHOUT_COMPLETION = 50_000_000
+MAX_DIVERSIONS = 1_000_000  # of one client at one time
+
+# A call of a model's function may use this much fuel. A simple operation uses one unit.
+FUEL = 4_000_000_000
+# Work inside functions counts towards the limits on events, so that these stay a matter of seconds.
+FUEL_PER_EVENT = 64
+
+MAX_STRING_BYTES = 256 << 20  # of the distinct strings that one replication makes

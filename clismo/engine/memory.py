@@ -1,0 +1,110 @@
+"""Records and arrays at raw addresses, declared once for the engine, generated code and Python.
+
+In compiled code a record is its address, `Client(address)` is a cast, and address 0 is false.
+In Python the same classes are views, to fill in a run and to look inside one.
+"""
+
+import ctypes
+from functools import cache
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args, get_type_hints
+
+WORD = 8
+Item = TypeVar("Item")
+
+
+class Pointer:
+    def __init__(self, address: int) -> None:
+        self.address: int
+        vars(self)["address"] = address
+
+    def __bool__(self) -> bool:
+        return self.address != 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pointer) and self.address == other.address
+
+    def __hash__(self) -> int:
+        return self.address
+
+
+class Record(Pointer):
+    """Each annotated field takes one word; a field of record type points to that record."""
+
+    @classmethod
+    def create(cls, **values: object) -> Self:
+        """A zeroed record that Python owns, and that keeps the given values alive."""
+        storage = ctypes.create_string_buffer(size_of(cls))
+        record = cls(ctypes.addressof(storage))
+        vars(record)["_owned"] = (storage, values)
+        for name, value in values.items():
+            setattr(record, name, value)
+        return record
+
+    def _get(self, name: str) -> Any:
+        offset, kind, _ = fields_of(type(self))[name]
+        return _read(self.address + offset, kind, inline=issubclass(kind, Part))
+
+    def _set(self, name: str, value: Any) -> None:
+        offset, kind, _ = fields_of(type(self))[name]
+        cell = ctypes.c_double if kind is float else ctypes.c_int64
+        cell.from_address(self.address + offset).value = getattr(value, "address", value)
+
+    def __init_subclass__(cls) -> None:
+        for name in cls.__annotations__:
+            setattr(cls, name, _accessor(name))
+
+
+class Part(Record):
+    """A record that lies inside the record that has it as a field."""
+
+
+class Array(Pointer, Generic[Item]):
+    """Numbers or records side by side. Arrays of different classes never share memory."""
+
+    item: ClassVar[type]
+
+    def __init_subclass__(cls) -> None:
+        (cls.item,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
+
+    def __getitem__(self, index: int) -> Item:
+        address = self.address + index * size_of(self.item)
+        return _read(address, self.item, inline=issubclass(self.item, Record))  # type: ignore[no-any-return]
+
+    def __setitem__(self, index: int, value: Item) -> None:
+        raise TypeError("only compiled code writes to an array")
+
+
+class Field(NamedTuple):
+    offset: int
+    kind: type
+    owner: type  # the record that declares it
+
+
+@cache
+def fields_of(record: type[Record]) -> dict[str, Field]:
+    fields, offset = {}, 0
+    for name, kind in get_type_hints(record).items():
+        owner = next(base for base in record.__mro__ if name in vars(base))
+        fields[name] = Field(offset, kind, owner)
+        offset += _width(kind)
+    return fields
+
+
+@cache
+def size_of(kind: type) -> int:
+    if issubclass(kind, Record):
+        return sum(_width(field.kind) for field in fields_of(kind).values())
+    return WORD
+
+
+def _width(kind: type) -> int:
+    return size_of(kind) if issubclass(kind, Part) else WORD
+
+
+def _accessor(name: str) -> property:
+    return property(lambda record: record._get(name), lambda record, new: record._set(name, new))
+
+
+def _read(address: int, kind: type, inline: bool) -> Any:
+    cell = ctypes.c_double if kind is float else ctypes.c_int64
+    return kind(address if inline else cell.from_address(address).value)

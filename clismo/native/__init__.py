@@ -1,0 +1,18 @@
+"""A model as machine code: generating it, linking it with the engine, caching it and calling it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clismo.native.compiled import CompiledModel, compile_model
+    from clismo.native.events import Event
+    from clismo.native.runner import Interrupted, Profile, Runner, flows
+
+__all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner", "compile_model", "flows"]
+_HOMES = {"CompiledModel": "compiled", "compile_model": "compiled", "Event": "events"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'runner')}"), name)

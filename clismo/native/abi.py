@@ -1,0 +1,27 @@
+"""How engine functions and records look in LLVM, for numba's code and generated code alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+from clismo.engine.memory import Array, Field
+
+EngineFunction = Callable[..., Any]
+ALIAS_ROOT = "clismo"
+
+
+def llvm_type(annotation: type | None) -> str:
+    """Records, arrays and enum members are all 64-bit ints."""
+    return {None: "void", float: "double", bool: "i1"}.get(annotation, "i64")
+
+
+def parameters_of(function: EngineFunction) -> dict[str, type]:
+    return {name: kind for name, kind in function.__annotations__.items() if name != "return"}
+
+
+def result_of(function: EngineFunction) -> type | None:
+    return function.__annotations__["return"]  # type: ignore[no-any-return]
+
+
+def alias_tag(place: Field | type[Array[Any]]) -> str:
+    """Accesses with different tags never touch the same memory, which LLVM is told."""
+    return f"{place.owner.__name__}.{place.offset}" if isinstance(place, Field) else place.__name__

@@ -1,0 +1,190 @@
+"""Turns a model's functions from IR into LLVM.
+
+Functions that differ only in their constants, as those of a line's steps often do, become one
+*family* with a table of constants. So the event loop does not branch on the step, and a model of
+many steps compiles about as fast as one of few.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clismo.engine import answers, clock
+from clismo.ir.nodes import (
+    Block,
+    Break,
+    Call,
+    Const,
+    Continue,
+    Function,
+    If,
+    Loop,
+    Operand,
+    Return,
+    Var,
+    walk,
+)
+from clismo.ir.operations import OPERATIONS, Effect
+from clismo.native import fuel, operations
+from clismo.native.frame import MEMBER, RUN, TANK, Frame, Symbols, llvm_type
+from clismo.native.layout import calls_in, run_functions, run_helpers
+from clismo.native.writer import ModuleWriter, Value, integer
+
+DURATIONS = ("arrive", "attend_client", "turnaround", "patience", "time_to_failure", "repair_time")
+_ANSWERS = {
+    **dict.fromkeys(("batch", "initial"), answers.count),
+    **dict.fromkeys(("entry", "route", "divert"), answers.step_number),
+    "priority": answers.priority,
+}
+_NAMING_OPERATIONS = ("get", "set", "declares", "statistic")
+# Past this many families for one hook, inlining them all would make the compile slow.
+MOST_INLINED = 8
+
+
+@dataclass
+class Family:
+    symbol: str
+    members: list[Function] = field(default_factory=list)
+
+    @property
+    def result(self) -> str:
+        first = self.members[0]
+        is_converted = first.owner and (first.name in DURATIONS or first.name in _ANSWERS)
+        return "i64" if is_converted else llvm_type(first.result)
+
+
+class Member(NamedTuple):
+    family: Family
+    number: int
+
+
+class Functions:
+    """Writes every function that a replication can call."""
+
+    def __init__(self, module: ModuleWriter, symbols: Symbols) -> None:
+        self.module, self.symbols = module, symbols
+        self.program = symbols.layout.program
+        self._members: dict[int, Member] = {}
+        self._draws: dict[str, bool] = {}
+        helpers = run_helpers(self.program)
+        symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
+        for name, helper in helpers.items():
+            self._write(Family(symbols.helpers[name], [helper]), "")
+        by_name: dict[str, dict[Hashable, Family]] = {}
+        for function in run_functions(self.program):
+            families = by_name.setdefault(function.name, {})
+            family = Family(f"model.{function.name}.{len(families)}")
+            family = families.setdefault((function.params, *_shape(function.body)), family)
+            self._members[id(function)] = Member(family, len(family.members))
+            family.members.append(function)
+        for families in by_name.values():
+            for family in families.values():
+                self._write(family, "noinline" if len(families) > MOST_INLINED else "")
+
+    def member(self, function: Function) -> Member:
+        return self._members[id(function)]
+
+    def draws(self, function: Function) -> bool:
+        return any(self._call_draws(call.callee) for call in calls_in(function))
+
+    def _call_draws(self, callee: str) -> bool:
+        if callee in OPERATIONS:
+            return OPERATIONS[callee].effect == Effect.DRAW
+        if callee not in self._draws:
+            self._draws[callee] = self.draws(self.program.helpers[callee])
+        return self._draws[callee]
+
+    def _write(self, family: Family, notes: str) -> None:
+        first = family.members[0]
+        given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
+        parameters = [RUN, MEMBER, TANK, *given]
+        with self.module.function(family.symbol, family.result, parameters, notes) as code:
+            frame = Frame(code, self.symbols, family.members)
+            for parameter, value in zip(first.params, given, strict=True):
+                frame.assign(parameter, value)
+            body = _Body(frame, first)
+            if first.owner is None:
+                fuel.burn(frame, integer(fuel.cost(first.body)), frame.site_at(first.at))
+            body.block(first.body)
+            code.enter("done")
+            code.leave(self._answer(frame, first, body) if first.result else None)
+        for member in family.members:
+            self.symbols.listing.append((member, self.module.parts[-1]))
+
+    def _answer(self, frame: Frame, function: Function, body: "_Body") -> Value:
+        code, symbols = frame.code, self.symbols
+        result, site = code.read(body.result), code.read(body.site)
+        if function.owner and function.name in DURATIONS:
+            index = code.binary("add", MEMBER, integer(symbols.duration_functions))
+            symbols.duration_functions += len(frame.members)
+            # One tiny random duration may be chance; one that no draw made is not.
+            doubt = 1 if self.draws(function) else clock.CONCLUSIVE_DOUBT
+            return code.call(clock.duration, RUN, site, result, index, doubt)
+        if function.owner and function.name in _ANSWERS:
+            return code.call(_ANSWERS[function.name], RUN, site, result)
+        return result
+
+
+class _Body:
+    def __init__(self, frame: Frame, function: Function) -> None:
+        self.frame, self.code = frame, frame.code
+        self.result = self.code.slot(llvm_type(function.result) if function.result else "i1")
+        self.site = self.code.slot("i64")
+        self._loops: list[tuple[str, str]] = []
+
+    def block(self, block: Block) -> None:
+        frame, code = self.frame, self.code
+        for statement in block:
+            match statement:
+                case Call():
+                    operations.write_call(frame, statement)
+                case If():
+                    self._branch(statement)
+                case Loop(body):
+                    start, end = code.fresh("loop"), code.fresh("end")
+                    self._loops.append((start, end))
+                    code.enter(start)
+                    fuel.burn(frame, integer(fuel.cost(body)), frame.site(statement))
+                    self.block(body)
+                    code.end_block(f"br label %{start}", end)
+                    self._loops.pop()
+                case Break():
+                    code.jump(self._loops[-1][1])
+                case Continue():
+                    code.jump(self._loops[-1][0])
+                case Return(value):
+                    if value:
+                        code.write(self.result, frame.operand(statement, lambda each: each.value))
+                        code.write(self.site, frame.site(statement))
+                    code.jump("done")
+
+    def _branch(self, statement: If) -> None:
+        code = self.code
+        condition = self.frame.operand(statement, lambda each: each.condition)
+        then, otherwise, after = code.fresh("then"), code.fresh("else"), code.fresh("after")
+        code.end_block(f"br {condition}, label %{then}, label %{otherwise}", then)
+        self.block(statement.then)
+        code.end_block(f"br label %{after}", otherwise)
+        self.block(statement.otherwise)
+        code.enter(after)
+
+
+def _shape(block: Block) -> Iterator[Hashable]:
+    """All of a body but its positions and the values of its constants."""
+    for statement in walk(block):
+        match statement:
+            case Call(target, callee, args):
+                names = args[1:3] if callee == "declares" else args[1:2]
+                yield target, callee, _forms(args), names if callee in _NAMING_OPERATIONS else ()
+            case If(condition, then, otherwise):
+                yield If, _forms([condition]), len(then), len(otherwise)
+            case Loop(body):
+                yield Loop, len(body)
+            case Return(value):
+                yield Return, _forms([value] if value else [])
+            case _:
+                yield statement
+
+
+def _forms(operands: Sequence[Operand]) -> tuple[Var | Hashable, ...]:
+    return tuple(each.type if isinstance(each, Const) else each for each in operands)

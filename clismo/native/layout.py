@@ -1,0 +1,110 @@
+"""Gives numbers to a program's structures, and places to the attributes that a run reads."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from clismo.engine import hooks
+from clismo.ir.nodes import EXIT, Attribute, Call, Const, Function, Program, walk
+from clismo.semantics.types import STRUCTURE_KINDS, ListOf, Scalar, Type
+
+
+class Field(NamedTuple):
+    """All the attributes of one kind of structure that have this name and type."""
+
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Table:
+    """The design's values for one kind of structure, as `engine.state.Shape` describes them."""
+
+    names: tuple[str, ...]
+    start: int
+    columns: dict[Field, int]
+    scalars: int
+    variables: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.names) * len(self.columns)
+
+
+class Layout:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.tables: dict[Scalar, Table] = {}
+        self.numbers = {EXIT: hooks.EXIT}
+        self.size = 0
+        used = dict.fromkeys(_fields_used(program))
+        assigned = {
+            (program.structures[attribute.owner].kind, Field(attribute.name, attribute.type))
+            for attribute in program.attributes.values()
+            if attribute.assigned
+        }
+        for kind in STRUCTURE_KINDS:
+            names = tuple(name for name, each in program.structures.items() if each.kind == kind)
+            self.numbers |= {name: number for number, name in enumerate(names)}
+            fields = [field for owner, field in used if owner == kind]
+            variables = [field for field in fields if (kind, field) in assigned]
+            scalars = [field for field in variables if not isinstance(field.type, ListOf)]
+            in_order = dict.fromkeys([*scalars, *variables, *fields])
+            columns = {field: column for column, field in enumerate(in_order)}
+            self.tables[kind] = Table(names, self.size, columns, len(scalars), len(variables))
+            self.size = self.tables[kind].end
+
+    def holders(self, kind: Scalar, field: Field) -> list[Attribute | None]:
+        """For each structure of a kind, its attribute in this field."""
+        found = (self.program.attributes.get(f"{n}.{field.name}") for n in self.tables[kind].names)
+        return [each if each and each.type == field.type else None for each in found]
+
+    def place_of(self, attribute: Attribute) -> int | None:
+        """Its index among a design's values, if a run reads it."""
+        table = self.tables[self.program.structures[attribute.owner].kind]
+        column = table.columns.get(Field(attribute.name, attribute.type))
+        if column is None:
+            return None
+        return table.start + self.numbers[attribute.owner] * len(table.columns) + column
+
+
+def key_of(name: str) -> int:
+    """What a name adds to the keys of random draws."""
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
+def run_functions(program: Program) -> Iterator[Function]:
+    """The structures' functions that a replication calls, in file order."""
+    for structure in program.structures.values():
+        yield from (function for function in structure.functions if function.name != "possible")
+
+
+def calls_in(function: Function) -> Iterator[Call]:
+    return (statement for statement in walk(function.body) if isinstance(statement, Call))
+
+
+def run_helpers(program: Program) -> dict[str, Function]:
+    """The helpers that a replication may call."""
+    found: dict[str, Function] = {}
+    pending = list(run_functions(program))
+    while pending:
+        for call in calls_in(pending.pop()):
+            if call.callee in program.helpers and call.callee not in found:
+                found[call.callee] = program.helpers[call.callee]
+                pending.append(found[call.callee])
+    return found
+
+
+def field_of(call: Call) -> tuple[Scalar, Field]:
+    """What a `get` or a `set` is about."""
+    owner, name = call.args[:2]
+    assert isinstance(owner.type, Scalar) and isinstance(name, Const)
+    return owner.type, Field(str(name.value), (call.target or call.args[2]).type)
+
+
+def _fields_used(program: Program) -> Iterator[tuple[Scalar, Field]]:
+    for function in (*run_functions(program), *run_helpers(program).values()):
+        for call in calls_in(function):
+            if call.callee == "set" or (call.callee == "get" and call.target):
+                yield field_of(call)

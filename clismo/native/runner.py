@@ -1,0 +1,276 @@
+"""The one boundary between Python and native code."""
+
+import ctypes
+import itertools
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.engine import arena, host, measures
+from clismo.engine.features import Feature
+from clismo.engine.replications import Status
+from clismo.engine.state import NEVER, Run
+from clismo.engine.tracing import Happening
+from clismo.ir.operations import OPERATIONS, OperationError, show
+from clismo.model.design import Design
+from clismo.native import engine_cache, toolchain
+from clismo.native.client_log import Chunk, ClientLog
+from clismo.native.compiled import CompiledModel, mask_of
+from clismo.native.errors import Explainer
+from clismo.native.events import Event, read_event
+from clismo.native.hooks import ENTRY
+from clismo.native.packing import Packer
+from clismo.native.values import Codec, Held
+from clismo.semantics.types import CLIENT, STEP, ListOf, Scalar
+
+Rows = NDArray[np.float64]
+Poll = Callable[[], bool] | None
+_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_REWIND = "arena.rewind"
+_FLOW_CHUNKS = 8
+
+
+class Interrupted(Exception):
+    """The caller's `interrupted` said to stop."""
+
+
+class Profile(NamedTuple):
+    """Each step's mean queue length in the interval that ends at each of `times`."""
+
+    times: Rows
+    queues: dict[str, Rows]
+
+
+@lru_cache(16)
+def _load(objects: tuple[bytes, ...]) -> Callable[[str], int]:
+    return toolchain.load(objects, (ENTRY, _REWIND))
+
+
+class Runner:
+    """Runs replications of a model's designs, on one thread at a time and without the GIL."""
+
+    def __init__(self, compiled: CompiledModel) -> None:
+        if compiled.engine_version != engine_cache.VERSION:
+            raise RuntimeError("this model was compiled by another version, or on another platform")
+        self.compiled = compiled
+        self._symbols, self._layout = compiled.symbols, compiled.symbols.layout
+        self._library = _load(compiled.objects)
+        self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
+        self._codec = Codec(self._symbols)
+        self._log = ClientLog(self._layout) if Feature.LOG in compiled.features else None
+        self._callback = _FUNCTION(self._answer)
+        most_operands = max(
+            [4, *(len(site.call.args) for site in self._symbols.sites if site.call)]
+        )
+        self._arguments = np.zeros(most_operands, np.int64)
+        self.state = self._create_state()
+        self._packer = Packer(compiled, self._codec, self.state)
+        self._measured = sum(column.role != "statistic" for column in compiled.model.columns)
+        self._raised: BaseException | None = None
+        self._strings_of = -1
+        self._show: Callable[[Event], None] | None = None
+        self._inspect: Callable[[Run], None] | None = None
+
+    def run(
+        self,
+        design: Design,
+        seed: int,
+        replications: range,
+        *,
+        statistics: bool = True,
+        interrupted: Poll = None,
+    ) -> Rows:
+        """A row of `model.columns` for each replication; NaN stands for null."""
+        width = len(self.compiled.model.columns) if statistics else self._measured
+        rows = np.empty((len(replications), width))
+        for _ in self._pauses(design, seed, replications, rows, interrupted):
+            pass
+        return rows
+
+    def trace(
+        self,
+        design: Design,
+        seed: int,
+        replication: int,
+        show: Callable[[Event], None],
+        inspect: Callable[[Run], None] | None = None,
+    ) -> Rows:
+        """Needs `trace=True`. `inspect` sees the engine's state after every event."""
+        self._show, self._inspect = show, inspect
+        try:
+            return self.run(design, seed, range(replication, replication + 1))[0]  # type: ignore[no-any-return]
+        finally:
+            self._show = self._inspect = None
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """What the codes in the columns of `visits` stand for."""
+        return self._client_log().labels
+
+    def visits(
+        self, design: Design, seed: int, replications: range, interrupted: Poll = None
+    ) -> Iterator[Chunk]:
+        """Needs `log=True`. The client log, in chunks of columns."""
+        log = self._client_log()
+        rows = np.empty((len(replications), self._measured))
+        for _ in self._pauses(design, seed, replications, rows, interrupted, keep_log=True):
+            while log.chunks:
+                yield log.chunks.pop(0)
+        if self.state.logged:
+            log.flush(self.state.logged)
+        yield from log.chunks
+
+    def profile(
+        self,
+        design: Design,
+        seed: int,
+        replication: int,
+        points: int = 200,
+        interrupted: Poll = None,
+    ) -> Profile:
+        once, settings = range(replication, replication + 1), design.run_settings
+        end = settings.time_limit
+        if settings.drain or settings.client_limit is not None or end == np.inf:
+            self.run(design, seed, once, statistics=False, interrupted=interrupted)
+            end = self.state.live.now / self.state.live.scale
+        times = np.linspace(0, end, points + 1)
+        numbers = [self._layout.numbers[name] for name in settings.steps]
+        areas = [[0.0] * len(numbers)]
+        rows = np.empty((1, self._measured))
+        for status in self._pauses(design, seed, once, rows, interrupted, first_probe=times[1]):
+            if status != Status.PAUSED:
+                areas.append([self._queue_area(number) for number in numbers])
+                is_last = len(areas) >= points
+                self.state.probe = NEVER if is_last else self._ticks(times[len(areas)])
+        areas += [areas[-1]] * (points + 1 - len(areas))
+        means = np.diff(areas[: points + 1], axis=0) / (times[1] or 1)
+        return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
+
+    def _queue_area(self, number: int) -> float:
+        live = self.state.live
+        step = live.steps[number]
+        return (step.warmup_area + measures.area(step.queue, live.now)) / live.scale
+
+    def _ticks(self, time: float) -> int:
+        return max(1, round(time * self.state.plan.scale))
+
+    def _client_log(self) -> ClientLog:
+        if self._log is None:
+            raise ValueError("the model was not compiled with log=True")
+        return self._log
+
+    def _pauses(
+        self,
+        design: Design,
+        seed: int,
+        replications: range,
+        rows: Rows,
+        interrupted: Poll,
+        *,
+        keep_log: bool = False,
+        first_probe: float | None = None,
+    ) -> Iterator[int]:
+        """Fills `rows`, and yields the status each time that native code returns."""
+        state = self.state
+        self._start(design, seed, replications, rows)
+        state.probe = NEVER if first_probe is None else self._ticks(first_probe)
+        status: int = Status.PAUSED
+        try:
+            while status != Status.DONE:
+                if interrupted and interrupted():
+                    raise Interrupted
+                status = self._advance(state.address)
+                if status == Status.FAILED:
+                    raise self._failure()
+                if self._log and not keep_log:
+                    self._log.chunks = []
+                yield status
+        finally:
+            self._rewind(state.address)
+
+    def _start(self, design: Design, seed: int, replications: range, rows: Rows) -> None:
+        if replications.step != 1:
+            raise ValueError("replications must be consecutive")
+        state = self.state
+        self._codec.forget_made_strings()
+        self._packer.install(design)
+        state.seed, state.replication = seed, replications.start
+        state.replications_left = len(replications)
+        state.output = Held(rows)  # type: ignore[assignment]
+        state.with_statistics = rows.shape[1] > self._measured
+        state.live.begun = False
+        self._raised = None
+        if self._log:
+            state.logged, self._log.chunks = 0, []
+
+    def _create_state(self) -> Run:
+        tables = self._layout.tables
+        samples = len(tables[CLIENT].names) + len(tables[STEP].names)
+        first_chunk = Held(np.zeros(arena.HEADER + arena.CHUNK_SIZE, np.uint8))
+        state = Run.create(
+            features=mask_of(self.compiled.features),
+            histograms=Held(np.zeros(samples * measures.HISTOGRAM_WORDS, np.int64)),
+            first_chunk=first_chunk,
+            chunk=first_chunk,
+            host=ctypes.cast(self._callback, ctypes.c_void_p).value,
+            arguments=Held(self._arguments),
+            log=Held(self._log.buffer) if self._log else 0,
+        )
+        state.first_chunk.size = arena.CHUNK_SIZE
+        return state
+
+    def _failure(self) -> BaseException:
+        if self._raised and not isinstance(self._raised, OperationError):
+            return self._raised
+        if self.state.fault == host.RAISED and not self._raised:
+            # Only a signal's handler can raise before `_answer` is ready to catch.
+            return KeyboardInterrupt()
+        return Explainer(self._symbols, self._codec, self.state).error(self._raised)
+
+    def _answer(self, request: int) -> int:
+        """Native code calls this. No exception can pass through it, so one is kept for later."""
+        try:
+            if request == host.Request.OPERATION:
+                self._operate()
+            elif request == host.Request.FLUSH_LOG:
+                self._client_log().flush(self.state.logged)
+                self.state.logged = 0
+            elif self._arguments[0] == Happening.SETTLED:
+                if self._inspect:
+                    self._inspect(self.state)
+            elif self._show:
+                self._show(read_event(self._layout, self.state))
+            self.state.answered = True
+        except BaseException as error:
+            self._raised = error
+        return 0
+
+    def _operate(self) -> None:
+        state, codec = self.state, self._codec
+        if self._strings_of != state.replication:
+            self._strings_of = state.replication
+            codec.forget_made_strings()
+        call = self._symbols.sites[state.site].call
+        assert call
+        types = [each.type for each in call.args]
+        values = list(map(codec.value, self._arguments.tolist(), types))
+        apply = OPERATIONS[call.callee].apply
+        result = apply(*values) if apply else " ".join(map(show, values, types))
+        if call.callee == "print" and self._show:
+            self._show(Event(state.live.now / state.live.scale, "print", None, None, None, result))
+        if call.target:
+            assert isinstance(call.target.type, Scalar)
+            self._arguments[0] = codec.word(result, call.target.type, lasting=False)
+        sizes = (len(each) for each in (*values, result) if isinstance(each, str | list))
+        self._arguments[1] = sum(sizes) * (50 if any(isinstance(t, ListOf) for t in types) else 2)
+
+
+def flows(
+    runner: Runner, design: Design, seed: int, replication: int, interrupted: Poll = None
+) -> dict[tuple[str | None, str], int]:
+    """Moves between steps, in at most the first half million visits. None is the outside."""
+    chunks = runner.visits(design, seed, range(replication, replication + 1), interrupted)
+    return runner._client_log().count_flows(list(itertools.islice(chunks, _FLOW_CHUNKS)))

@@ -1,0 +1,78 @@
+"""LLVM: linking, optimising, emitting object code, and loading it."""
+
+import itertools
+import platform
+from collections.abc import Callable, Container, Iterable
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+Module = Any
+# What NumPy's own builds assume. Nothing depends on the host, so all nodes agree bit for bit.
+CPU = "x86-64-v2" if platform.machine() in ("x86_64", "AMD64") else ""
+TARGET = f"{llvm.get_process_triple()} {CPU} LLVM {llvm.llvm_version_info}"
+_libraries = itertools.count()
+
+
+def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=CPU, opt=2, reloc="pic", codemodel="small")
+
+
+def parse(text: str, bitcode: bytes | None = None) -> Module:
+    """A module from LLVM text, with the definitions of `bitcode` that it needs."""
+    context = llvm.create_context()
+    module = llvm.parse_assembly(text, context)
+    module.triple = llvm.get_process_triple()
+    module.data_layout = str(_machine().target_data)
+    if bitcode:
+        module.link_in(llvm.parse_bitcode(bitcode, context))
+    return module
+
+
+def expose_only(module: Module, names: Container[str]) -> None:
+    for value in itertools.chain(module.functions, module.global_variables):
+        if not value.is_declaration and value.name not in names:
+            value.linkage = "internal"
+
+
+def run_passes(module: Module, *passes: str) -> None:
+    manager = llvm.create_new_module_pass_manager()
+    for name in passes:
+        getattr(manager, f"add_{name}_pass")()
+    manager.run(module, _pass_builder())
+
+
+def optimise(module: Module) -> None:
+    builder = _pass_builder()
+    builder.getModulePassManager().run(module, builder)
+
+
+def _pass_builder() -> Any:
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+    tuning.loop_interleaving = False
+    tuning.inlining_threshold = 1000
+    return llvm.create_pass_builder(_machine(), tuning)
+
+
+def emit(module: Module) -> bytes:
+    return bytes(_machine().emit_object(module))
+
+
+@cache
+def _jit() -> Any:
+    return llvm.create_lljit_compiler(_machine(), use_jit_link=True)
+
+
+def load(objects: Iterable[bytes], names: Iterable[str]) -> Callable[[str], int]:
+    """Gives the address of each of `names`. The code stays loaded while the result is held."""
+    builder = llvm.JITLibraryBuilder().add_current_process()
+    for code in objects:
+        builder.add_object_img(code)
+    for name in names:
+        builder.export_symbol(name)
+    return builder.link(_jit(), f"model{next(_libraries)}").__getitem__  # type: ignore[no-any-return]
