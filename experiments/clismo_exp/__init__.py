@@ -1,0 +1,46 @@
+"""Studies of Clismo models: replications, sweeps and searches, here or on a Ray cluster.
+
+import clismo_exp
+
+results = clismo_exp.sweep("bank.csm", {"Tellers.servers": range(3, 7)})
+results.summary  # an Arrow table
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clismo_exp.api import optimize, resume, run, submit, sweep
+    from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted
+    from clismo_exp.results.moments import Estimate
+    from clismo_exp.results.reader import Results, open_results
+
+__version__ = "0.2.0"
+
+__all__ = [
+    "Estimate",
+    "InputError",
+    "Results",
+    "StudyFailed",
+    "StudyInterrupted",
+    "open_results",
+    "optimize",
+    "resume",
+    "run",
+    "submit",
+    "sweep",
+]
+
+# Loaded on first use: `--help` and the workers import this package and need none of them.
+_MODULES = ("errors", "results.moments", "results.reader", "api")
+
+
+def __getattr__(name: str) -> Any:
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""A study's answer, for a terminal, a notebook or a program."""

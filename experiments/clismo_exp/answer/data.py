@@ -1,0 +1,53 @@
+"""An answer as JSON."""
+
+import json
+import math
+from typing import Any
+
+from clismo_exp.results.reader import Results
+
+MOST_DESIGNS = 1000
+
+_FROM_MANIFEST = (
+    *("study", "simulation", "kind", "seed", "goal", "error", "warnings", "seconds", "workers"),
+    *("done", "planned", "finalists", "ties", "infeasible"),
+)
+
+
+def overview(results: Results) -> dict[str, Any]:
+    """What the manifest knows."""
+    known = {name: getattr(results.manifest, name) for name in _FROM_MANIFEST}
+    return {"folder": str(results.folder), "status": results.status, **known}
+
+
+def answer_data(results: Results, design: int | None = None) -> dict[str, Any]:
+    """The rows of a search's finalists, or of the first designs of a sweep and its best."""
+    manifest, total = results.manifest, results.count_designs()
+    if design is not None:
+        results.values(design)
+        listed = {design}
+    elif manifest.kind == "search":
+        listed = {0, *manifest.finalists}
+    else:
+        listed = {*range(min(total, MOST_DESIGNS)), manifest.best or 0}
+    best = None
+    if manifest.best is not None:
+        objective = results.estimate("objective")._asdict() if manifest.goal else None
+        best = {"design": manifest.best, "values": results.best, "objective": objective}
+    tables = {t: list(results.rows(t, listed)) for t in ("designs", "summary", "comparisons")}
+    return {**overview(results), "best": best, "design_count": total, **tables}
+
+
+def to_json(value: object) -> str:
+    """Strict JSON, which has no infinity: that becomes a string, and NaN null."""
+    return json.dumps(_strict(value), allow_nan=False)
+
+
+def _strict(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return value

@@ -1,0 +1,166 @@
+"""The commands as functions."""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
+
+from clismo.model import Model
+from clismo.syntax.source import Source
+from clismo_cluster import Target, find_target
+from clismo_exp import launch
+from clismo_exp.errors import InputError
+from clismo_exp.options import Options
+from clismo_exp.progress import Watcher
+from clismo_exp.results.reader import Results
+from clismo_exp.study import Study, load_study, prepare
+
+PathLike: TypeAlias = str | os.PathLike[str]
+ModelLike: TypeAlias = Model | PathLike
+Sweeps: TypeAlias = Mapping[str, str | Iterable[object]]
+
+
+class Common(TypedDict, total=False):
+    """The keywords that every study takes. Each is the command-line option of the same name."""
+
+    set: Mapping[str, object]
+    simulation: str | None
+    seed: int | None
+    replications: int | None
+    precision: float | None
+    budget: int | None
+    time_budget: float | None
+    scenarios: PathLike | None
+    first: bool
+    log_clients: bool
+    out: PathLike | None
+    workers: int | None
+    report: bool
+    progress: bool
+
+
+class Keywords(Common, total=False):
+    mode: Literal["run", "optimize"] | None
+    sweep: Sweeps
+
+
+def run(model: ModelLike, **keywords: Unpack[Keywords]) -> Results:
+    """Run a study on this machine's threads, as `clismo-exp run` does.
+
+    `model` is a path, a model's text, or what `clismo.load` gave. `set` maps "Name.attribute" to
+    a number, a bool, a list, or a string that is a Clismo expression.
+
+    Raises ModelError or InputError before anything is run, and StudyFailed for a run error.
+    A search that finds nothing feasible raises nothing: its `best` is None.
+    """
+    return _start(model, None, keywords)
+
+
+def submit(
+    model: ModelLike,
+    *,
+    address: str | None = None,
+    config: PathLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> Results:
+    """Run a study on Ray, with the same results as `run`.
+
+    Ray is driven from a process of its own, so a Ray session of the caller's is left alone.
+    """
+    target = find_target(address, config and Path(config), keywords.get("workers"))
+    return _start(model, target, keywords)
+
+
+def sweep(model: ModelLike, values: Sweeps, **keywords: Unpack[Common]) -> Results:
+    """Run every combination of some attributes' values: each an iterable, or text like "3..8"."""
+    return run(model, sweep=values, **keywords)
+
+
+def optimize(model: ModelLike, **keywords: Unpack[Common]) -> Results:
+    """Search the attributes that have a `possible`, whatever the model's `mode`."""
+    return run(model, mode="optimize", **keywords)
+
+
+def resume(
+    folder: PathLike,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    config: PathLike | None = None,
+    report: bool = True,
+    progress: bool = True,
+) -> Results:
+    """Finish an interrupted study, as `clismo-exp resume` does."""
+    path, watcher = Path(folder), Watcher(progress)
+    target = launch.resume_target(path, address, Path(config) if config else None, workers)
+    with launch.open_executor(_direct(target), workers, watcher) as executor:
+        return _finish(launch.resume(path, executor, watcher), report, watcher)
+
+
+def _start(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:
+    for name in keywords.keys() - Keywords.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    study, watcher = _study(model, keywords), Watcher(keywords.get("progress", True))
+    out = Path(given) if (given := keywords.get("out")) is not None else None
+    launch.check_start(study, out, watcher)
+    with launch.open_executor(_direct(target), keywords.get("workers"), watcher) as executor:
+        results = launch.start(study, out, executor, watcher)
+        return _finish(results, keywords.get("report", True), watcher)
+
+
+def _direct(target: Target | None) -> Target | None:
+    if target and target.is_jobs_api:
+        raise InputError(
+            f"through {target.address} the results stay on the cluster's head, so there are no "
+            "tables to return; use the `clismo-exp` command, or address='auto' on a node"
+        )
+    return target
+
+
+def _finish(results: Results, report: bool, watcher: Watcher) -> Results:
+    for warning in results.manifest.warnings:
+        watcher.notify(f"warning: {warning}")
+    if report:
+        from clismo_exp.report import write_report
+
+        write_report(results.folder)
+    return results
+
+
+def _study(model: ModelLike, keywords: Mapping[str, Any]) -> Study:
+    given = {f.name: _plain(keywords[f.name]) for f in fields(Options) if f.name in keywords}
+    given["set"] = {key: _text(value) for key, value in (given.get("set") or {}).items()}
+    given["sweep"] = {key: _list_text(values) for key, values in (given.get("sweep") or {}).items()}
+    if isinstance(model, Model):
+        kept = {key: text for key, text in model.settings.items() if key not in given["sweep"]}
+        given["set"] = kept | given["set"]
+        given["simulation"] = given.get("simulation") or model.name
+        return prepare(model.source, Options(**given), Path(model.folder), model.data_files or None)
+    if isinstance(model, str) and "\n" in model:
+        return prepare(Source("<model>", model), Options(**given), Path())
+    return load_study(Path(model), Options(**given))
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and paths, as what a manifest can hold."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _list_text(values: str | Iterable[object]) -> str:
+    if not isinstance(values, Iterable):
+        raise InputError(f"a sweep takes several values, not {values!r}; for one, use `set`")
+    return values if isinstance(values, str) else ",".join(map(_text, values))
+
+
+def _text(value: object) -> str:
+    """A Python value as a Clismo expression."""
+    value = _plain(value)
+    if isinstance(value, list | tuple | range):
+        return f"[{', '.join(map(_text, value))}]"
+    if not isinstance(value, str | numbers.Real) or value != value:
+        raise InputError(f"{value!r} is not a number, a bool, a list or a Clismo expression")
+    return str(value) if isinstance(value, str) else str(value).replace("inf", "never")

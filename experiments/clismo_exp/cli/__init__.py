@@ -1,0 +1,1 @@
+"""The `clismo-exp` and `clismo` commands."""

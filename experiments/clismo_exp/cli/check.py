@@ -1,0 +1,105 @@
+"""`clismo-exp check`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from clismo_exp.cli.options import PATH, json_option, study_options
+from clismo_exp.errors import InputError
+from clismo_exp.options import Options
+from clismo_exp.results.wording import counted
+
+if TYPE_CHECKING:
+    from clismo.syntax.diagnostics import Diagnostic
+    from clismo_exp.study import Study
+
+
+@click.command()
+@click.argument("study", type=PATH)
+@study_options
+@json_option
+def check(study: Path, as_json: bool, **options: Any) -> None:
+    """List every error and warning in STUDY, and say what `run` would do with these options."""
+    from clismo.syntax.diagnostics import ModelError, error
+
+    try:
+        studies = _checked(study, Options(**options))
+    except (ModelError, InputError) as refusal:
+        if as_json:
+            found = getattr(refusal, "diagnostics", [error(str(refusal), None)])
+            click.echo(json.dumps({"ok": False, "diagnostics": list(map(_diagnostic, found))}))
+        raise
+    warnings = list(dict.fromkeys(warning for each in studies for warning in each.model.warnings))
+    for warning in warnings:
+        click.echo(warning.render(studies[0].model.source), err=True)
+    if as_json:
+        diagnostics, plans = list(map(_diagnostic, warnings)), list(map(_plan, studies))
+        click.echo(json.dumps({"ok": True, "diagnostics": diagnostics, "studies": plans}))
+        return
+    click.echo(f"{study}: no errors" + f", {counted(len(warnings), 'warning')}" * bool(warnings))
+    for each in studies:
+        click.echo(_describe(_plan(each)))
+
+
+def _checked(path: Path, options: Options) -> list["Study"]:
+    """Every simulation in the file, unless one is named."""
+    from clismo.frontend import simulation_names
+
+    from clismo.syntax.source import read_source
+    from clismo_exp.study import prepare
+
+    source = read_source(path)
+    names = [] if options.simulation else simulation_names(source)
+    variants = [replace(options, simulation=name) for name in names] or [options]
+    studies = [prepare(source, variant, path.parent) for variant in variants]
+    for study in studies:
+        study.check()
+    return studies
+
+
+def _diagnostic(found: "Diagnostic") -> dict[str, Any]:
+    place = {"line": found.at and found.at.line, "column": found.at and found.at.column}
+    return {"severity": found.severity, **place, "message": found.message, "hint": found.hint}
+
+
+def _plan(study: "Study") -> dict[str, Any]:
+    model, search = study.model, study.kind == "search"
+    return {
+        "simulation": model.name,
+        "kind": "first" if study.options.first else study.kind,
+        "seed": study.seed,
+        "random": model.random,
+        "designs": None if search else study.grid.size,
+        "replications": study.replications,
+        "precision": study.precision or None,
+        "budget": study.new_search().settings.budget if search else study.budget,
+        "goal": model.goal,
+        "varied": study.varied,
+        "steps": list(model.steps),
+        "metrics": list(model.metrics),
+        "requirements": [each.name for each in model.requirements],
+    }
+
+
+def _describe(plan: dict[str, Any]) -> str:
+    replications = counted(plan["replications"], "replication")
+    if plan["precision"]:
+        replications += f" or more, to a precision of {100 * plan['precision']:g}%"
+    designs = counted(plan["designs"] or 0, "design")
+    work = {
+        "run": f"would run {replications}",
+        "sweep": f"would run {designs}, each for {replications}",
+        "first": f"would try up to {designs} in order, each for {replications}",
+        "search": f"would search to {plan['goal']} its objective, with a budget of "
+        f"{plan['budget']:,} replications, then confirm the winner on {replications}",
+    }[plan["kind"]]
+    lines = [f"{plan['simulation']} {work} (seed {plan['seed']})."]
+    lines += [
+        f"  {topic + ':':<14}{', '.join(plan[topic])}"
+        for topic in ("steps", "varied", "metrics", "requirements")
+        if plan[topic]
+    ]
+    return "\n".join(lines + ["  It has no randomness."] * (not plan["random"]))

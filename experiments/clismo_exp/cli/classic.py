@@ -1,0 +1,132 @@
+"""`clismo FILE`, the command that Clismo 0.1's users know."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from clismo_exp import __version__
+from clismo_exp.cli.exits import reporting_errors
+from clismo_exp.cli.options import PATH
+from clismo_exp.errors import StudyFailed, StudyInterrupted, command
+from clismo_exp.options import Options
+
+if TYPE_CHECKING:
+    from clismo.model import Design, Model
+    from clismo.native import Event
+    from clismo_exp.study import Study
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("file", type=PATH)
+@click.option("-d", "--dump", is_flag=True, help="First print the syntax tree.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every event, and a search in full.")
+@click.version_option(__version__, prog_name="clismo")
+def main(file: Path, dump: bool, verbose: bool) -> None:
+    """Run each simulation in FILE once; in optimize mode, search and write opt_FILE beside it.
+
+    For replications, intervals, sweeps and clusters, see `clismo-exp`.
+    """
+    with reporting_errors():
+        _run_file(file, dump, verbose)
+
+
+def _run_file(file: Path, dump: bool, verbose: bool) -> None:
+    from clismo.frontend import simulation_names
+
+    from clismo.syntax.parser import parse
+    from clismo.syntax.saved import to_json
+    from clismo.syntax.source import read_source
+    from clismo_exp.study import prepare
+
+    source = read_source(file)
+    if dump:
+        click.echo(to_json(parse(source)))
+    names: list[str | None] = [*simulation_names(source)] or [None]
+    studies = [prepare(source, Options(simulation=name), file.parent) for name in names]
+    for warning in dict.fromkeys(each for study in studies for each in study.model.warnings):
+        click.echo(warning.render(source), err=True)
+    winners = []
+    for study in studies:
+        click.echo(f"Simulation {study.model.name}")
+        if study.kind == "search":
+            winners.append((study, _optimize(study, verbose)))
+            _write_optimized(file, winners)
+        else:
+            _run_once(study, verbose)
+
+
+def _run_once(study: "Study", verbose: bool) -> None:
+    from clismo.ir.faults import RunError
+    from clismo_exp.cli.trace import failed_replication, print_event
+
+    model, design = study.model, study.model.design()
+    logs = verbose or design[f"{model.name}.logs"]
+
+    def show(event: "Event") -> None:
+        if logs:
+            print_event(event)
+        elif event.kind == "print":
+            print_event(event.text)
+
+    try:
+        if logs or _prints(model):
+            row = model.compile(trace=True).runner().trace(design, study.seed, 0, show)
+        else:
+            [row] = model.compile().runner().run(design, study.seed, range(1))
+    except RunError as error:
+        raise failed_replication(model, error, "replication 0 of design 0") from None
+    ends = dict(zip((column.name for column in model.columns), row.tolist(), strict=True))
+    print(f"Total time: {ends[f'{model.name}.end_time']}")
+    print(f"Clients attended: {ends[f'{model.name}.completed']:.0f}")
+
+
+def _prints(model: "Model") -> bool:
+    from clismo.ir.nodes import Call, walk
+
+    program = model.program
+    functions = [f for structure in program.structures.values() for f in structure.functions]
+    statements = (s for f in [*functions, *program.helpers.values()] for s in walk(f.body))
+    return any(isinstance(each, Call) and each.callee == "print" for each in statements)
+
+
+def _optimize(study: "Study", verbose: bool) -> "Design":
+    from clismo_exp import launch
+    from clismo_exp.cli.session import print_answer
+    from clismo_exp.progress import Watcher
+    from clismo_exp.results.wording import assignments, interval
+
+    watcher = Watcher()
+    study.check()
+    with TemporaryDirectory() as scratch, launch.open_executor(None, None, watcher) as executor:
+        try:
+            results = launch.start(study, Path(scratch), executor, watcher)
+        except StudyInterrupted:
+            raise KeyboardInterrupt from None  # no folder is kept to resume
+        except StudyFailed as error:
+            again = command("run", study.model.source.name, "--simulation", study.model.name)
+            lines = [line for line in str(error).splitlines() if scratch not in line]
+            raise StudyFailed("\n".join([*lines, f"  For a folder to trace: {again}"])) from None
+        best = results.best
+        if verbose or best is None:
+            print_answer(results, as_json=False)
+        if best is None:
+            raise StudyFailed(results.manifest.error)
+        click.echo(f"Best design: {assignments(best) or 'the model as written'}")
+        click.echo(f"Objective: {interval(results.estimate('objective'))}")
+        return study.model.design(best if results.manifest.best else {})
+
+
+def _write_optimized(file: Path, winners: list[tuple["Study", "Design"]]) -> None:
+    from clismo.syntax.source import Source
+    from clismo_exp.results.atomic import replacing
+    from clismo_exp.results.designs import with_design
+
+    source = winners[0][0].model.source
+    path = file.with_name(f"opt_{file.stem}.csm" if source.is_tree else f"opt_{file.name}")
+    for study, design in winners:
+        source = Source(str(path), with_design(source, study, design))
+    with replacing(path) as temporary:
+        temporary.write_bytes(source.text.encode())
+    click.echo(f"Written to {path}")

@@ -1,0 +1,47 @@
+"""`clismo-exp resume`."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from clismo_exp.cli.options import PATH, address_options, detach_option, session_options
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@session_options
+@address_options
+@detach_option
+@click.option("--inputs", type=PATH, hidden=True, help="A job's upload, to begin DIR with.")
+def resume(
+    folder: Path,
+    workers: int | None,
+    report: bool,
+    as_json: bool,
+    address: str | None,
+    config: Path | None,
+    detach: bool,
+    inputs: Path | None,
+) -> None:
+    """Finish the study in DIR, with the results that it would have had undisturbed.
+
+    It runs on this machine's threads, unless a cluster is named, or is configured and the study
+    was submitted. With an http address, DIR is on the cluster's head.
+    """
+    from clismo_exp import launch
+    from clismo_exp.cli.session import Manner, conduct, follow
+    from clismo_exp.progress import Watcher
+
+    target = launch.resume_target(folder, address, config, workers)
+    manner, watcher = Manner(workers, report, as_json, target, detach), Watcher()
+    if target and target.is_jobs_api:
+        from clismo_exp.remote import resume_job
+
+        follow(target, *resume_job(target, folder, manner.flags), manner)
+        return
+    folder = folder.expanduser()
+    if inputs is not None:
+        launch.require_empty(folder)
+        shutil.copytree(inputs, folder, dirs_exist_ok=True)
+    conduct(lambda executor: launch.resume(folder, executor, watcher), manner, watcher)

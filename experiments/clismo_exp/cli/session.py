@@ -1,0 +1,129 @@
+"""What `run`, `submit` and `resume` do alike: run, print the answer, write the report."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from clismo_cluster import Executor, Target
+from clismo_exp import launch
+from clismo_exp.cli.exits import FAILED, INTERRUPTED, leave
+from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted, command
+from clismo_exp.options import Options
+from clismo_exp.progress import Watcher
+from clismo_exp.study import load_study
+
+if TYPE_CHECKING:
+    from clismo_exp.results.reader import Results
+
+
+@dataclass(frozen=True)
+class Manner:
+    """The options that have no effect on the results. Without a target, threads do the work."""
+
+    workers: int | None
+    report: bool
+    as_json: bool
+    target: Target | None = None
+    detach: bool = False
+
+    def __post_init__(self) -> None:
+        if self.detach and not (self.target and self.target.is_jobs_api):
+            raise InputError("--detach needs the Jobs API: give --address http://HOST:8265")
+
+    @property
+    def flags(self) -> list[str]:
+        return ["--json"] * self.as_json + ["--no-report"] * (not self.report)
+
+
+def start(path: Path, options: dict[str, Any], out: Path | None, manner: Manner) -> None:
+    study, watcher, target = load_study(path, Options(**options)), Watcher(), manner.target
+    if target and target.is_jobs_api:
+        from clismo_exp.remote import submit_job
+
+        launch.check_start(study, None, watcher)
+        follow(target, *submit_job(target, study, out, manner.flags), manner)
+    else:
+        launch.check_start(study, out, watcher)
+        conduct(lambda executor: launch.start(study, out, executor, watcher), manner, watcher)
+
+
+def conduct(work: Callable[[Executor], "Results"], manner: Manner, watcher: Watcher) -> None:
+    """The answer is printed before the report is written and before Ray is stopped."""
+    target = manner.target
+    with launch.open_executor(target, manner.workers, watcher) as executor:
+        try:
+            results = work(executor)
+        except StudyInterrupted as interrupt:
+            if target and target.address != "local":
+                raise StudyInterrupted(interrupt.folder, "--address", target.address) from None
+            raise
+        except StudyFailed as error:
+            if manner.as_json:
+                from clismo_exp.answer.data import to_json
+
+                click.echo(to_json({"status": "failed", "error": str(error)}))
+            raise
+        print_answer(results, manner.as_json)
+        watcher.notify(f"Results: {results.folder}")
+        if manner.report:
+            from clismo_exp.report import write_report
+
+            watcher.notify(f"Report: {write_report(results.folder)}")
+    if results.manifest.error:
+        leave(FAILED, results.manifest.error)
+
+
+def print_answer(
+    results: "Results", as_json: bool, design: int | None = None, everything: bool = False
+) -> None:
+    if as_json:
+        from clismo_exp.answer.data import answer_data, to_json
+
+        click.echo(to_json(answer_data(results, design)))
+    else:
+        from clismo_exp.answer.compose import compose
+        from clismo_exp.answer.text import print_blocks
+
+        print_blocks(compose(results, design, everything))
+    sys.stdout.flush()
+    for warning in results.manifest.warnings:
+        Watcher().notify(f"warning: {warning}")
+
+
+def follow(target: Target, job: str, folder: str, manner: Manner) -> None:
+    """Ray gives a job one log. Under --json its JSON goes to standard output, and the rest not."""
+    from clismo_cluster.on_ray.jobs import Jobs
+    from clismo_exp.answer.data import to_json
+
+    address = "--address", target.address
+    where = f"Job {job} keeps its results on the head, in {folder}"
+    stop = f"To stop it: {command('cancel', job, *address)}"
+    if manner.detach:
+        click.echo(to_json({"job": job, "folder": folder}) if manner.as_json else job)
+        click.echo(f"{where}\n{stop}", err=True)
+        return
+    click.echo(where, err=True)
+    jobs, log = Jobs(target), _JobLog(manner.as_json)
+    try:
+        status = jobs.follow(job, log.write)
+    except KeyboardInterrupt:
+        jobs.cancel(job)
+        status = INTERRUPTED
+    if status == INTERRUPTED:
+        leave(status, str(StudyInterrupted(Path(folder), *address)))
+    raise SystemExit(status)
+
+
+class _JobLog:
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._partial = ""
+
+    def write(self, text: str) -> None:
+        *lines, self._partial = (self._partial + text).split("\n")
+        for line in lines:
+            click.echo(line, err=self._as_json and not line.startswith('{"'))

@@ -1,0 +1,25 @@
+"""The ways in which a study ends without an answer, apart from a bad model."""
+
+import shlex
+from pathlib import Path
+
+
+def command(*words: object) -> str:
+    """A `clismo-exp` command line that is safe to paste into a shell."""
+    return shlex.join(["clismo-exp", *map(str, words)])
+
+
+class InputError(ValueError):
+    """A bad option, file or result folder. The commands exit with status 2."""
+
+
+class StudyFailed(RuntimeError):
+    """A run error, or trouble with the disk or the workers. The commands exit with status 1."""
+
+
+class StudyInterrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM, with finished work stored. The commands exit with status 130."""
+
+    def __init__(self, folder: Path, *options: str) -> None:
+        super().__init__(f"Interrupted. To go on: {command('resume', folder, *options)}")
+        self.folder = folder

@@ -1,0 +1,136 @@
+"""Starting and resuming a study on an executor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from clismo_cluster import Executor, Target, ThreadExecutor, find_target
+from clismo_exp.errors import InputError, StudyInterrupted, command
+from clismo_exp.options import MAX_WORKERS, check_count
+from clismo_exp.progress import Watcher
+from clismo_exp.results.manifest import LOCK, MANIFEST, Manifest
+from clismo_exp.study import Study
+
+if TYPE_CHECKING:
+    from clismo.native import CompiledModel
+    from clismo_exp.results.reader import Results
+
+_HEAVY_MODULES = ("clismo_exp.session", "clismo_exp.results.recheck", "clismo_exp.answer.text")
+
+
+def open_executor(target: Target | None, workers: int | None, watcher: Watcher) -> Executor:
+    """Ray for a target, which starts in the background; otherwise this machine's threads."""
+    check_count("--workers", workers, 1, MAX_WORKERS)
+    if target is None:
+        return ThreadExecutor(workers, watcher.notify)
+    from clismo_cluster import RayExecutor
+
+    return RayExecutor(target, watcher.notify)
+
+
+def resume_target(
+    folder: Path, address: str | None, config: Path | None, workers: int | None
+) -> Target | None:
+    """A cluster if one is named, or is configured for a study that was submitted; else threads."""
+    if address is None and config is None and Manifest.read(folder).executor == "threads":
+        return None
+    target = find_target(address, config, workers)
+    return None if address is None and target.address == "local" else target
+
+
+def check_start(study: Study, out: Path | None, watcher: Watcher) -> None:
+    """All that can be refused before any work is done. Passes on the model's warnings."""
+    if out is not None:
+        require_empty(out)
+    study.check()
+    for warning in study.model.warnings:
+        watcher.notify(warning.render(study.model.source))
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--out {folder} is a file; name a new or empty folder")
+    if folder.is_dir() and any(path.name != LOCK for path in folder.iterdir()):
+        hint = f", or finish its study with: {command('resume', folder)}"
+        raise InputError(
+            f"--out {folder} is not empty, and results are never overwritten; "
+            f"name another folder{hint if (folder / MANIFEST).exists() else ''}"
+        )
+
+
+def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) -> "Results":
+    """Run a study that `check_start` has passed, in a new result folder."""
+    compiled = _compile(study, executor, watcher)
+    from clismo_exp.results import folder as folders
+
+    try:
+        folder = folders.create(out, study)
+    except OSError as error:
+        raise InputError(
+            f"cannot make the result folder {error.filename}: {error.strerror}"
+        ) from None
+    with folders.driving(folder):
+        require_empty(folder)  # another driver may have come meanwhile
+        manifest = folders.store_inputs(study, folder)
+        return _conduct(study, folder, manifest, compiled, executor, watcher)
+
+
+def resume(folder: Path, executor: Executor, watcher: Watcher) -> "Results":
+    """Replay a study, taking from its folder all that is there and sound."""
+    from clismo_exp.results import folder as folders
+    from clismo_exp.results.recheck import require_same_numbers
+
+    Manifest.read(folder)  # before a lock file is left in a folder that is not ours
+    with folders.driving(folder):
+        manifest = Manifest.read(folder)
+        study = folders.stored_study(folder, manifest)
+        with _resumable(folder):
+            compiled = _compile(study, executor, watcher)
+            require_same_numbers(folder, manifest, compiled)
+        folders.sweep_up(folder)
+        return _conduct(study, folder, manifest, compiled, executor, watcher)
+
+
+def _compile(study: Study, executor: Executor, watcher: Watcher) -> "CompiledModel":
+    # LLVM releases the GIL, so Arrow and the rest can load meanwhile. What both sides import
+    # comes first.
+    import_module("clismo.native.compiled")
+    loader = Thread(target=lambda: [import_module(name) for name in _HEAVY_MODULES])
+    loader.start()
+    try:
+        compiled = study.model.compile(notify=watcher.notify)
+    finally:
+        loader.join()
+    if ready := getattr(executor, "ready", None):
+        ready()  # a wrong address leaves no folder behind
+    return compiled
+
+
+def _conduct(
+    study: Study,
+    folder: Path,
+    manifest: Manifest,
+    compiled: "CompiledModel",
+    executor: Executor,
+    watcher: Watcher,
+) -> "Results":
+    from clismo_exp.results.reader import Results
+    from clismo_exp.results.recheck import fingerprint
+    from clismo_exp.session import Session
+
+    manifest.engine = fingerprint(compiled)
+    manifest.executor = "threads" if isinstance(executor, ThreadExecutor) else "ray"
+    with _resumable(folder):
+        Session(study, folder, manifest, compiled, executor, watcher).run()
+    return Results(folder)
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise StudyInterrupted(folder) from None

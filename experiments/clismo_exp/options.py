@@ -1,0 +1,54 @@
+"""The options that decide a study's numbers. Where it runs, and on how many workers, does not."""
+
+import math
+from dataclasses import dataclass, field
+
+from clismo_exp.errors import InputError
+
+MAX_WORKERS = 1_000_000
+MAX_SEED = 2**63 - 1
+MAX_REPLICATIONS = 1_000_000_000  # the search numbers its own from here, to keep these fresh
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves the choice to the model. Values are Clismo text, as on the command line."""
+
+    simulation: str | None = None
+    mode: str | None = None
+    seed: int | None = None
+    replications: int | None = None
+    precision: float | None = None
+    budget: int | None = None
+    time_budget: float | None = None
+    log_clients: bool = False
+    set: dict[str, str] = field(default_factory=dict)
+    sweep: dict[str, str] = field(default_factory=dict)
+    scenarios: str | None = None
+    first: bool = False
+
+    def __post_init__(self) -> None:
+        check_count("--seed", self.seed, 0, MAX_SEED)
+        check_count("--replications", self.replications, 1, MAX_REPLICATIONS)
+        check_count("--budget", self.budget, 1, MAX_REPLICATIONS)
+        if self.mode not in (None, "run", "optimize"):
+            raise InputError(f"--mode is run or optimize, not {self.mode!r}")
+        if self.precision is not None and not 0 <= self.precision < 1:
+            raise InputError(
+                f"--precision is a share of the mean, such as 0.01 for 1%, not {self.precision}"
+            )
+        if self.time_budget is not None and not 0 < self.time_budget < math.inf:
+            raise InputError(f"--time-budget must be above 0 seconds, not {self.time_budget}")
+        if self.varies and self.mode == "optimize":
+            raise InputError("--sweep and --scenarios run given designs; drop --mode optimize")
+        if self.first and not self.varies:
+            raise InputError("--first needs designs to try: give --sweep or --scenarios")
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.sweep) or self.scenarios is not None
+
+
+def check_count(option: str, value: int | None, low: int, high: int) -> None:
+    if value is not None and not (isinstance(value, int) and low <= value <= high):
+        raise InputError(f"{option} takes a whole number from {low:,} to {high:,}, not {value!r}")

@@ -1,0 +1,1 @@
+"""The result folder: writing it as a journal, summarising it, and reading it."""

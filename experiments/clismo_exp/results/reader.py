@@ -1,0 +1,201 @@
+"""Reading a result folder, finished or not."""
+
+import math
+import os
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from clismo.model import Design, Model, Value
+from clismo_exp.errors import InputError
+from clismo_exp.results import notebook
+from clismo_exp.results.arrays import from_numpy, table_from_rows, to_numpy
+from clismo_exp.results.files import open_table, parts_of, read_batches
+from clismo_exp.results.folder import has_driver, stored_study
+from clismo_exp.results.layout import Layout
+from clismo_exp.results.manifest import Manifest
+from clismo_exp.results.moments import Estimate
+from clismo_exp.results.schemas import (
+    CLIENTS,
+    COMPARISONS,
+    GENERATIONS,
+    SUMMARY,
+    TRACKS,
+    designs_schema,
+)
+from clismo_exp.results.summary import summarise
+
+_SCHEMAS = {
+    "summary": SUMMARY,
+    "comparisons": COMPARISONS,
+    "generations": GENERATIONS,
+    "tracks": TRACKS,
+    "clients": CLIENTS,
+}
+_IN_PARTS = ("replications", "search", "clients")
+TABLES = (*_IN_PARTS, "summary", "comparisons", "designs", "generations", "tracks")
+
+
+def open_results(folder: str | os.PathLike[str]) -> "Results":
+    """Open a result folder, also while its study runs. Raises InputError if it is not one."""
+    return Results(Path(folder))
+
+
+def _table_property(name: str, doc: str) -> "cached_property[pa.Table]":
+    def read(results: "Results") -> pa.Table:
+        return results.table(name)
+
+    read.__doc__ = doc
+    return cached_property(read)
+
+
+class Results:
+    """A study's tables as Arrow tables, each read when it is first used."""
+
+    summary = _table_property("summary", "Each design's measures, with 95% intervals.")
+    comparisons = _table_property("comparisons", "Each design's paired differences from design 0.")
+    designs = _table_property("designs", "Each design's values, and whether it is feasible.")
+    replications = _table_property("replications", "A row for each reported replication.")
+    search = _table_property("search", "A row for each replication that the search spent.")
+    generations = _table_property("generations", "The progress of the search.")
+    tracks = _table_property("tracks", "The track tree.")
+    clients = _table_property("clients", "A row for each visit to a step, with `log_clients`.")
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = Manifest.read(folder)
+        self._model: Model | None = None
+        notebook.show_tables_as_html()
+
+    @property
+    def status(self) -> str:
+        """The manifest's status, or "stopped" where a driver died without a last word."""
+        if self.manifest.status == "running" and not has_driver(self.folder):
+            latest = Manifest.read(self.folder).status
+            return "stopped" if latest == "running" else latest
+        return self.manifest.status
+
+    @property
+    def headline(self) -> list[str]:
+        """The objective and the metrics, or else the simulation's mean time."""
+        return self.manifest.headline
+
+    @property
+    def best(self) -> dict[str, Value] | None:
+        """The varied attributes of the best feasible design, if there is one."""
+        return None if self.manifest.best is None else self.values(self.manifest.best)
+
+    def estimate(self, metric: str, design: int | None = None) -> Estimate:
+        """A measure's mean and interval; by default for the best design, or else design 0."""
+        design = (self.manifest.best or 0) if design is None else design
+        found = self.estimates([design]).get(design)
+        if found is None:
+            raise KeyError(f"design {design} has no replications")
+        if metric not in found:
+            raise KeyError(f"there is no measure {metric!r}; there are {', '.join(found)}")
+        return found[metric]
+
+    def estimates(
+        self, designs: Collection[int], paired: bool = False
+    ) -> dict[int, dict[str, Estimate]]:
+        """Every measure of some designs; with `paired`, their differences from design 0."""
+        found: dict[int, dict[str, Estimate]] = {}
+        for row in self.rows("comparisons" if paired else "summary", designs):
+            figures = [math.nan if row[n] is None else row[n] for n in COMPARISONS.names[2:]]
+            found.setdefault(row["design"], {})[row["metric"]] = Estimate._make(figures)
+        return found
+
+    def table(self, name: str) -> pa.Table:
+        """One of TABLES, read afresh. It is empty where the study has none."""
+        if batches := list(self.batches(name)):
+            return pa.Table.from_batches(batches)
+        return table_from_rows([], self._schema(name))
+
+    def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """A table in pieces, for one that is too large for the memory."""
+        if name not in TABLES:
+            raise InputError(f"there is no table {name!r}; there are {', '.join(TABLES)}")
+        path = self.folder / f"{name}.parquet"
+        if name in _IN_PARTS:
+            yield from read_batches(parts_of(self.folder / name), columns)
+        elif path.exists():
+            yield from read_batches([path], columns)
+        elif name in ("summary", "comparisons"):
+            parts, measures = parts_of(self.folder / "replications"), self.manifest.measures
+            for schema, figures in summarise(parts, measures, not self.manifest.random):
+                if schema is _SCHEMAS[name]:
+                    table = figures.table(measures, schema)
+                    yield from table.select(columns or schema.names).to_batches()
+
+    def rows(self, name: str, designs: Collection[int]) -> Iterator[dict[str, Any]]:
+        """The rows of a table that belong to some designs."""
+        wanted, sorted_by_design = np.array(list(designs), np.int64), name not in _IN_PARTS
+        for batch in self.batches(name) if len(wanted) else ():
+            numbers = to_numpy(batch.column("design"))
+            keep = np.isin(numbers, wanted, kind="table")
+            if keep.any():
+                yield from (batch if keep.all() else batch.filter(from_numpy(keep))).to_pylist()
+            if sorted_by_design and numbers[-1] > wanted.max():
+                return
+
+    def count_designs(self) -> int:
+        if not (path := self.folder / "designs.parquet").exists():
+            return 0
+        with open_table(path) as file:
+            return int(file.metadata.num_rows)
+
+    def model(self) -> Model:
+        """The model as it was run."""
+        self._model = self._model or stored_study(self.folder, self.manifest).model
+        return self._model
+
+    def values(self, design: int) -> dict[str, Value]:
+        """The varied attributes of a design."""
+        if design == 0 and not self.manifest.varied:
+            return {}
+        # Mid-run, the rows of a design can be on disk before the table of designs has it.
+        for name in "designs", "replications", "search":
+            for row in self.rows(name, [design]):
+                return stored_values(row, self.manifest.varied)
+        known = self.count_designs()
+        raise InputError(
+            f"{self.folder} has no design {design}" + f"; it has 0 to {known - 1}" * (known > 0)
+        )
+
+    def design(self, number: int) -> Design:
+        """A design of `model()`, ready to run."""
+        as_written = number == 0 and self.manifest.kind != "sweep"
+        return self.model().design({} if as_written else self.values(number))
+
+    def _schema(self, name: str) -> pa.Schema:
+        if name in _SCHEMAS:
+            return _SCHEMAS[name]
+        layout = Layout(self.model(), self.manifest.varied, search=name == "search")
+        return designs_schema(layout.varied) if name == "designs" else layout.schema
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.manifest.study} in {self.folder}: {self.status}>"
+
+    def __str__(self) -> str:
+        from clismo_exp.answer.text import answer_text
+
+        return answer_text(self)
+
+    def _repr_html_(self) -> str:
+        from clismo_exp.answer.html import answer_html
+
+        return answer_html(self)
+
+
+def stored_values(row: dict[str, Any], varied: Sequence[str]) -> dict[str, Value]:
+    return {key: _value(row[key]) for key in varied}
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell, list):
+        return tuple(map(_value, cell))
+    return math.nan if cell is None else cell

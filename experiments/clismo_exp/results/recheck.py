@@ -1,0 +1,67 @@
+"""Whether another build of the engine still gives the numbers that a folder holds."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clismo.ir.faults import RunError
+from clismo.native import CompiledModel
+from clismo_exp import __version__
+from clismo_exp.errors import InputError
+from clismo_exp.results.files import parts_of, read_batches
+from clismo_exp.results.layout import Layout
+from clismo_exp.results.manifest import Manifest
+from clismo_exp.results.reader import stored_values
+
+
+def fingerprint(compiled: CompiledModel) -> str:
+    parts = __version__.encode(), compiled.engine_version.encode(), *compiled.objects
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def require_same_numbers(folder: Path, manifest: Manifest, compiled: CompiledModel) -> None:
+    """Run a few stored replications again, unless the engine is the very one that ran them."""
+    if manifest.engine in ("", fingerprint(compiled)):
+        return
+    if change := _change(folder, manifest, compiled):
+        raise InputError(
+            f"cannot resume {folder}: the engine's numbers have changed. {change}. The study began "
+            f"with version {manifest.version} (engine {manifest.engine}), and this is "
+            f"{__version__} (engine {fingerprint(compiled)}). Go back to that, or run it anew"
+        )
+
+
+def _change(folder: Path, manifest: Manifest, compiled: CompiledModel) -> str | None:
+    model, runner = compiled.model, compiled.runner()
+    if Layout(model, manifest.varied).measures != manifest.measures:
+        return "It reports other statistics"
+    for search in True, False:
+        layout = Layout(model, manifest.varied, search=search)
+        for row in _probes(folder / layout.name):
+            replication = row["replication"]
+            which = f"Replication {replication} of design {row['design']}"
+            design = model.design(stored_values(row, manifest.varied))
+            try:
+                [found] = runner.run(design, manifest.seed, range(replication, replication + 1))
+            except RunError as error:
+                return f"{which} now fails: {error.message}"
+            for name, now in zip(layout.outputs, found.tolist(), strict=False):
+                if not np.array_equal(now, np.array(row[name], float), equal_nan=True):
+                    return f"{which} had {name} = {row[name]!r}, and now has {now!r}"
+    return None
+
+
+def _probes(folder: Path) -> Iterator[dict[str, Any]]:
+    """Rows from the two ends of a table."""
+    parts = parts_of(folder)
+    for path in dict.fromkeys(parts[:1] + parts[-1:]):
+        try:
+            rows = [batch.slice(0, 1) for batch in read_batches([path])]
+            rows += [batch.slice(batch.num_rows - 1) for batch in read_batches([path])]
+        except InputError:
+            continue  # the journal will notice the damage
+        for row in rows[:1] + rows[-1:]:
+            yield from row.to_pylist()

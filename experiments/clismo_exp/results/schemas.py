@@ -1,0 +1,35 @@
+"""The columns of the tables that are the same for every model."""
+
+import pyarrow as pa
+
+_INT, _FLOAT, _TEXT = pa.int64(), pa.float64(), pa.string()
+
+_ESTIMATES = {"design": _INT, "metric": _TEXT, "n": _INT} | dict.fromkeys(
+    ("mean", "sd", "ci_low", "ci_high"), _FLOAT
+)
+COMPARISONS = pa.schema(_ESTIMATES)
+SUMMARY = pa.schema(_ESTIMATES | {"min": _FLOAT, "max": _FLOAT})
+
+GENERATIONS = pa.schema(
+    {"generation": _INT, "phase": _TEXT, "designs": _INT, "infeasible": _INT, "best_design": _INT}
+    | dict.fromkeys(("best_score", "mean_score", "sd_score"), _FLOAT)
+    | {"replications": _INT}
+)
+
+TRACKS = pa.schema(
+    {"track": _INT, "parent": _INT, "rule": _TEXT, "label": _TEXT, "state": _TEXT, "n": _INT}
+    | dict.fromkeys(("mean", "sd", "start", "end"), _FLOAT)
+    | {"worker": _TEXT}
+)
+
+CLIENTS = pa.schema(
+    dict.fromkeys(("design", "replication", "client"), _INT)
+    | dict.fromkeys(("type", "step", "server"), _TEXT)
+    | dict.fromkeys(("joined", "started", "ended", "left", "waited"), _FLOAT)
+    | {"outcome": _TEXT}
+)
+
+
+def designs_schema(varied: list[pa.Field]) -> pa.Schema:
+    verdict = [("feasible", pa.bool_()), ("best", pa.bool_()), ("cause", _TEXT)]
+    return pa.schema([("design", _INT), ("name", _TEXT), *varied, *verdict])

@@ -1,0 +1,124 @@
+"""The summary and the paired comparisons, streamed from the stored replications.
+
+Rows are taken in chunks of a fixed size, so that the sums round alike however the table was
+cut into parts.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from clismo_exp.results.arrays import Floats, Ints, from_numpy, from_values, to_matrix, to_numpy
+from clismo_exp.results.files import read_batches
+from clismo_exp.results.moments import Moments
+from clismo_exp.results.schemas import COMPARISONS, SUMMARY
+
+_CHUNK_VALUES = 1_500_000
+_CHUNK_DESIGN_VALUES = 250_000  # designs times measures in one piece of the summary
+
+
+class Figures(NamedTuple):
+    """The columns of a table for some designs, each as an array [design, measure]."""
+
+    designs: Ints
+    columns: dict[str, Any]
+
+    def table(self, measures: Sequence[str], schema: pa.Schema) -> pa.Table:
+        names = from_values(measures, pa.string())
+        keys = [
+            from_numpy(np.repeat(self.designs, len(measures))),
+            pa.concat_arrays([names] * len(self.designs)),
+        ]
+        figures = [from_numpy(self.columns[name].ravel()) for name in schema.names[2:]]
+        return pa.Table.from_arrays(keys + figures, schema=schema)
+
+
+def summarise(
+    parts: Sequence[Path], measures: Sequence[str], exact: bool
+) -> Iterator[tuple[pa.Schema, Figures]]:
+    """Pieces of SUMMARY and of COMPARISONS, each table in the order of the designs."""
+    size = max(1, _CHUNK_VALUES // len(measures))
+    bounds = [_design_bounds(chunk) for chunk in _chunks(parts, ["design"], size)]
+    lowest = [low for low, _ in bounds]
+    # Rounds can bring a design back, so it is finished only when no later chunk has one as low.
+    to_come = np.minimum.accumulate([np.inf, *lowest[::-1]])[::-1][1:]
+    own, paired = _Pending(), _Pending()
+    with TemporaryFile() as scratch:
+        compared = 0 in lowest and any(high for _, high in bounds)
+        if compared:
+            last = len(lowest) - lowest[::-1].index(0)
+            _spill_baseline(_chunks(parts, ["design", *measures], size), last, measures, scratch)
+        chunks = _chunks(parts, ["design", "replication", *measures], size)
+        # Mid-run the last part may have grown meanwhile; the rows of further chunks are left out.
+        for chunk, limit in zip(chunks, to_come, strict=False):
+            designs, replications = to_matrix(chunk, ["design", "replication"]).astype(np.int64)
+            values = to_matrix(chunk, measures)
+            own.add(designs, values)
+            if compared and designs.any():
+                with np.errstate(invalid="ignore"):
+                    values -= _baseline(scratch, replications, len(measures)).T
+                paired.add(designs, values)
+                paired.moments.pop(0, None)
+            for schema, pending in (SUMMARY, own), (COMPARISONS, paired):
+                for figures in pending.finished(limit, len(measures), exact):
+                    yield schema, figures
+
+
+class _Pending:
+    def __init__(self) -> None:
+        self.moments: dict[int, Moments] = {}
+
+    def add(self, designs: Ints, values: Floats) -> None:
+        starts = np.flatnonzero(np.diff(designs, prepend=-1))
+        runs = Moments.of_runs(values, starts)
+        for index, design in enumerate(designs[starts].tolist()):
+            earlier = self.moments.get(design)
+            self.moments[design] = earlier + runs[index] if earlier else runs[index]
+
+    def finished(self, limit: float, width: int, exact: bool) -> Iterator[Figures]:
+        designs = sorted(design for design in self.moments if design < limit)
+        step = max(1, _CHUNK_DESIGN_VALUES // width)
+        for at in range(0, len(designs), step):
+            some = designs[at : at + step]
+            moments = Moments.stack([self.moments.pop(design) for design in some])
+            yield Figures(np.array(some), moments.columns(exact))
+
+
+def _chunks(parts: Sequence[Path], columns: Sequence[str], size: int) -> Iterator[pa.Table]:
+    held: list[pa.RecordBatch] = []
+    for batch in read_batches(parts, columns):
+        table = pa.Table.from_batches([*held, batch])
+        while table.num_rows >= size:
+            yield table.slice(0, size)
+            table = table.slice(size)
+        held = table.to_batches() if table.num_rows else []
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+def _design_bounds(chunk: pa.Table) -> tuple[int, int]:
+    designs = np.concatenate([to_numpy(piece) for piece in chunk.column(0).chunks if len(piece)])
+    return int(designs.min()), int(designs.max())
+
+
+def _spill_baseline(
+    chunks: Iterator[pa.Table], count: int, measures: Sequence[str], scratch: IO[bytes]
+) -> None:
+    """Design 0's rows, which are its replications 0, 1, 2, ..., may not fit the memory."""
+    for _, chunk in zip(range(count), chunks, strict=False):
+        columns = to_matrix(chunk, ["design", *measures])
+        scratch.write(columns[1:, columns[0] == 0].T.tobytes())
+    scratch.flush()
+
+
+def _baseline(scratch: IO[bytes], replications: Ints, width: int) -> Floats:
+    """Design 0's rows for these replications, NaN where it has none."""
+    # Mapped afresh for each chunk, so that the pages do not stay with the process.
+    rows = np.memmap(scratch, np.float64, "r").reshape(-1, width)
+    found: Floats = np.take(rows, replications, axis=0, mode="clip")
+    found[replications >= len(rows)] = np.nan
+    return found

@@ -1,0 +1,152 @@
+"""One driver's turn at a result folder: run the plan, keep the files current, conclude."""
+
+import contextlib
+from pathlib import Path
+from time import monotonic
+
+from clismo.native import CompiledModel
+from clismo_cluster import ClusterError, Executor, WorkerCrash
+from clismo_exp.errors import InputError, StudyFailed, command
+from clismo_exp.plans.given import FirstFeasible, GivenDesigns
+from clismo_exp.plans.plan import Plan
+from clismo_exp.plans.replicator import Replicator
+from clismo_exp.plans.searching import Searching
+from clismo_exp.progress import Progress, Watcher
+from clismo_exp.results.clients import ClientLog
+from clismo_exp.results.designs import write_best, write_designs, write_generations
+from clismo_exp.results.findings import write_summaries
+from clismo_exp.results.manifest import Manifest, Status
+from clismo_exp.results.tracklog import TrackLog
+from clismo_exp.study import Study
+
+SAVE_SECONDS = 2.0
+_TABLES_SHARE = 0.02  # of the driver's time, for rewriting the designs and generations
+
+
+class Session:
+    """The caller holds the folder's lock."""
+
+    def __init__(
+        self,
+        study: Study,
+        folder: Path,
+        manifest: Manifest,
+        compiled: CompiledModel,
+        executor: Executor,
+        watcher: Watcher,
+    ) -> None:
+        self._study, self._folder, self._manifest = study, folder, manifest
+        self._executor, self._watcher = executor, watcher
+        self._began = monotonic()
+        self._earlier_seconds = manifest.seconds
+        self._next_save = self._next_tables = self._began + SAVE_SECONDS / 4
+        self._next_update = 0.0
+        self._work = Replicator(
+            study,
+            folder,
+            compiled,
+            executor,
+            watcher.notify,
+            on_record=lambda record: self._tracks.add(record),
+            on_tick=self._tick,
+        )
+        kind = Searching if study.kind == "search" else GivenDesigns
+        self._plan: Plan = (FirstFeasible if study.options.first else kind)(
+            self._work, manifest, self._elapsed
+        )
+
+    def run(self) -> None:
+        """Whatever this raises, all finished work is stored first."""
+        try:
+            self._run()
+        except KeyboardInterrupt:
+            self._stop("interrupted")
+            raise
+        except (StudyFailed, ClusterError, OSError, InputError) as error:
+            message = self._explain(error)
+            self._stop("failed", message)
+            raise error if isinstance(error, InputError) else StudyFailed(message) from None
+        finally:
+            self._watcher.clear()
+
+    def _run(self) -> None:
+        manifest, plan, folder = self._manifest, self._plan, self._folder
+        manifest.status, manifest.error, manifest.warnings = "running", None, []
+        self._write_manifest()
+        self._tracks = TrackLog(folder)
+        try:
+            self._work.driver.run(plan.root())
+        finally:
+            self._work.flush()
+            self._tracks.close(self._work.driver.snapshot())
+        findings = write_summaries(folder, manifest, self._work.failures)
+        plan.conclude(findings)
+        manifest.warnings += plan.sampler.warnings() + findings.warnings()
+        self._write_tables()
+        if manifest.best is not None and manifest.varied:
+            write_best(folder, self._study, plan.design(manifest.best))
+        if self._study.options.log_clients:
+            self._log_clients()
+        manifest.status = "done"
+        self._write_manifest()
+
+    def _stop(self, status: Status, error: str | None = None) -> None:
+        self._manifest.status, self._manifest.error = status, error
+        for write in self._write_tables, self._write_manifest:
+            with contextlib.suppress(OSError):  # a full disk must not hide why the study stopped
+                write()
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, WorkerCrash) and error.span:
+            place = self._work.locate(error.leaf.tag[1], error.span[0])
+            return f"error: a replication crashed its worker again and again\n{place}"
+        if isinstance(error, StudyFailed | InputError):
+            return str(error)
+        what = f"cannot write to {self._folder}: " if isinstance(error, OSError) else ""
+        resume = command("resume", self._folder)
+        return f"error: {what}{error}\nWhat was stored is safe. To go on: {resume}"
+
+    def _elapsed(self) -> float:
+        return self._earlier_seconds + monotonic() - self._began
+
+    def _tick(self) -> None:
+        work, plan, now = self._work, self._plan, monotonic()
+        allowed = self._study.options.time_budget
+        left = allowed and allowed - self._elapsed()
+        rate = work.computed / (now - self._began)
+        self._watcher.update(Progress(work.done, plan.planned, rate, plan.leader, left))
+        if now >= self._next_save:
+            work.flush()
+            self._tracks.show(work.driver.snapshot())
+            if (start := monotonic()) >= self._next_tables:
+                self._write_tables()
+                self._next_tables = start + (monotonic() - start) / _TABLES_SHARE
+            self._write_manifest()
+            self._next_save = now + SAVE_SECONDS
+
+    def _write_tables(self) -> None:
+        varied = self._work.reported.layout.varied
+        write_designs(self._folder, varied, self._plan.entries(), self._manifest.best)
+        if self._study.kind == "search":
+            write_generations(self._folder, self._plan.generations)
+
+    def _write_manifest(self) -> None:
+        manifest, work = self._manifest, self._work
+        manifest.seconds = round(self._elapsed(), 3)
+        manifest.workers = self._executor.workers
+        manifest.done = work.accepted if manifest.status == "done" else work.done
+        manifest.planned = manifest.done if manifest.status == "done" else self._plan.planned
+        manifest.leader = self._plan.leader
+        manifest.write(self._folder)
+
+    def _log_clients(self) -> None:
+        study, began, total = self._study, monotonic(), self._work.reported_rows
+
+        def show(done: int) -> None:
+            if (now := monotonic()) >= self._next_update:
+                self._next_update = now + 0.2
+                rate = done / (now - began)
+                self._watcher.update(Progress(done, total, rate, doing="client logs"))
+
+        runner = study.model.compile(log=True, notify=self._watcher.notify).runner()
+        ClientLog(self._folder, runner, study.seed, self._plan.design, show).write()

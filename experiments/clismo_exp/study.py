@@ -1,0 +1,143 @@
+"""A model and its options, checked against each other: all that decides a study's numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clismo.frontend import translate
+
+import clismo
+from clismo.ir.faults import RunError
+from clismo.model import Design, DesignError, Model, Value
+from clismo.syntax.source import Source, read_source
+from clismo_exp.errors import InputError
+from clismo_exp.grid import Grid
+from clismo_exp.options import MAX_REPLICATIONS, Options, check_count
+from clismo_exp.results.manifest import Kind
+from clismo_exp.results.wording import assignments
+
+if TYPE_CHECKING:
+    from clismo_exp.search import Search
+
+LEAST_FOR_PRECISION = 30
+LEAST_FOR_ANSWER = 100
+
+_STUDY_SETTINGS = {"mode", "seed", "replications", "precision", "budget"}
+
+
+@dataclass(frozen=True)
+class Study:
+    """`replications` is what each reported design gets first, and `budget` the most."""
+
+    model: Model
+    options: Options
+    kind: Kind
+    grid: Grid
+    seed: int
+    replications: int
+    precision: float
+    budget: int
+
+    @property
+    def varied(self) -> list[str]:
+        return list(self.model.genes if self.kind == "search" else self.grid.cells)
+
+    def given(self, number: int) -> tuple[str | None, dict[str, Value]]:
+        """The name and the values of one of the designs that the options give."""
+        return self.grid.design(number, self.model.choices)
+
+    def new_search(self) -> "Search":
+        from clismo_exp.search import Search, Settings
+
+        options = self.options
+        try:
+            settings = Settings.of(self.model, self.seed, options.budget, options.replications)
+            return Search(self.model, settings)
+        except ValueError as error:
+            raise InputError(self.model.source.render(None, str(error))) from None
+
+    def check(self) -> None:
+        """Refuse a design that cannot be built, or a search that cannot begin, before any run."""
+        if self.kind == "search":
+            self.new_search()
+        for number in range(self.grid.size):
+            name, values = self.given(number)
+            try:
+                self.model.design(values)
+            except (DesignError, RunError) as error:
+                text = describe(self.model.source, error)
+                label = f"{name!r}: " if name else ""
+                raise InputError(
+                    f"{text}\n  in design {number} ({label}{assignments(values)})"
+                ) from None
+
+
+def describe(source: Source, error: Exception) -> str:
+    return source.render(error.at, error.message) if isinstance(error, RunError) else str(error)
+
+
+def values_of(design: Design, keys: list[str]) -> tuple[Any, ...]:
+    """A design's values as plain Python; a column of data is otherwise an array."""
+    values: list[Any] = [design[key] for key in keys]
+    return tuple(tuple(each.tolist()) if hasattr(each, "tolist") else each for each in values)
+
+
+def load_study(path: Path, options: Options) -> Study:
+    return prepare(read_source(path), options, path.parent)
+
+
+def prepare(
+    source: Source, options: Options, folder: Path, data: Mapping[str, Path] | None = None
+) -> Study:
+    """`folder` or `data` says where the model's data files are."""
+    grid = _grid(source, options)
+    model = clismo.loads(
+        source.text,
+        name=source.name,
+        folder=folder,
+        data=data,
+        simulation=options.simulation,
+        settings=options.set,
+        varied=grid.cells,
+    )
+    written = model.design()
+
+    def setting(name: str) -> Any:
+        given = getattr(options, name)
+        return written[f"{model.name}.{name}"] if given is None else given
+
+    kind: Kind = "sweep" if options.varies else "run" if setting("mode") == "run" else "search"
+    _check(model, options, kind, grid)
+    precision = float(setting("precision")) if model.random else 0.0
+    least = LEAST_FOR_ANSWER if kind == "search" else LEAST_FOR_PRECISION if precision else 1
+    replications = max(least, int(setting("replications"))) if model.random else 1
+    check_count("replications", replications, 1, MAX_REPLICATIONS)
+    budget = min(max(replications, int(setting("budget"))), MAX_REPLICATIONS)
+    return Study(model, options, kind, grid, int(setting("seed")), replications, precision, budget)
+
+
+def _grid(source: Source, options: Options) -> Grid:
+    grid = Grid()
+    if options.scenarios is not None:
+        program = translate(source, simulation=options.simulation, settings=options.set).program
+        grid = Grid.of_scenarios(Path(options.scenarios), program.attributes)
+    for key, text in options.sweep.items():
+        grid.add_sweep(key, text)
+    for key in grid.cells.keys() & options.set.keys():
+        raise InputError(f"{key} cannot be both set and varied")
+    return grid
+
+
+def _check(model: Model, options: Options, kind: Kind, grid: Grid) -> None:
+    for key in grid.cells.keys() & {f"{model.name}.{name}" for name in _STUDY_SETTINGS}:
+        raise InputError(f"{key} belongs to the whole study, so it cannot differ between designs")
+    if options.time_budget is not None and kind != "search":
+        raise InputError("--time-budget ends a search, and this study is in run mode")
+    missing = None
+    if kind == "search" and model.goal is None:
+        missing = "optimize mode needs minimize() or maximize()"
+    if options.first and not model.requirements:
+        missing = "--first looks for a design that meets every require(), and there is none"
+    if missing:
+        raise InputError(model.source.render(model.program.structures[model.name].at, missing))
