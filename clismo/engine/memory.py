@@ -23,9 +23,6 @@ class Pointer:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Pointer) and self.address == other.address
 
-    def __hash__(self) -> int:
-        return self.address
-
 
 class Record(Pointer):
     """Each annotated field takes one word; a field of record type points to that record."""
@@ -81,7 +78,7 @@ class Field(NamedTuple):
 
 
 @cache
-def fields_of(record: type[Record]) -> dict[str, Field]:
+def fields_of(record: type) -> dict[str, Field]:
     fields, offset = {}, 0
     for name, kind in get_type_hints(record).items():
         owner = next(base for base in record.__mro__ if name in vars(base))

@@ -1,7 +1,11 @@
+# mypy cannot see the members of an enum that is made from a table.
+# mypy: disable-error-code="attr-defined"
 """Reads the statistics that `semantics.statistics` names."""
 
 import math
 from enum import IntEnum
+
+import numpy as np
 
 from clismo.engine import attributes, clock, host, measures
 from clismo.engine.linkage import inline, shared
@@ -14,11 +18,10 @@ from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP
 OfStep = IntEnum("OfStep", list(REPORTED[STEP]), start=0)  # type: ignore[misc]
 OfClients = IntEnum("OfClients", [*REPORTED[SIMULATION], "arrival_time"], start=0)  # type: ignore[misc]
 OfServer = IntEnum("OfServer", list(READABLE[SERVER]), start=0)  # type: ignore[misc]
+PERCENTS = np.array(PERCENTILES)
 STEP_COLUMNS = len(REPORTED[STEP])
 TYPE_COLUMNS = len(REPORTED[CLIENT])
 SIMULATION_COLUMNS = len(REPORTED[SIMULATION])
-# mypy cannot see the members of an enum that is made from a table.
-# mypy: disable-error-code="attr-defined"
 
 
 @inline
@@ -75,7 +78,7 @@ def step_measure(run: Run, step: Step, which: int) -> float:
         return measures.average(run, step.down)
     if which == OfStep.utilization:
         return utilization(run, step)
-    return measures.percentile(run, waits, 1, PERCENTILES[which - OfStep.p50_wait])
+    return measures.percentile(run, waits, 1, PERCENTS[which - OfStep.p50_wait])
 
 
 @inline
@@ -110,7 +113,7 @@ def of_types(run: Run, kind: ClientType, histograms: int, which: int) -> float:
         return clock.units(run, measures.ratio(kind.waited, times.count))
     if which == OfClients.end_time:
         return clock.time(run)
-    return measures.percentile(run, times, histograms, PERCENTILES[which - OfClients.p50_time])
+    return measures.percentile(run, times, histograms, PERCENTS[which - OfClients.p50_time])
 
 
 @shared

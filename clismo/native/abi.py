@@ -7,11 +7,12 @@ from clismo.engine.memory import Array, Field
 
 EngineFunction = Callable[..., Any]
 ALIAS_ROOT = "clismo"
+_SPECIAL_TYPES: dict[type | None, str] = {None: "void", float: "double", bool: "i1"}
 
 
 def llvm_type(annotation: type | None) -> str:
     """Records, arrays and enum members are all 64-bit ints."""
-    return {None: "void", float: "double", bool: "i1"}.get(annotation, "i64")
+    return _SPECIAL_TYPES.get(annotation, "i64")
 
 
 def parameters_of(function: EngineFunction) -> dict[str, type]:

@@ -7,6 +7,7 @@ for the `shared` functions.
 import importlib
 import inspect
 import pkgutil
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -55,7 +56,12 @@ def compile_function(function: abi.EngineFunction) -> toolchain.Module:
         if not inner.is_declaration and inner.name != entry.name:
             inner.add_function_attribute("alwaysinline")
     toolchain.run_passes(module, *_TIDYING, *_TIDYING[1:], "global_dead_code_eliminate")
-    return module
+    # Alias scopes say nothing once numba's own calling convention is gone, and are slow to inline.
+    text = re.sub(r", !(noalias|alias\.scope) !\d+|.*noalias\.scope\.decl.*", "", str(module))
+    if abi.result_of(function) is None:
+        # numba returns a null pointer for None.
+        text = text.replace("define ptr @", "define void @").replace("ret ptr null", "ret void")
+    return llvm.parse_assembly(text)
 
 
 def link(modules: Iterable[toolchain.Module], text: str = "") -> toolchain.Module:
@@ -107,6 +113,7 @@ def build() -> Engine:
 
     rest = link(module for function, module in modules.items() if symbol_of(function) not in shared)
     mark(rest, functions)
+    toolchain.run_passes(rest, *_TIDYING[1:], "global_dead_code_eliminate")
     for function in rest.functions:
         if not function.is_declaration:
             function.linkage = "linkonce_odr"  # so that a model takes only what it calls

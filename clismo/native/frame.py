@@ -56,7 +56,7 @@ class Frame:
     def __init__(self, code: Writer, symbols: Symbols, members: Sequence[Function]) -> None:
         self.code, self.symbols, self.members = code, symbols, members
         first = members[0]
-        self._peers = {
+        self._peers: dict[int, Any] = {
             id(peers[0]): peers
             for peers in zip(*(walk(member.body) for member in members), strict=True)
         }
@@ -79,7 +79,8 @@ class Frame:
 
     def peers(self, statement: Kind) -> Sequence[Kind]:
         """The statement as it stands in each member of the family."""
-        return self._peers[id(statement)]  # type: ignore[return-value]
+        peers: Sequence[Kind] = self._peers[id(statement)]
+        return peers
 
     def operand(self, statement: Kind, part: Callable[[Kind], Any]) -> Value:
         operand = part(statement)

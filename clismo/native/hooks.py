@@ -16,15 +16,16 @@ from clismo.semantics.types import CLIENT, SERVER, STEP, Scalar
 ENTRY = "clismo_advance"
 Given = dict[str, Value]
 _JUMP_BUFFER = "[128 x i64]"
+_FOR_CLIENT_TYPES = ("arrive", "batch", "initial")
 
-# For each hook that calls one function: the function's name, who may have it, and the default.
+# The hooks that call one function: its name, who may have it, and the default if it is optional.
 _SINGLE: list[tuple[abi.EngineFunction, str, tuple[Scalar, ...], int | None]] = [
     (hooks.init_step, "init", (STEP,), 0),
     (hooks.init_server, "init", (SERVER,), 0),
     (hooks.init_client, "init", (CLIENT,), 0),
-    (hooks.arrive, "arrive", (), NEVER),
-    (hooks.batch, "batch", (), 1),
-    (hooks.initial, "initial", (), 0),
+    (hooks.arrive, "arrive", (CLIENT,), None),
+    (hooks.batch, "batch", (CLIENT,), 1),
+    (hooks.initial, "initial", (CLIENT,), 0),
     (hooks.entry, "entry", (CLIENT,), hooks.DEFAULT),
     (hooks.balk, "balk", (STEP,), 0),
     (hooks.priority, "priority", (STEP,), 0),
@@ -60,7 +61,7 @@ class Hooks:
                         self._invoke(code, given, function, name)
                 code.leave()
         with self.module.define(hooks.can_fail) as (code, given):
-            which, _ = self._find(code, given, "time_to_failure", (STEP, SERVER), optional=True)
+            which = self._find(code, given, "time_to_failure", (STEP, SERVER), -1)
             code.leave(code.binary("icmp sge", which, integer(0)))
         self._on_server_out()
         self._measure()
@@ -77,81 +78,67 @@ class Hooks:
                 code.leave(integer(replications.Status.FAILED))
             code.leave(code.value("i64", f"call i64 @replications.advance({RUN}) noinline"))
 
-    def _owned(self, name: str, kind: Scalar | None) -> list[Function | None]:
-        """For each structure of a kind, its function; without a kind, for each client type."""
-        if kind is None:
-            named = {spec: each for each in self.own if each.name == name for spec in each.specs}
-            return [named.get(owner) for owner in self.layout.tables[CLIENT].names]
-        return [
-            next((each for each in self.structures[owner].functions if each.name == name), None)
-            for owner in self.layout.tables[kind].names
-        ]
+    def _owned(self, name: str, kind: Scalar) -> dict[str, Function]:
+        """The structures of a kind that have this function, or that the simulation has it for."""
+        if name in _FOR_CLIENT_TYPES:
+            return {spec: each for each in self.own if each.name == name for spec in each.specs}
+        owners = (self.structures[owner] for owner in self.layout.tables[kind].names)
+        return {o.name: each for o in owners for each in o.functions if each.name == name}
 
-    def _selector(self, code: Writer, given: Given, kind: Scalar | None) -> Value:
-        if kind is None:
+    def _selector(self, code: Writer, given: Given, kind: Scalar) -> Value:
+        if "kind" in given:
             return given["kind"]
         if kind == STEP:
             return code.load(Step, given["step"], "number")
         return code.load(Instance, given[str(kind)], "kind")
 
+    def _families(self, name: str, kinds: Sequence[Scalar]) -> list[Family]:
+        functions = (each for kind in kinds for each in self._owned(name, kind).values())
+        families = (self.functions.member(function).family for function in functions)
+        return list({family.symbol: family for family in families}.values())
+
     def _find(
-        self, code: Writer, given: Given, name: str, kinds: Sequence[Scalar], optional: bool
-    ) -> tuple[Value, list[Function]]:
-        """The index of the function to call, or -1, in a list in which families stand together."""
-        owned = {kind: self._owned(name, kind) for kind in (list(kinds) or [None])}
-        found = {id(each): each for row in owned.values() for each in row if each}.values()
-        families = {self.functions.member(each).family.symbol: each for each in found}
-        listed = [
-            m for each in families.values() for m in self.functions.member(each).family.members
-        ]
-        places = {id(function): place for place, function in enumerate(listed)}
+        self, code: Writer, given: Given, name: str, kinds: Sequence[Scalar], missing: int | None
+    ) -> Value:
+        """The place of the function to call among the members of its `_families`, or -1.
+
+        Cases that cannot occur are left open in the tables, so that most of these fold away.
+        """
+        members = (each for family in self._families(name, kinds) for each in family.members)
+        places = {id(function): place for place, function in enumerate(members)}
         which = None
-        for kind, row in reversed(owned.items()):
-            if not any(row):
+        for kind in reversed(kinds):
+            if not (owned := self._owned(name, kind)):
                 continue
-            missing = -1 if optional or which else None
-            indexes = [places[id(each)] if each else missing for each in row]
-            if kind in (None, CLIENT):
-                names = self.layout.tables[CLIENT].names
-                indexes = [
-                    i if n in self.client_types else None
-                    for i, n in zip(indexes, names, strict=True)
-                ]
-            # The first place is for a server without a name, whose kind is -1.
-            unnamed = -1 if kind == SERVER and "step" in given and optional else None
-            selector = code.binary("add", self._selector(code, given, kind), integer(1))
+            lacking = -1 if which else missing
+            # A server without a name has the kind -1.
+            table = [lacking if kind == SERVER and "step" in given else None]
+            for owner in self.layout.tables[kind].names:
+                occurs = kind != CLIENT or owner in self.client_types
+                table.append(
+                    places[id(owned[owner])] if owner in owned else lacking if occurs else None
+                )
             own = code.look_up(
-                [unnamed, *indexes] if which or optional else [None, *indexes], selector
+                table, code.binary("add", self._selector(code, given, kind), integer(1))
             )
-            which = (
-                code.select(code.binary("icmp sge", own, integer(0)), own, which) if which else own
-            )
-        return which or integer(-1), listed
+            has_own = code.binary("icmp sge", own, integer(0))
+            which = code.select(has_own, own, which) if which else own
+        return which or integer(-1)
 
     def _single(
         self, hook: abi.EngineFunction, name: str, kinds: Sequence[Scalar], default: int | None
     ) -> None:
-        result = abi.llvm_type(abi.result_of(hook))
+        result, families = abi.llvm_type(abi.result_of(hook)), self._families(name, kinds)
+        missing = None if default is None else -1
         with self.module.define(hook) as (code, given):
-            which, listed = self._find(code, given, name, kinds, optional=default is not None)
-            members = [self.functions.member(function) for function in listed]
-            starts = [place for place, member in enumerate(members) if member.number == 0]
-            of_place = [
-                at for at, start in enumerate(starts) for _ in members[start].family.members
-            ]
-            index = code.binary("add", which, integer(1))
-            case = code.look_up(
-                [None if default is None else -1, *of_place] if listed else [-1], index
-            )
-            for number in code.cases(case, len(starts)):
-                family = members[starts[number]].family
-                member = code.binary("sub", which, integer(starts[number]))
-                value = self._call(code, given, family, member, name)
+            which = self._find(code, given, name, kinds, missing)
+            family_at = [number for number, each in enumerate(families) for _ in each.members]
+            case = code.look_up([missing, *family_at], code.binary("add", which, integer(1)))
+            for number in code.cases(case, len(families)):
+                member = code.binary("sub", which, integer(family_at.index(number)))
+                value = self._call(code, given, families[number], member, name)
                 code.leave(None if result == "void" else value)
-            if default is not None or not listed:
-                code.leave(
-                    None if result == "void" else code.convert(integer(default or 0), result)
-                )
+            code.leave(None if result == "void" else code.convert(integer(default or 0), result))
 
     def _call(self, code: Writer, given: Given, family: Family, member: Value, key: str) -> Value:
         first = family.members[0]

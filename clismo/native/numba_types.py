@@ -22,6 +22,12 @@ from clismo.engine.memory import Array, Part, Pointer, Record, fields_of, size_o
 from clismo.native import abi
 
 WORD = ir.IntType(64)
+_PLAIN_TYPES = {
+    "void": types.void,
+    "double": types.float64,
+    "i1": types.boolean,
+    "i64": types.int64,
+}
 
 
 class Address(types.Type):
@@ -39,9 +45,7 @@ class AddressModel(models.PrimitiveModel):
 def numba_type(annotation: type | None) -> types.Type:
     if annotation is not None and issubclass(annotation, Pointer):
         return Address(annotation)
-    return {None: types.void, float: types.float64, bool: types.boolean}.get(
-        annotation, types.int64
-    )
+    return _PLAIN_TYPES[abi.llvm_type(annotation)]
 
 
 def signature_of(function: abi.EngineFunction) -> templates.Signature:

@@ -223,12 +223,13 @@ class Runner:
         return state
 
     def _failure(self) -> BaseException:
-        if self._raised and not isinstance(self._raised, OperationError):
-            return self._raised
-        if self.state.fault == host.RAISED and not self._raised:
+        raised = self._raised
+        if raised is not None and not isinstance(raised, OperationError):
+            return raised
+        if self.state.fault == host.RAISED and raised is None:
             # Only a signal's handler can raise before `_answer` is ready to catch.
             return KeyboardInterrupt()
-        return Explainer(self._symbols, self._codec, self.state).error(self._raised)
+        return Explainer(self._symbols, self._codec, self.state).error(raised)
 
     def _answer(self, request: int) -> int:
         """Native code calls this. No exception can pass through it, so one is kept for later."""

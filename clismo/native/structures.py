@@ -64,7 +64,7 @@ def _variables(frame: Frame, call: Call, owner: Value) -> Value:
 def _design_value(frame: Frame, call: Call) -> Value:
     code, layout, (kind, field) = frame.code, frame.symbols.layout, field_of(call)
     table, number = layout.tables[kind], _number(frame, call)
-    places = [each and layout.place_of(each) for each in layout.holders(kind, field)]
+    places = [layout.place_of(each) if each else None for each in layout.holders(kind, field)]
     if sum(place is not None for place in places) == 1:
         index = code.look_up(places, number)
     else:
@@ -88,7 +88,7 @@ def _get(frame: Frame, call: Call) -> Value:
     # A name gives the design's value, unless its own attribute is ever assigned.
     result = code.slot("i64")
     code.write(result, _design_value(frame, call))
-    assigned = [each and int(each.assigned) for each in layout.holders(kind, field)]
+    assigned = [int(each.assigned) if each else None for each in layout.holders(kind, field)]
     varies = code.convert(code.look_up(assigned, _number(frame, call)), "i1")
     with code.when(code.binary("or", varies, code.binary("icmp sge", owner, integer(NAMES_END)))):
         code.write(result, code.get(Variables, _variables(frame, call, owner), column))

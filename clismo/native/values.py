@@ -25,7 +25,7 @@ def float_of(bits: int) -> float:
 
 def native_list(items: Any, dtype: type = np.int64) -> List:
     """A list for native code to read. An array's memory is shared, not copied."""
-    array = np.ascontiguousarray(items, dtype)
+    array: Any = np.ascontiguousarray(items, dtype)
     return List.create(length=len(array), items=Held(array))
 
 
@@ -84,7 +84,7 @@ class Codec:
         if isinstance(type, ListOf):
             items = List(word)
             cell = ctypes.c_double if type.item == FLOAT else ctypes.c_int64
-            cells = (cell * items.length).from_address(items.items.address)[:]
+            cells: Any = (cell * items.length).from_address(items.items.address)[:]
             return cells if type.item in (FLOAT, INT) else [self.value(w, type.item) for w in cells]
         if type == FLOAT:
             return float_of(word)

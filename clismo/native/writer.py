@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from clismo.engine.linkage import linkage_of, symbol_of
-from clismo.engine.memory import WORD, Array, Field, Part, Record, fields_of
+from clismo.engine.memory import WORD, Array, Field, Part, fields_of
 from clismo.native import abi
 
 
@@ -130,7 +130,7 @@ class Writer:
         size = integer(size) if isinstance(size, int) else size
         return self.value("ptr", f"getelementptr inbounds i8, {start}, {size}")
 
-    def load(self, record: type[Record], address: Value, path: str) -> Value:
+    def load(self, record: type, address: Value, path: str) -> Value:
         """Follows fields, as in "live.now"."""
         size = 0
         for name in path.split("."):
@@ -141,7 +141,7 @@ class Writer:
                 address = self.value("i64", f"load i64, {cell}, {self.module.tag(field)}")
         return address
 
-    def store(self, record: type[Record], address: Value, path: str, value: Value) -> None:
+    def store(self, record: type, address: Value, path: str, value: Value) -> None:
         """The path may lead through parts, but not through pointers."""
         size = 0
         for name in path.split("."):
