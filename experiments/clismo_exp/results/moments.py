@@ -35,7 +35,7 @@ class Moments:
     @classmethod
     @np.errstate(all="ignore")
     def of_runs(cls, values: Floats, starts: Ints) -> "Moments":
-        """From values [column, row], the moments [run, column] of the runs beginning at `starts`."""
+        """From values [column, row], the moments [run, column] of the runs from `starts`."""
         lengths = np.diff(starts, append=values.shape[1])
         data = np.empty((5, len(values), len(starts)))
         # A few columns at a time, so that the many passes stay within the processor's cache.

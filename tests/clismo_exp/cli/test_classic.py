@@ -1,0 +1,45 @@
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from clismo_exp.cli.classic import main
+
+TWO = """\
+step Desk:
+    servers = 1
+    attend_client():
+        print("serving at", time)
+        return 2
+simulation Short:
+    steps = [Desk]
+    client_limit = 1
+    arrive(DefaultClient):
+        return 3
+simulation Long:
+    steps = [Desk]
+    time_limit = 12
+    logs = True
+    arrive(DefaultClient):
+        return 3
+"""
+
+
+def classic(*arguments):
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_each_simulation_runs_once(write_model):
+    short, long = classic(write_model(TWO)).split("Simulation Long\n")
+    assert short == "Simulation Short\nserving at 3.0\nTotal time: 5.0\nClients attended: 1\n"
+    assert long.count("arrives") == 4
+    assert long.endswith("Total time: 12.0\nClients attended: 3\n")
+
+
+def test_a_search_writes_a_model_that_runs(loop, write_model):
+    text = Path(loop).read_text() + '    mode = "optimize"\n    budget = 100\n'
+    assert "A.queue_limit = 2" in classic(write_model(text))
+    wanted = text.replace("queue_limit = 5", "queue_limit = 2").replace('"optimize"', '"run"')
+    assert Path("opt_model.csm").read_text() == wanted
+    assert "Total time: 50.0" in classic("opt_model.csm")

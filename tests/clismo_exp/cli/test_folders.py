@@ -1,0 +1,124 @@
+"""`resume`, `status` and `show`, on folders whose drivers met with trouble."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import clismo_exp
+from clismo.native import Runner
+from clismo_exp.results import shelf
+
+SWEEP = "--sweep", "Desk.servers=3..12", "--replications", "20", "--workers", "1"
+
+# It saves at every tick, and its worker stops for good at the sixth design.
+STALLING_DRIVER = """
+import time
+from clismo.native import Runner
+from clismo_exp import session
+from clismo_exp.cli.main import main
+
+def run(self, design, *arguments, run=Runner.run, **keywords):
+    time.sleep(0.02)
+    while design["Desk.servers"] == 8 and not keywords["interrupted"]():
+        time.sleep(0.01)
+    return run(self, design, *arguments, **keywords)
+
+Runner.run, session.SAVE_SECONDS = run, 0
+main()
+"""
+
+
+def stored_rows(folder):
+    return Path(folder, "manifest.json").exists() and clismo_exp.open_results(folder).manifest.done
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_study_resumes_to_the_same_tables(shop, clismo_cli, stored_tables, number):
+    clismo_cli("run", shop, *SWEEP, "--out", "calm")
+    driver = subprocess.Popen(
+        [sys.executable, "-c", STALLING_DRIVER, "run", shop, *SWEEP, "--out", "out"],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        while stored_rows("out") < 20 and driver.poll() is None:
+            time.sleep(0.05)
+        assert "[running]" in clismo_cli("status", "out").stdout
+        assert "partial" in clismo_cli("show", "out").stdout
+        assert "another process" in clismo_cli("resume", "out", status=2).stderr
+    finally:
+        driver.send_signal(number)
+        said = driver.communicate()[1]
+    if number != signal.SIGKILL:
+        assert driver.returncode == 130
+        assert "clismo-exp resume out" in said
+    state = json.loads(clismo_cli("status", "out", "--json").stdout)["status"]
+    assert state == ("stopped" if number == signal.SIGKILL else "interrupted")
+    clismo_cli("resume", "out", "--workers", 2)
+    assert stored_tables(Path("out")) == stored_tables(Path("calm"))
+    assert [path.name for path in Path("out").rglob(".*") if path.name != ".lock"] == []
+
+
+def test_a_full_disk_loses_nothing_that_was_stored(shop, clismo_cli, stored_tables, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    clismo_cli("run", shop, *SWEEP, "--out", "calm")
+    with monkeypatch.context() as patch:
+        patch.setattr(shelf, "write_table", full)
+        said = clismo_cli("run", shop, *SWEEP, "--out", "out", status=1).stderr
+    assert "No space left" in said
+    assert "clismo-exp resume out" in said
+    clismo_cli("resume", "out")
+    assert stored_tables(Path("out")) == stored_tables(Path("calm"))
+
+
+def test_a_folder_carries_its_inputs_and_refuses_changed_ones(shop, write_model, clismo_cli):
+    write_model("rate\n1\n3\n", "rates.csv")
+    write_model("Desk.servers\n3\n4\n", "plans.csv")
+    demand = 'Shop.demand=mean(column("rates.csv", "rate"))'
+    clismo_cli("run", shop, "--set", demand, "--scenarios", "plans.csv", "--out", "out")
+    for name in shop, "rates.csv", "plans.csv":
+        Path(name).unlink()
+    Path("out").rename("moved")
+    clismo_cli("resume", "moved")
+    for name in "study.csm", "rates.csv", "scenarios.csv":
+        path = Path("moved", name)
+        before = path.read_text()
+        path.write_text(before + "\n")
+        assert f"{path} has changed" in clismo_cli("resume", "moved", status=2).stderr
+        path.write_text(before)
+
+
+def edit_manifest(folder, **fields):
+    path = Path(folder, "manifest.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def test_another_engine_may_resume_only_with_the_same_numbers(shop, clismo_cli, monkeypatch):
+    clismo_cli("run", shop, *SWEEP, "--out", "out")
+    edit_manifest("out", engine="older")
+    clismo_cli("resume", "out")
+    edit_manifest("out", engine="older")
+    run = Runner.run
+    monkeypatch.setattr(Runner, "run", lambda *arguments: run(*arguments) * (1 + 1e-15))
+    said = clismo_cli("resume", "out", status=2).stderr
+    assert "numbers have changed. Replication 0 of design 0 had objective" in said
+
+
+@pytest.mark.parametrize("name", ["resume", "status", "show", "trace"])
+def test_a_folder_that_cannot_be_read_is_refused(shop, clismo_cli, name):
+    assert "not a result folder" in clismo_cli(name, ".", status=2).stderr
+    clismo_cli("run", shop, "--out", "out")
+    edit_manifest("out", format=99)
+    assert "format 99" in clismo_cli(name, "out", status=2).stderr
+    Path("out/manifest.json").write_text("[")
+    assert "damaged" in clismo_cli(name, "out", status=2).stderr

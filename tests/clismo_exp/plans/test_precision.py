@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from clismo_exp.plans.precision import Tally, next_count, shortfall
+
+
+def test_every_measure_reaches_the_precision(shop, run_study):
+    results = run_study(shop, precision=0.05, budget=100_000)
+    for name in "objective", "wait":
+        estimate = results.estimate(name)
+        assert estimate.half_width <= 0.05 * estimate.mean
+    assert estimate.half_width > 0.025 * estimate.mean
+    assert results.replications["replication"].to_pylist() == list(range(estimate.n))
+    assert not results.manifest.warnings
+
+
+def test_it_takes_at_least_thirty_and_says_when_the_budget_is_spent(shop, run_study):
+    assert run_study(shop, precision=0.9, replications=3).replications.num_rows == 30
+    results = run_study(shop, precision=0.001, budget=90)
+    assert results.replications.num_rows == 90
+    assert "budget of 90 replications was spent" in results.manifest.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("draw", "precision"),
+    [
+        (lambda rng, n: rng.normal(1, 0.2, n), 0.05),
+        (lambda rng, n: rng.exponential(1, n), 0.1),
+        (lambda rng, n: rng.lognormal(-0.125, 0.5, n), 0.1),
+    ],
+)
+def test_the_interval_covers_the_truth_although_the_data_say_when_to_stop(draw, precision):
+    rng, covered, runs = np.random.default_rng(5), 0, 2000
+    for _ in range(runs):
+        tally, count, wanted = Tally(), 0, 30
+        while wanted > count:
+            tally.add(draw(rng, wanted - count)[:, None])
+            count, [estimate] = wanted, tally.estimates(exact=False)
+            if (ratio := shortfall(estimate, precision)) > 1:
+                wanted = next_count(count, ratio)
+        covered += estimate.low <= 1 <= estimate.high
+    assert 0.93 <= covered / runs <= 0.97

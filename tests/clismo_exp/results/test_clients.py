@@ -1,0 +1,26 @@
+import pytest
+
+import clismo_exp
+from clismo_exp.results import clients
+from clismo_exp.results.files import parts_of
+
+
+def test_the_log_agrees_with_the_statistics(shop, run_study):
+    results = run_study(shop, sweep={"Desk.servers": "2,4"}, replications=5, log_clients=True)
+    visits = results.clients.to_pandas().groupby(["design", "replication"])
+    for row in results.replications.to_pylist():
+        own = visits.get_group((row["design"], row["replication"]))
+        assert len(own) == row["Desk.arrived"]
+        assert own.left.isna().sum() == row["Shop.in_system"]
+        assert own.server.isna().sum() == row["Desk.waiting"]
+        assert (own.started - own.joined).mean() == pytest.approx(row["Desk.mean_wait"])
+
+
+def test_resume_writes_only_what_the_log_lacks(shop, run_study, monkeypatch):
+    monkeypatch.setattr(clients, "_PART_SECONDS", 0)
+    results = run_study(shop, sweep={"Desk.servers": "2,4"}, log_clients=True)
+    whole, parts = results.clients, parts_of(results.folder / "clients")
+    written = parts[0].stat().st_mtime_ns
+    parts[2].write_bytes(b"PAR1")
+    assert clismo_exp.resume(results.folder, report=False).clients == whole
+    assert parts[0].stat().st_mtime_ns == written
