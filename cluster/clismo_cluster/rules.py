@@ -28,5 +28,8 @@ CONDUCT = {
     Rule.REPEAT: Conduct(False, frozenset({State.FALSE, State.DONE}), State.DONE),
 }
 
+# What stands above the root: its one child's echo is the result.
+TOP = CONDUCT[Rule.SEQUENCE]._replace(stops_at=_FAILURE | _SUCCESS)
+
 # Copies of one leaf give the same answer, so the first to arrive counts even if it is FALSE.
 COPIES = CONDUCT[Rule.OR_PARALLEL]._replace(stops_at=_FAILURE | _SUCCESS)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from clismo_cluster.echoes import Echo, State
 from clismo_cluster.live import Cancel, Instruction, LiveLeaf, LiveTrack, Record, Start
-from clismo_cluster.rules import COPIES
+from clismo_cluster.rules import COPIES, TOP
 from clismo_cluster.tracks import Leaf, Node, Track, or_parallel, sequence
 
 # Known answers need no worker, so a demand must end by count for the caller to get a turn.
@@ -26,6 +26,7 @@ class Tree:
         self.next_number = first_number
         self.leaves: dict[int, LiveLeaf] = {}  # those whose echo is owed
         self._top = LiveTrack(0, sequence([root]), None, 0, 0.0)
+        self._top.conduct = TOP
         self._growing = [self._top]  # a stack, so that the tree grows depth first
         self._out: list[Instruction] = []
         self._now = 0.0

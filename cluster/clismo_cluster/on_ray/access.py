@@ -16,6 +16,11 @@ _QUIET = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "OMP_NUM_THREADS": "1",
 }
+_IMPATIENT = {
+    "RAY_NUM_REDIS_GET_RETRIES": "1",
+    "RAY_GCS_SERVER_REQUEST_TIMEOUT_SECONDS": "4",
+    "RAY_py_gcs_connect_timeout_s": "4",
+}
 
 
 def find_token() -> str | None:
@@ -58,10 +63,12 @@ def private_environment() -> dict[str, str]:
 
 def joining_environment(address: str) -> dict[str, str]:
     """For joining a running cluster, with short waits so that a mistake shows at once."""
-    environment = {"RAY_NUM_REDIS_GET_RETRIES": "3", **os.environ, **_QUIET}
+    environment = {**_IMPATIENT, **os.environ, **_QUIET}
     if address != "auto" or "://" in environment.get("RAY_ADDRESS", ""):
         environment.pop("RAY_ADDRESS", None)  # Ray would prefer it to the address given
     if token := find_token():
         environment.pop("RAY_AUTH_TOKEN_PATH", None)
         environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
+    else:
+        environment["RAY_AUTH_MODE"] = "disabled"
     return environment

@@ -18,7 +18,7 @@ from clismo_cluster.config import Target
 from clismo_cluster.errors import ClusterError, ConfigError
 from clismo_cluster.on_ray.messages import Report
 
-_JOINING_SECONDS = 12
+_JOINING_SECONDS = 20
 _LEAVING_SECONDS = 4
 
 

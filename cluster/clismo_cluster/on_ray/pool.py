@@ -7,6 +7,7 @@ behind a cut link is simply never given more.
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -32,6 +33,7 @@ from clismo_cluster.on_ray.messages import (
 )
 
 _CENSUS_SECONDS = 1.0
+_CHECK_SECONDS = 0.5
 _HEAD_SILENCE_SECONDS = 30.0
 _STARTING_SECONDS = 10.0  # to wait for the first workers, before going on with those that came
 _GRACE_SECONDS = 3.0  # for a cancelled task, before its worker is killed
@@ -80,9 +82,9 @@ class Pool:
     def run(self) -> NoReturn:
         Thread(target=self._count_nodes, daemon=True).start()
         while True:
-            try:
-                self._handle(self._events.get(timeout=_CENSUS_SECONDS))
-            except Empty:
+            with suppress(Empty):
+                self._handle(self._events.get(timeout=_CHECK_SECONDS))
+            if monotonic() - self._checked > _CHECK_SECONDS:
                 self._check_deadlines()
             while self._waiting and self._free:
                 self._assign(self._waiting.popleft(), self._free.pop())
@@ -106,7 +108,6 @@ class Pool:
             case _Census(cpus):
                 self._heard = monotonic()
                 self._resize(cpus)
-                self._check_deadlines()
             case (_Member() as member, Future() as answer) if member in self._members:
                 if member.identity is None:
                     self._welcome(member, answer)

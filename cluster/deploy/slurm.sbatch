@@ -1,0 +1,60 @@
+#!/bin/bash
+# Run a study on a Ray cluster made of a Slurm job's nodes:
+#
+#     sbatch cluster/deploy/slurm.sbatch RESULT_FOLDER STUDY [options of submit]
+#
+# Activate the environment that holds clismo-exp first. The same command, given again after the
+# time limit or a failure, resumes the study.
+#
+#SBATCH --job-name=clismo
+#SBATCH --nodes=3
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=12:00:00
+#SBATCH --signal=B:TERM@60
+set -euo pipefail
+
+out=${1:?give the result folder, then the study}
+shift
+
+# srun hands the token to the nodes in the environment, so it is on no command line or disk.
+RAY_AUTH_TOKEN=$(python -c 'import secrets; print(secrets.token_hex(32))')
+export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
+
+head=$(hostname --ip-address | cut -d' ' -f1)
+port=$((20000 + SLURM_JOB_ID % 10000))
+scratch=$(mktemp -d /tmp/ray.XXXXXX)  # short, for the paths of Ray's sockets
+trap 'rm -rf "$scratch"' EXIT
+
+# Ray asks cloud metadata servers where it runs unless its home holds this file.
+echo '{}' >"$scratch/ray_bootstrap_config.yaml"
+node=(--block --num-gpus=0 --resources='{"TPU": 0}')
+
+# This script runs on the first node, which is the head. Slurm ends all of Ray with the job.
+HOME=$scratch ray start --head "${node[@]}" --node-ip-address="$head" --port="$port" \
+    --num-cpus="$SLURM_CPUS_ON_NODE" --include-dashboard=false --temp-dir="$scratch/r" &
+for _ in $(seq 120); do
+    [[ -s $scratch/r/ray_current_cluster ]] && break
+    sleep 1
+done
+
+# The other nodes join as they come up; losing one does not end the job.
+others=$((SLURM_JOB_NUM_NODES - 1))
+if ((others > 0)); then
+    # shellcheck disable=SC2016  # each node counts its own CPUs
+    srun --nodes="$others" --ntasks="$others" --exclude="$SLURMD_NODENAME" --whole \
+        --no-kill --kill-on-bad-exit=0 --wait=0 \
+        bash -c 'exec ray start "$@" --num-cpus="$SLURM_CPUS_ON_NODE"' ray \
+        "${node[@]}" --address="$head:$port" &
+fi
+
+if [[ -e $out/manifest.json ]]; then
+    clismo-exp resume "$out" --address "$head:$port" &
+else
+    clismo-exp submit "$@" --out "$out" --address "$head:$port" &
+fi
+driver=$!
+
+# A minute before the time limit, the driver stores what it has and stops.
+trap 'kill -TERM "$driver"; wait "$driver"' TERM
+wait "$driver"

@@ -1,0 +1,146 @@
+"""A private Ray on this machine."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from clismo_cluster import (
+    ClusterError,
+    ConfigError,
+    Driver,
+    Leaf,
+    RayExecutor,
+    Target,
+    WorkerCrash,
+    interrupted,
+    or_parallel,
+    wait,
+    worker_state,
+)
+
+pytestmark = pytest.mark.xdist_group("ray")
+
+
+@pytest.fixture(scope="module")
+def executor():
+    with RayExecutor(Target(workers=2)) as executor:
+        yield executor
+
+
+def test_workers_share_the_setup_s_arrays(executor):
+    column = np.arange(1e6)
+
+    def look(index):
+        return float(worker_state()[index]), worker_state().flags.writeable
+
+    seen = []
+    Driver(executor, lambda: column).run(wait((Leaf(look, i) for i in range(50)), each=seen.append))
+    assert [echo.value for echo in seen] == [(i, False) for i in range(50)]
+
+
+def test_errors_come_back(executor):
+    with pytest.raises(ZeroDivisionError):
+        Driver(executor).run(Leaf(divmod, 1, 0))
+    with pytest.raises(ClusterError, match="cannot send"):
+        Driver(executor).run(Leaf(lambda: (i for i in range(3))))
+
+
+def test_the_loser_of_a_race_is_interrupted(executor, tmp_path, eventually):
+    executor.ready()
+    if executor.workers < 2:
+        pytest.skip("needs two cores")
+
+    def lose():
+        (tmp_path / "began").touch()
+        while not interrupted():
+            time.sleep(0.005)
+        (tmp_path / "stopped").touch()
+
+    def win():
+        while not (tmp_path / "began").exists():
+            time.sleep(0.005)
+        return "won"
+
+    assert Driver(executor).run(or_parallel([Leaf(lose), Leaf(win)])).value == "won"
+    eventually((tmp_path / "stopped").exists)
+
+
+def test_a_unit_that_kills_its_worker_is_reported(executor):
+    def fragile(span):
+        if 1 in span:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    with pytest.raises(WorkerCrash) as caught:
+        Driver(executor).run(Leaf(fragile, span=range(2)))
+    assert caught.value.span == range(1, 2)
+
+
+SCRIPT = """
+import os, sys, time
+from clismo_cluster import Driver, Leaf, RayExecutor, Target
+with RayExecutor(Target(workers=1000), print) as executor:
+    print("folder", Driver(executor).run(Leaf(os.getcwd)).value, flush=True)
+    if "stay" in sys.argv:
+        Driver(executor).run(Leaf(time.sleep, 600))
+assert "ray" not in sys.modules
+"""
+
+
+def processes_in(folder):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            found += [link.parent.name] * str(link.readlink()).startswith(folder)
+        except OSError:
+            continue
+    return found
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_nothing_is_left_behind(ending, eventually):
+    command = [sys.executable, "-c", SCRIPT, "stay"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, process_group=0) as driver:
+        try:
+            folder = next(line for line in driver.stdout if line.startswith("folder")).split()[1]
+            assert len(processes_in(folder)) >= 4
+            assert Path(folder).stat().st_mode & 0o077 == 0
+        finally:
+            os.killpg(driver.pid, ending)
+    eventually(lambda: not processes_in(folder) and not Path(folder).exists())
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_a_default_run_touches_only_loopback_and_no_module_of_the_user_s(tmp_path):
+    for module in "ray", "numpy", "json", "clismo_cluster":
+        (tmp_path / f"{module}.py").write_text("raise SystemExit('shadowed')")
+    calls = "trace=connect,bind,sendto,sendmsg,sendmmsg"
+    trace = ["strace", "-f", "-qq", "--seccomp-bpf", "-s0", "-e", calls, "-o", "calls.txt"]
+    if subprocess.run([*trace, "true"], cwd=tmp_path).returncode:
+        pytest.skip("strace is not allowed here")
+    command = [*trace, sys.executable, "-P", "-c", SCRIPT]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=300)
+    assert re.search(r"Using \d+ of the 1000 workers", output)
+    assert not processes_in(output.split()[-1])
+    calls = (tmp_path / "calls.txt").read_text()
+    addresses = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', calls))
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "htons(53)" not in calls
+
+
+def test_a_closed_port_is_explained():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        with RayExecutor(Target(address)) as executor, pytest.raises(ConfigError) as caught:
+            executor.ready()
+    assert str(caught.value) == f"cannot reach Ray at {address}: Connection refused"
