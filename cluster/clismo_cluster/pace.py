@@ -39,8 +39,9 @@ class Pace:
         `among` is the number of such spans that run side by side. Where they are too few
         to fill the workers, leaves shrink towards the end so that all finish together.
         """
+        others = len(span) * (among - 1)
         while span:
-            even = len(span) * among / (_LEAVES_A_WORKER * max(self._executor.workers, 1))
+            even = (len(span) + others) / (_LEAVES_A_WORKER * max(self._executor.workers, 1))
             size = min(self.task_units, max(self.least_units, ceil(even)))
             yield span[:size]
             span = span[size:]

@@ -18,7 +18,7 @@ _QUIET = {
 }
 _IMPATIENT = {
     "RAY_NUM_REDIS_GET_RETRIES": "1",
-    "RAY_GCS_SERVER_REQUEST_TIMEOUT_SECONDS": "4",
+    "RAY_gcs_server_request_timeout_seconds": "4",
     "RAY_py_gcs_connect_timeout_s": "4",
 }
 

@@ -11,6 +11,9 @@ from clismo_cluster.on_ray.messages import Ended, Notice, Prepare, Staffed, Subm
 from clismo_cluster.on_ray.packing import pack
 from clismo_cluster.work import Call, Setup
 
+_TASK_SECONDS = 0.5
+_TASKS_A_SECOND = 500  # what Ray's driver sends with ease; larger clusters get longer tasks
+
 
 class RayExecutor(Executor):
     """A private Ray on this machine, or a running cluster that this machine is a node of.
@@ -18,7 +21,7 @@ class RayExecutor(Executor):
     It returns at once, and Ray starts in the background. `notify` gets messages for the user.
     """
 
-    task_seconds = 0.5
+    task_seconds = _TASK_SECONDS
     least_seconds = 0.01
     may_straggle = True
 
@@ -70,6 +73,7 @@ class RayExecutor(Executor):
                     self._ended.append(_outcome(report))
                 case Staffed():
                     self.workers, self._ready = report
+                    self.task_seconds = max(_TASK_SECONDS, self.workers / _TASKS_A_SECOND)
                 case Notice(text) if self._notify:
                     self._notify(text)
         self.idle = max(self.workers - self._running, 0)
