@@ -1,0 +1,91 @@
+"""What a search asks for, is told, and reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.ir.faults import Fault, RunError
+from clismo.model import Design
+
+Floats: TypeAlias = NDArray[np.float64]
+Phase: TypeAlias = Literal["search", "selection"]
+
+
+class Cause(StrEnum):
+    """Why a design is infeasible. A broken requirement is counted as "require(<name>)"."""
+
+    INVALID = "invalid design"
+    DEADLOCK = "deadlock"
+    STALLED = "stops completing clients"
+    CROWDED = "too many clients"
+    NAN_OBJECTIVE = "NaN objective"
+
+
+_CAUSES = {
+    Fault.DEADLOCK: Cause.DEADLOCK,
+    Fault.NO_COMPLETIONS: Cause.STALLED,
+    Fault.NEVER_EMPTIES: Cause.STALLED,
+    Fault.TOO_MANY_CLIENTS: Cause.CROWDED,
+}
+
+
+def cause_of(error: RunError) -> Cause | None:
+    """The infeasibility that a run error shows, or None if it must abort the study."""
+    return _CAUSES.get(error.fault)
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """Replications to run of one design. Design number 0 is the model as written."""
+
+    number: int
+    design: Design
+    replications: range
+
+
+@dataclass(frozen=True, slots=True)
+class Generation:
+    """One round of trials. Its figures are in the objective's own units and sign."""
+
+    generation: int  # from 0
+    phase: Phase
+    designs: int
+    infeasible: int  # of those designs
+    best_design: int | None  # the leader so far; None while nothing looks feasible
+    best_score: float | None  # its estimate, which its luck flatters
+    mean: float | None  # over the designs that gave an objective
+    spread: float | None  # their standard deviation
+    spent: int  # replications so far
+
+
+@dataclass(frozen=True, slots=True)
+class Finalist:
+    """A design of the final selection, and the paired difference: its objective less the winner's.
+
+    `half_width` is that of the difference's 95% interval, and NaN where too few replications give
+    none. `replications` counts those of the selection, and `score` is the mean of all it has had.
+    """
+
+    number: int
+    design: Design
+    replications: int
+    score: float
+    difference: float
+    half_width: float
+    feasible: bool  # whether its means meet every requirement
+    tied: bool  # feasible, not the winner, and cannot be told apart from it
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`finalists` has the winner first. Where that is not feasible, it is the nearest miss."""
+
+    finalists: tuple[Finalist, ...]  # empty if no design could be run
+    infeasible: Mapping[str, int]  # distinct designs, by cause
+    designs: int  # distinct designs tried, infeasible ones too
+    spent: int
+    enumerated: bool  # whether every possible design was tried

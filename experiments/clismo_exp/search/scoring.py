@@ -1,0 +1,28 @@
+"""A model's output, as the search sees it: a cost to lower and slacks to keep above zero."""
+
+import numpy as np
+
+from clismo.model import Design, Model
+from clismo_exp.search.records import Floats
+
+HUGE = 1e100  # stands for infinity in the search's arithmetic
+
+
+def slacks(model: Model, rows: Floats) -> Floats:
+    """By how much each row meets each requirement: negative where it is broken."""
+    first = (model.goal is not None) + len(model.metrics)
+    sides = rows[:, first : first + 2 * len(model.requirements)]
+    signs = [1.0 if each.relation == ">=" else -1.0 for each in model.requirements]
+    with np.errstate(invalid="ignore"):
+        return (sides[:, 0::2] - sides[:, 1::2]) * np.array(signs)
+
+
+def static_slacks(model: Model, design: Design) -> dict[str, float]:
+    """The slack of each requirement that needs no simulation."""
+    sides = model.static_sides(design)
+    found = {}
+    for each in model.requirements:
+        if each.static:
+            left, right = sides[each.name]
+            found[each.name] = left - right if each.relation == ">=" else right - left
+    return found
