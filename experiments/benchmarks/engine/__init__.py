@@ -1,0 +1,1 @@
+"""The engine beside Cimba, SimPy and Ciw on six queueing workloads."""
