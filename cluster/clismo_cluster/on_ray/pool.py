@@ -9,11 +9,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
-from time import monotonic, sleep
-from typing import Any, NamedTuple, NoReturn
+from time import monotonic
+from typing import Any, NoReturn
 
 import numpy as np
 import ray
@@ -22,6 +21,7 @@ from clismo_cluster.config import Target
 from clismo_cluster.errors import ClusterError, ConfigError
 from clismo_cluster.executor import shortfall
 from clismo_cluster.on_ray.actor import ClismoWorker, Identity, installed_version
+from clismo_cluster.on_ray.census import Census, count_nodes
 from clismo_cluster.on_ray.messages import (
     Ended,
     Notice,
@@ -32,7 +32,6 @@ from clismo_cluster.on_ray.messages import (
     Withdraw,
 )
 
-_CENSUS_SECONDS = 1.0
 _CHECK_SECONDS = 0.5
 _HEAD_SILENCE_SECONDS = 30.0
 _STARTING_SECONDS = 10.0  # to wait for the first workers, before going on with those that came
@@ -40,14 +39,11 @@ _GRACE_SECONDS = 3.0  # for a cancelled task, before its worker is killed
 _FAILED_STARTS = 3  # for each worker wanted, in a row
 
 
-class _Census(NamedTuple):
-    cpus: dict[str, int]  # of each living node
-
-
 @dataclass(eq=False)
 class _Member:
     actor: Any
     identity: Identity | None = None  # until it has started
+    present: bool = False  # it has answered `identify`
     setup: Any = None
     task: int | None = None
     kill_at: float | None = None
@@ -66,8 +62,9 @@ class Pool:
         self._target = target
         self._events = events
         self._report = report
-        actors = ray.remote(ClismoWorker).options(num_cpus=1, max_concurrency=2)
-        self._hire = partial(actors.remote, paths)
+        self._paths = paths
+        self._actors = ray.remote(ClismoWorker)
+        self._silent: list[str] = []
         self._version = installed_version()
         self._members: set[_Member] = set()
         self._free: list[_Member] = []  # a stack: the last to answer is the surest to be alive
@@ -80,7 +77,7 @@ class Pool:
         self._began = self._heard = self._checked = monotonic()
 
     def run(self) -> NoReturn:
-        Thread(target=self._count_nodes, daemon=True).start()
+        Thread(target=count_nodes, args=[self._events.put], daemon=True).start()
         while True:
             with suppress(Empty):
                 self._handle(self._events.get(timeout=_CHECK_SECONDS))
@@ -88,14 +85,6 @@ class Pool:
                 self._check_deadlines()
             while self._waiting and self._free:
                 self._assign(self._waiting.popleft(), self._free.pop())
-
-    def _count_nodes(self) -> NoReturn:
-        """On a thread of its own, since the call blocks when the head is lost."""
-        while True:
-            nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-            cpus = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in nodes}
-            self._events.put(_Census(cpus))
-            sleep(_CENSUS_SECONDS)
 
     def _handle(self, event: object) -> None:
         match event:
@@ -105,14 +94,11 @@ class Pool:
                 self._withdraw(task)
             case Prepare(payload, buffers):
                 self._setup = ray.put((payload, [np.frombuffer(b, np.uint8) for b in buffers]))
-            case _Census(cpus):
-                self._heard = monotonic()
+            case Census(cpus, silent):
+                self._heard, self._silent = monotonic(), silent
                 self._resize(cpus)
             case (_Member() as member, Future() as answer) if member in self._members:
-                if member.identity is None:
-                    self._welcome(member, answer)
-                else:
-                    self._collect(member, answer)
+                (self._collect if member.present else self._welcome)(member, answer)
 
     def _await(self, member: _Member, reference: Any) -> None:
         reference.future().add_done_callback(lambda answer: self._events.put((member, answer)))
@@ -143,7 +129,7 @@ class Pool:
     def _welcome(self, member: _Member, answer: Future[Identity]) -> None:
         if error := answer.exception():
             self._members.remove(member)
-            self._failed_starts += 1
+            self._failed_starts += member.identity is None
             lines = str(error).strip().splitlines()
             missing = [line for line in lines if line.startswith("ModuleNotFoundError")]
             if missing:
@@ -151,7 +137,7 @@ class Pool:
             if self._failed_starts > _FAILED_STARTS * (self._wanted or 1):
                 raise ClusterError(f"Ray cannot start a worker: {lines[-1]}")
             return
-        member.identity, self._failed_starts = answer.result(), 0
+        member.identity, member.present, self._failed_starts = answer.result(), True, 0
         if member.identity.version != self._version:
             raise ConfigError(
                 f"worker {member.identity.name} has clismo-exp {member.identity.version}, "
@@ -167,12 +153,13 @@ class Pool:
         Thread(target=ray.kill, args=[member.actor], daemon=True).start()  # it may block
         if member.kill_at is None:
             self._report(Notice(f"Lost worker {member.identity.name}; its work will run again."))
-        if member.task is None:
-            self._free.remove(member)
-            self._announce()
-        else:
+        # Idle workers may have died with it, and a task that went to them would get the blame.
+        while self._free:
+            self._call_in(self._free.pop())
+        if member.task is not None:
             del self._busy[member.task]
-            self._announce()
+        self._announce()
+        if member.task is not None:
             self._report(Ended(member.task, None))
         self._fill()
 
@@ -190,10 +177,16 @@ class Pool:
         self._fill()
 
     def _fill(self) -> None:
+        elsewhere = {"ray.io/node-id": f"!in({','.join(self._silent)})"} if self._silent else {}
         for _ in range((self._wanted or 0) - len(self._members)):
-            member = _Member(self._hire())
+            actors = self._actors.options(num_cpus=1, max_concurrency=2, label_selector=elsewhere)
+            member = _Member(actors.remote(self._paths))
             self._members.add(member)
-            self._await(member, member.actor.identify.remote())
+            self._call_in(member)
+
+    def _call_in(self, member: _Member) -> None:
+        member.present = False
+        self._await(member, member.actor.identify.remote())
 
     def _check_deadlines(self) -> None:
         now = monotonic()

@@ -1,5 +1,6 @@
 """Starting a private Ray or joining a running one, and leaving nothing behind."""
 
+import os
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +17,11 @@ from clismo_cluster.config import Target
 from clismo_cluster.errors import ConfigError
 from clismo_cluster.executor import local_workers
 from clismo_cluster.on_ray.access import TOKEN_ADVICE
+from clismo_cluster.on_ray.census import KNOCK_SECONDS
 
-_KNOCK_SECONDS = 3
 _DYING_SECONDS = 2
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_HTTP2_SETTINGS = b"\x04"  # the type of the frame that answers it
 
 # The API server probes cloud metadata addresses even with the dashboard and usage statistics
 # off, and no setting stops it. The autoscaler and the log forwarder only cost time here.
@@ -72,22 +75,35 @@ def _join(address: str) -> None:
             address = services.get_ray_address_from_environment("auto", None)
         except ConnectionError:
             raise ConfigError("the address is auto, but no Ray runs on this machine") from None
-    host, _, port = address.rpartition(":")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), _KNOCK_SECONDS).close()
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise ConfigError(f"cannot reach Ray at {address}: {reason}") from None
+    _require_grpc(address)
     try:
         ray.init(address=address, log_to_driver=False)
     except AuthenticationError:
         raise ConfigError(f"Ray at {address} refused the token: {TOKEN_ADVICE}") from None
     except (ConnectionError, RuntimeError) as error:
         reason = " ".join(str(error.__cause__ or error).split("Last connection error")[0].split())
+        if reason.startswith("No node info"):
+            reason = "this machine is not one of its nodes; from here use http://HOST:8265"
+        raise ConfigError(f"cannot join Ray at {address}: {reason}") from None
+
+
+def _require_grpc(address: str) -> None:
+    """Ray would spend many seconds on a closed port, or on a web server's."""
+    host, _, port = address.rpartition(":")
+    try:
+        with socket.create_connection((host.strip("[]"), int(port)), KNOCK_SECONDS) as peer:
+            if os.environ.get("RAY_USE_TLS", "0").lower() in ("1", "true"):
+                return
+            peer.sendall(_HTTP2_GREETING)
+            answer = peer.recv(9)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ConfigError(f"cannot reach Ray at {address}: {reason}") from None
+    if answer[3:4] != _HTTP2_SETTINGS:
         raise ConfigError(
-            f"cannot join Ray at {address}: {reason.rstrip('.')}. This machine must be a node of "
-            "the cluster, with the same Ray and Python; from elsewhere use http://HOST:8265"
-        ) from None
+            f"{address} is not a Ray head, whose port is usually 6379; "
+            f"for the Jobs API write http://{address}"
+        )
 
 
 def _kill_descendants() -> None:
