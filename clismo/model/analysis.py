@@ -1,0 +1,85 @@
+"""What can be told about a program from its functions, without running them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from clismo.ir.nodes import Call, Const, Function, Program, walk
+from clismo.ir.operations import OPERATIONS, Effect
+from clismo.semantics.types import SERVER, STEP, ListOf
+
+_NEED_A_RUN = ("statistic", "time", "clients", "set")
+
+
+def calls(program: Program, functions: Iterable[Function]) -> Iterator[Call]:
+    """The operations of these functions and of the helpers that they reach."""
+    pending, seen = list(functions), set()
+    while pending:
+        for statement in walk(pending.pop().body):
+            if not isinstance(statement, Call):
+                continue
+            if statement.callee in OPERATIONS:
+                yield statement
+            elif statement.callee not in seen:
+                seen.add(statement.callee)
+                pending.append(program.helpers[statement.callee])
+
+
+def functions_named(program: Program, *names: str) -> list[Function]:
+    """In file order."""
+    return [f for s in program.structures.values() for f in s.functions if f.name in names]
+
+
+def derived_from(program: Program, keys: Collection[str]) -> list[str]:
+    """The other attributes that follow from these, each after those that it reads."""
+    changed = set(keys)
+    derived = []
+    for key, attribute in program.attributes.items():
+        if key not in changed and not changed.isdisjoint(attribute.reads):
+            changed.add(key)
+            derived.append(key)
+    return derived
+
+
+def is_static(program: Program, function: Function) -> bool:
+    """Whether a function gives the same before a run as after any."""
+    assigned = [attribute for attribute in program.attributes.values() if attribute.assigned]
+    for call in calls(program, [function]):
+        if call.callee in _NEED_A_RUN or OPERATIONS[call.callee].effect is Effect.DRAW:
+            return False
+        match call.callee, call.args:
+            case "get", (Const(owner), Const(name)):
+                if any((a.owner, a.name) == (owner, name) for a in assigned):
+                    return False
+            case "get", (holder, Const(name)):
+                kinds = (program.structures[a.owner].kind for a in assigned if a.name == name)
+                if holder.type in kinds:
+                    return False
+    return True
+
+
+def is_random(program: Program, written: Mapping[str, Any], variable: Collection[str]) -> bool:
+    """Whether two replications of a design may differ. Designs differ in `variable`."""
+    in_runs = [f for s in program.structures.values() for f in s.functions if f.name != "possible"]
+    operations = list(calls(program, in_runs))
+    if any(OPERATIONS[call.callee].effect is Effect.DRAW for call in operations):
+        return True
+    wear = bool(functions_named(program, "time_to_failure"))
+    remember = (
+        wear
+        or any(call.callee == "statistic" and call.args[0].type is SERVER for call in operations)
+        or any(
+            attribute.assigned and program.structures[attribute.owner].kind is SERVER
+            for attribute in program.attributes.values()
+        )
+    )
+
+    def pick_matters(step: str) -> bool:
+        key, choose = f"{step}.servers", f"{step}.choose"
+        servers, of = written[key], program.attributes[key].type
+        if of is STEP or (written[choose] != "random" and choose not in variable):
+            return False
+        if of == ListOf(SERVER):
+            return key in variable or len(servers if remember else set(servers)) > 1
+        return wear and (key in variable or servers not in (0, 1))
+
+    return any(pick_matters(s.name) for s in program.structures.values() if s.kind is STEP)

@@ -1,0 +1,170 @@
+"""Builds designs, recomputing only the attributes that follow from those that changed."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from clismo.ir.interpreter import Interpreter, Routine
+from clismo.ir.nodes import EXIT, Program
+from clismo.ir.state import State
+from clismo.model.analysis import derived_from, functions_named
+from clismo.model.configuration import Configuration, Reader
+from clismo.model.data import Data
+from clismo.model.design import Design, DesignError, Overlay, Value
+from clismo.model.draws import Asker, Chooser
+from clismo.model.values import coerce
+from clismo.semantics.types import STEP
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
+from clismo.syntax.diagnostics import error, suggest
+from clismo.syntax.source import Source
+
+
+class _Plan(NamedTuple):
+    """What to do for any design that chooses one set of attributes."""
+
+    derived: list[str]
+    read_settings: Reader
+
+
+class _Gene(NamedTuple):
+    key: str
+    possible: Routine
+    derived: list[str]
+
+
+class Builder:
+    """`variable` holds the attributes in which the study's designs may differ."""
+
+    def __init__(self, source: Source, program: Program, data: Data, variable: Collection[str]):
+        self.source = source
+        self.program = program
+        self.interpreter = Interpreter(program, data.column)
+        self._routines = {
+            key: self.interpreter.prepare(attribute.value)
+            for key, attribute in program.attributes.items()
+        }
+        self.written: dict[str, Any] = {}
+        state = State(self.written)
+        for key in program.attributes:
+            self.written[key] = self.evaluate(key, state)
+        self.steps = self._usable_steps(variable)
+        self._configuration = Configuration(source, program, self.written, self.steps)
+        self._plan = lru_cache(256)(self._make_plan)
+
+    def evaluate(self, key: str, state: State) -> Any:
+        value = _result(self._routines[key], state)
+        # A column stays where it is, unless settings are to be made of it.
+        if type(value) is memoryview and self._configures(key):
+            return tuple(value)
+        return value
+
+    def given(self, values: Mapping[str, Any]) -> Design:
+        plan = self._plan(tuple(values))
+        chosen = {key: self.admit(key, value) for key, value in values.items()}
+        changed = Overlay(self.written, chosen)
+        state = State(changed)
+        for key in plan.derived:
+            changed[key] = self.evaluate(key, state)
+        return Design(chosen, dict(changed), self.written, *plan.read_settings(changed))
+
+    def drawn(self, choose: Chooser) -> Design:
+        asker = Asker(choose)
+        values = _Drafts(self)
+        state = values.state
+        state.draw = asker.draw
+        chosen: dict[str, Value] = {}
+        for asker.key, possible, derived in self._genes:
+            value = _result(possible, state)
+            key = asker.key
+            values[key] = chosen[key] = tuple(value) if type(value) is memoryview else value
+            values.outdated.discard(key)
+            for other in derived:
+                if other not in chosen:
+                    values.outdate(other)
+        plan = self._plan(tuple(chosen))
+        changed = chosen | {key: values[key] for key in plan.derived}
+        values.release()
+        return Design(chosen, changed, self.written, *plan.read_settings(changed))
+
+    def admit(self, key: str, value: Any) -> Any:
+        attribute = self.program.attributes[key]
+        admitted = coerce(value, attribute.type, self.program)
+        if admitted is None:
+            message = f"{key} is of type {attribute.type}, and cannot be {value!r:.80}"
+            hint = "to give it another type, load the model with it in `settings` or `varied`"
+            raise DesignError(self.source, [error(message, attribute.at, hint)])
+        return admitted
+
+    @cached_property
+    def _genes(self) -> list[_Gene]:
+        keyed = [(f"{f.owner}.{f.specs[0]}", f) for f in functions_named(self.program, "possible")]
+        return [
+            _Gene(key, self.interpreter.prepare(function), derived_from(self.program, [key]))
+            for key, function in keyed
+        ]
+
+    def _make_plan(self, keys: tuple[str, ...]) -> _Plan:
+        attributes = self.program.attributes
+        for key in keys:
+            if key not in attributes:
+                problem = error(f"no attribute is named {key!r}", None, suggest(key, attributes))
+                raise DesignError(self.source, [problem])
+            if not attributes[key].declared:
+                # Native code leaves out the features that a model does not mention.
+                hint = "write it in the model, or load the model with it in `settings` or `varied`"
+                problem = error(f"the model leaves out {key}", attributes[key].at, hint)
+                raise DesignError(self.source, [problem])
+        derived = derived_from(self.program, keys)
+        return _Plan(derived, self._configuration.reader({*keys, *derived}))
+
+    def _usable_steps(self, variable: Collection[str]) -> tuple[str, ...]:
+        key = f"{self.program.simulation}.steps"
+        steps = [step for step in self.written[key] if step != EXIT]
+        if key in variable:
+            steps += [s.name for s in self.program.structures.values() if s.kind is STEP]
+        return tuple(dict.fromkeys(steps))
+
+    def _configures(self, key: str) -> bool:
+        attribute = self.program.attributes[key]
+        return attribute.name in ENGINE_ATTRIBUTES[self.program.structures[attribute.owner].kind]
+
+
+class _Drafts(dict[str, Any]):
+    """A design's values while its genes are drawn. A derived one is recomputed only when read,
+    since it may have no valid value while some genes are new and others still as written."""
+
+    __slots__ = ("builder", "outdated", "state")
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.outdated: set[str] = set()
+        self.state = State(self)
+
+    def outdate(self, key: str) -> None:
+        self.pop(key, None)
+        self.outdated.add(key)
+
+    def release(self) -> None:
+        """Breaks the cycle of references, which would otherwise await the garbage collector."""
+        del self.state
+
+    def __missing__(self, key: str) -> Any:
+        if key not in self.outdated:
+            return self.builder.written[key]
+        # What it reads comes first; recursion would limit the length of a chain of attributes.
+        attributes, pending = self.builder.program.attributes, [key]
+        while pending:
+            due = self.outdated & attributes[pending[-1]].reads
+            if due:
+                pending += sorted(due)
+            elif (ready := pending.pop()) in self.outdated:
+                self[ready] = self.builder.evaluate(ready, self.state)
+                self.outdated.remove(ready)
+        return self[key]
+
+
+def _result(routine: Callable[[State], Any], state: State) -> Any:
+    value = routine(state)
+    if state.written:
+        state.written.clear()
+    return tuple(value) if type(value) is list else value

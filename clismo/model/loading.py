@@ -1,0 +1,55 @@
+"""From a file or a string to a model."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from clismo.frontend import translate
+from clismo.ir.faults import RunError
+from clismo.model.data import Data
+from clismo.model.model import Model, Varied
+from clismo.syntax.diagnostics import ModelError, error
+from clismo.syntax.source import Source, read_source
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    simulation: str | None = None,
+    settings: Mapping[str, str] | None = None,
+    varied: Varied | None = None,
+    data: Mapping[str, Path | str] | None = None,
+) -> Model:
+    """The model in a file. Raises `ModelError`, whose text lists all that is wrong.
+
+    `simulation` picks one where there are several. `settings` replaces attributes by Clismo
+    expressions. `varied` lists the values that designs will give to attributes, so that their types
+    allow for them. `data` gives other places for data files, by their names as written.
+    """
+    files = Data(Path(path).parent, data)
+    return _build(read_source(path), simulation, settings or {}, varied or {}, files)
+
+
+def loads(
+    text: str,
+    *,
+    name: str = "<model>",
+    folder: str | os.PathLike[str] = ".",
+    simulation: str | None = None,
+    settings: Mapping[str, str] | None = None,
+    varied: Varied | None = None,
+    data: Mapping[str, Path | str] | None = None,
+) -> Model:
+    """Like `load`, for a model's text. Messages call it `name`; its data files are in `folder`."""
+    files = Data(Path(folder), data)
+    return _build(Source(name, text), simulation, settings or {}, varied or {}, files)
+
+
+def _build(
+    source: Source, simulation: str | None, settings: Mapping[str, str], varied: Varied, data: Data
+) -> Model:
+    translation = translate(source, simulation=simulation, settings=settings, varied=varied)
+    try:
+        return Model(source, translation, data, settings, varied)
+    except RunError as fault:
+        raise ModelError(source, [error(fault.message, fault.at)]) from None

@@ -1,0 +1,180 @@
+"""A model: one simulation of a file, with its data, ready to make designs and to be compiled."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import islice, product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from clismo.frontend import Translation
+from clismo.ir.faults import RunError
+from clismo.ir.interpreter import Routine
+from clismo.ir.nodes import Const
+from clismo.ir.state import State
+from clismo.model import analysis
+from clismo.model.builder import Builder
+from clismo.model.data import Data
+from clismo.model.design import Design, DesignError, Overlay, Value
+from clismo.model.draws import Chooser, Draw
+from clismo.model.outputs import Requirement, columns_of
+from clismo.model.values import literal
+from clismo.syntax.source import Source
+
+if TYPE_CHECKING:
+    from clismo.native.compiled import CompiledModel
+
+Varied = Mapping[str, Sequence[str | int | float | bool]]
+
+_DATA_PROBES = 500
+
+
+class Model:
+    """Made by `clismo.load` or `clismo.loads`. Attributes are named by keys such as "Desk.servers".
+
+    It can be pickled, with its data, and shared between threads.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        translation: Translation,
+        data: Data,
+        settings: Mapping[str, str],
+        varied: Varied,
+    ) -> None:
+        self.source = source
+        self.program = program = translation.program
+        self.warnings = translation.warnings
+        self.settings = dict(settings)
+        self.name = program.simulation
+        self._data = data
+
+        def specs(*functions: str) -> tuple[str, ...]:
+            named = analysis.functions_named(program, *functions)
+            return tuple(dict.fromkeys(spec for function in named for spec in function.specs))
+
+        possibles = analysis.functions_named(program, "possible")
+        self.genes = tuple(f"{function.owner}.{function.specs[0]}" for function in possibles)
+        free = [*self.genes, *varied]
+        self._variable = frozenset([*free, *analysis.derived_from(program, free)])
+        self.metrics = specs("metric")
+        self.client_types = specs("arrive", "initial")
+        self.goal: Literal["minimize", "maximize"] | None = None
+        for goal in ("minimize", "maximize"):
+            if analysis.functions_named(program, goal):
+                self.goal = goal
+        self.requirements = tuple(
+            Requirement(f.specs[0], f.relation or "<=", analysis.is_static(program, f))
+            for f in analysis.functions_named(program, "require")
+        )
+        self.steps = self._builder.steps
+        self.columns = columns_of(program, (self.name, *self.client_types, *self.steps))
+        self.random = analysis.is_random(program, self._builder.written, self._variable)
+        self.choices = {key: self._choices(translation, key, varied[key]) for key in varied}
+        self._read_varying_data()
+
+    @property
+    def folder(self) -> Path:
+        """Where data files are looked for."""
+        return self._data.folder
+
+    @property
+    def data_files(self) -> dict[str, Path]:
+        return dict(self._data.files)
+
+    def design(self, values: Mapping[str, Value] | None = None) -> Design:
+        """The model with these values. Raises `DesignError`, or an attribute's `RunError`."""
+        return self._builder.given(values or {})
+
+    def draw_design(self, choose: Chooser) -> Design:
+        """Runs each `possible` in file order, with `choose` answering its random draws."""
+        return self._builder.drawn(choose)
+
+    def static_sides(self, design: Design) -> dict[str, tuple[float, float]]:
+        """The two sides of each requirement that needs no simulation."""
+        state = State(Overlay(self._builder.written, design.changed))
+        return {name: tuple(routine(state)) for name, routine in self._static_routines.items()}
+
+    def literal(self, key: str, value: Value) -> str:
+        """The Clismo text of a value of this attribute."""
+        return literal(value, self.program.attributes[key].type)
+
+    def compile(
+        self, *, log: bool = False, trace: bool = False, notify: Callable[[str], None] | None = None
+    ) -> "CompiledModel":
+        """Native code for every design. `notify` is told if the engine must be compiled first."""
+        from clismo.native.compiled import compile_model
+
+        return compile_model(self, log=log, trace=trace, notify=notify)
+
+    def run(
+        self,
+        values: Mapping[str, Value] | None = None,
+        seed: int | None = None,
+        replication: int = 0,
+    ) -> dict[str, float]:
+        """One replication's row, by column name. NaN stands for null."""
+        design = self.design(values)
+        seed = int(design[f"{self.name}.seed"]) if seed is None else seed
+        (row,) = self._compiled.runner().run(design, seed, range(replication, replication + 1))
+        return dict(zip((column.name for column in self.columns), row.tolist(), strict=True))
+
+    def __getstate__(self) -> dict[str, Any]:
+        remade = ("_builder", "_compiled", "_static_routines")
+        return {name: value for name, value in vars(self).items() if name not in remade}
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name} of {self.source.name}>"
+
+    @cached_property
+    def _builder(self) -> Builder:
+        return Builder(self.source, self.program, self._data, self._variable)
+
+    @cached_property
+    def _compiled(self) -> "CompiledModel":
+        return self.compile()
+
+    @cached_property
+    def _static_routines(self) -> dict[str, Routine]:
+        functions = analysis.functions_named(self.program, "require")
+        return {
+            requirement.name: self._builder.interpreter.prepare(function)
+            for requirement, function in zip(self.requirements, functions, strict=True)
+            if requirement.static
+        }
+
+    def _choices(self, translation: Translation, key: str, entries: Sequence[Any]) -> list[Value]:
+        builder = self._builder
+
+        def value(entry: Any) -> Any:
+            if not isinstance(entry, str):
+                return entry
+            routine = builder.interpreter.prepare(translation.choices[key][entry])
+            return routine(State(builder.written))
+
+        return [builder.admit(key, value(entry)) for entry in entries]
+
+    def _read_varying_data(self) -> None:
+        """Reads now the columns that only some designs name, so that they travel with the model."""
+        values = (self.program.attributes[key].value for key in self._variable)
+        if not any(
+            call.callee == "column" and not all(isinstance(name, Const) for name in call.args)
+            for call in analysis.calls(self.program, values)
+        ):
+            return
+        generator = random.Random(0)
+
+        def any_answer(draw: Draw) -> float:
+            real = draw.kind == "real"
+            return generator.random() if real else generator.randint(draw.low, draw.high)
+
+        rows = islice(product(*map(dict.fromkeys, self.choices.values())), _DATA_PROBES)
+        probes = [partial(self.design, dict(zip(self.choices, row, strict=True))) for row in rows]
+        for key, choices in self.choices.items():
+            probes += [partial(self.design, {key: value}) for value in dict.fromkeys(choices)]
+        probes += [partial(self.draw_design, any_answer)] * _DATA_PROBES
+        for probe in probes:
+            with suppress(DesignError, RunError):  # reported if the study builds that design
+                probe()
