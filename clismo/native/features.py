@@ -18,7 +18,7 @@ def features_of(model: Model, layout: Layout) -> set[Feature]:
     given = {
         attribute.name
         for attribute in program.attributes.values()
-        if (attribute.declared or attribute.key in model.genes)
+        if attribute.declared
         and (attribute.owner == model.name or program.structures[attribute.owner].kind == STEP)
     }
     interrupts = bool({"preempt", "shift_end"} & given)

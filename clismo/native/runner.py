@@ -130,10 +130,12 @@ class Runner:
         replication: int,
         points: int = 200,
         interrupted: Poll = None,
+        until: float | None = None,
     ) -> Profile:
+        """From time 0 to `until`, or to the end of the replication."""
         once, settings = range(replication, replication + 1), design.run_settings
-        end = settings.time_limit
-        if settings.drain or settings.client_limit is not None or end == np.inf:
+        end = until or settings.time_limit
+        if not until and (settings.drain or settings.client_limit is not None):
             self.run(design, seed, once, statistics=False, interrupted=interrupted)
             end = self.state.live.now / self.state.live.scale
         times = np.linspace(0, end, points + 1)
@@ -143,10 +145,11 @@ class Runner:
         for status in self._pauses(design, seed, once, rows, interrupted, first_probe=times[1]):
             if status != Status.PAUSED:
                 areas.append([self._queue_area(number) for number in numbers])
-                is_last = len(areas) >= points
-                self.state.probe = NEVER if is_last else self._ticks(times[len(areas)])
+                if len(areas) > points:
+                    break
+                self.state.probe = self._ticks(times[len(areas)])
         areas += [areas[-1]] * (points + 1 - len(areas))
-        means = np.diff(areas[: points + 1], axis=0) / (times[1] or 1)
+        means = np.diff(areas, axis=0) / (times[1] or 1)
         return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
 
     def _queue_area(self, number: int) -> float:
@@ -155,7 +158,7 @@ class Runner:
         return (step.warmup_area + measures.area(step.queue, live.now)) / live.scale
 
     def _ticks(self, time: float) -> int:
-        return max(1, round(time * self.state.plan.scale))
+        return min(max(1, round(time * self.state.plan.scale)), NEVER)
 
     def _client_log(self) -> ClientLog:
         if self._log is None:

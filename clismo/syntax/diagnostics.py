@@ -1,6 +1,6 @@
 """Errors and warnings about a model, as values."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -39,6 +39,20 @@ class ModelError(Exception):
         if len(self.diagnostics) > MAX_SHOWN:
             shown.append(f"... and {len(self.diagnostics) - MAX_SHOWN} more")
         return "\n".join(shown)
+
+
+class Refusal(Exception):
+    """An error on its way to be collected. A hint that is costly to find is given as a function."""
+
+    def __init__(
+        self, message: str, at: Position | None, hint: str | Callable[[], str | None] | None = None
+    ) -> None:
+        self.message = message
+        self.at = at
+        self.hint = hint
+
+    def diagnostic(self) -> Diagnostic:
+        return error(self.message, self.at, self.hint() if callable(self.hint) else self.hint)
 
 
 def error(message: str, at: Position | None, hint: str | None = None) -> Diagnostic:

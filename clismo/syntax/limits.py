@@ -2,7 +2,6 @@
 
 MAX_SOURCE_SIZE = 1_000_000  # bytes
 MAX_TREE_SIZE = 50_000_000  # bytes of a saved AST
-MAX_BRACKETS = 50  # open at once
-MAX_DEPTH = 100  # of blocks and expressions together; a run of `+` or of `elif` is one level
-MAX_HELPER_DEPTH = 50  # helpers that call helpers
-MAX_HELPER_VERSIONS = 2_000  # one for each helper and set of argument types
+MAX_DEPTH = 64  # of brackets, and of blocks and expressions; a run of `+` or `elif` is one level
+MAX_CALL_DEPTH = 128  # the same levels, counted on through the helpers that are called
+MAX_HELPER_VERSIONS = 5_000  # a helper has one for each set of argument types

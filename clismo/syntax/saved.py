@@ -1,0 +1,95 @@
+"""The AST as JSON. A node is an object with its class under "node" and "at" as [line, column]."""
+
+import json
+import math
+import types
+import typing
+from functools import cache
+from typing import Any
+
+from clismo.syntax import tree
+from clismo.syntax.diagnostics import Refusal
+from clismo.syntax.lines import KEYWORDS, TOO_DEEP
+from clismo.syntax.position import Position
+
+_HINT = "save one with: clismo-exp explain MODEL --stage ast --format json"
+_MAX_PLACE = 2**31
+_CLASSES = {
+    name: value
+    for name, value in vars(tree).items()
+    if isinstance(value, type) and issubclass(value, tree.Node) and len(value.__match_args__) > 1
+}
+
+
+def to_json(node: tree.Node) -> str:
+    return json.dumps(_encode(node), ensure_ascii=False)
+
+
+def from_json(text: str) -> tree.Module:
+    """Raises `Refusal`, naming the first part that is not as `to_json` writes it."""
+    try:
+        module: tree.Module = _decode(json.loads(text), tree.Module, "the top level")
+    except ValueError as cause:
+        raise Refusal(f"this is not a saved AST: {cause}", None, _HINT) from None
+    except RecursionError:
+        raise Refusal(TOO_DEEP, None) from None
+    return module
+
+
+def _encode(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_encode(item) for item in value]
+    if not isinstance(value, tree.Node):
+        return value
+    fields = {name: _encode(field) for name, field in tree.fields_of(value)}
+    return {"node": type(value).__name__, "at": [value.at.line, value.at.column], **fields}
+
+
+def _decode(data: Any, wanted: Any, where: str) -> Any:
+    origin, arguments = typing.get_origin(wanted), typing.get_args(wanted)
+    if origin in (typing.Union, types.UnionType):
+        fitting = (option for option in arguments if _fits(data, option))
+        return _decode(data, next(fitting, arguments[0]), where)
+    if not _fits(data, wanted):
+        raise ValueError(f"{where} cannot be {json.dumps(data):.60}")
+    if origin is typing.Annotated:
+        return _decode(data, arguments[0], where)
+    if origin is tuple:
+        return tuple([_decode(item, arguments[0], f"an item of {where}") for item in data])
+    if wanted is Position:
+        return Position(*data)
+    if not isinstance(data, dict):
+        return data
+    node = _CLASSES[data["node"]]
+    fields = _field_types(node)
+    if data.keys() != {"node", *fields}:
+        raise ValueError(f"the fields of {data['node']} are {', '.join(fields)}")
+    return node(*[_decode(data[n], type, f"{data['node']}.{n}") for n, type in fields.items()])
+
+
+def _fits(data: Any, wanted: Any) -> bool:
+    origin = typing.get_origin(wanted)
+    if wanted == tree.Identifier:
+        return isinstance(data, str) and data.isidentifier() and data not in KEYWORDS
+    if origin is typing.Annotated:
+        return bool(data)
+    if origin is typing.Literal:
+        return data in typing.get_args(wanted)
+    if origin is tuple:
+        return isinstance(data, list)
+    if wanted is Position:
+        pair = isinstance(data, list) and len(data) == 2
+        return pair and all(type(n) is int and 0 < n < _MAX_PLACE for n in data)
+    if issubclass(wanted, tree.Node):
+        node = _CLASSES.get(str(data.get("node"))) if isinstance(data, dict) else None
+        return node is not None and issubclass(node, wanted)
+    if type(data) is str:
+        data.encode()  # half of a surrogate pair raises a ValueError
+    if type(data) in (int, float) and not 0 <= data < math.inf:
+        return False
+    return type(data) is wanted
+
+
+@cache
+def _field_types(node: type) -> dict[str, Any]:
+    return typing.get_type_hints(node, include_extras=True)

@@ -1,0 +1,93 @@
+"""A tree as Clismo text. An operation inside another is put in brackets."""
+
+from collections.abc import Iterable, Iterator
+
+from clismo.syntax import tree
+from clismo.syntax.literals import write_literal
+
+_OPERATIONS = tree.Unary | tree.Binary | tree.Compare | tree.Logical | tree.Conditional
+
+
+def write_module(module: tree.Module) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _lines(d)) for d in module.definitions)
+
+
+def write_expression(node: tree.Node) -> str:
+    match node:
+        case tree.Literal(_, value):
+            return write_literal(value)
+        case tree.Name(_, name):
+            return name
+        case tree.List(_, items):
+            return f"[{_listed(items)}]"
+        case tree.Unary(_, operator, operand):
+            return f"{operator}{' ' * (operator == 'not')}{_inner(operand)}"
+        case tree.Binary(_, first, rest) | tree.Compare(_, first, rest):
+            return _inner(first) + "".join([f" {t.operator} {_inner(t.operand)}" for t in rest])
+        case tree.Logical(_, connective, operands):
+            return f" {connective} ".join(map(_inner, operands))
+        case tree.Conditional(_, options, otherwise):
+            written = [f"{_inner(o.value)} if {_inner(o.condition)} else " for o in options]
+            return "".join(written) + _inner(otherwise)
+        case tree.Argument(_, keyword, argument):
+            return (f"{keyword}=" if keyword else "") + write_expression(argument)
+        case tree.Call(_, name, arguments):
+            return f"{name}({_listed(arguments)})"
+        case tree.Member(_, subject, name):
+            return f"{_inner(subject)}.{name}"
+        case tree.Index(_, subject, index):
+            return f"{_inner(subject)}[{write_expression(index)}]"
+    raise TypeError(f"not an expression: {node}")
+
+
+def _lines(node: tree.Node) -> Iterator[str]:
+    match node:
+        case tree.Structure(_, kind, name, members):
+            yield from _block(f"{kind} {name}", members)
+        case tree.Helper(_, name, parameters, body):
+            yield from _block(f"function {name}({_listed(parameters)})", body)
+        case tree.Function(_, name, specs, body):
+            yield from _block(f"{name}({_listed(specs)})", body)
+        case tree.Attribute(_, name, value):
+            yield f"{name} = {write_expression(value)}"
+        case tree.Declaration(_, name, value):
+            yield f"var {name} = {write_expression(value)}"
+        case tree.Assignment(_, target, operator, value):
+            yield f"{write_expression(target)} {operator} {write_expression(value)}"
+        case tree.Evaluation(_, value):
+            yield write_expression(value)
+        case tree.Return(_, result):
+            yield f"return {write_expression(result)}" if result else "return"
+        case tree.Jump(_, word):
+            yield word
+        case tree.If(_, branches, otherwise):
+            for index, branch in enumerate(branches):
+                keyword = "elif" if index else "if"
+                yield from _block(f"{keyword} {write_expression(branch.condition)}", branch.body)
+            yield from _block("else", otherwise) if otherwise else ()
+        case tree.Walk(_, name, items, body):
+            yield from _block(f"loop {name} in {write_expression(items)}", body)
+        case tree.Count(_, counter, start, stop, stride, body):
+            parts = {"from": start, "to": stop, "by": stride}
+            bounds = "".join(f" {word} {write_expression(e)}" for word, e in parts.items() if e)
+            yield from _block(
+                f"loop {counter or '_'}{bounds}" if counter or bounds else "loop", body
+            )
+
+
+def _block(header: str, body: tuple[tree.Node, ...]) -> Iterator[str]:
+    yield f"{header}:"
+    for node in body:
+        for line in _lines(node):
+            yield f"    {line}"
+    if not body:
+        yield "    pass"
+
+
+def _inner(node: tree.Expression) -> str:
+    text = write_expression(node)
+    return f"({text})" if isinstance(node, _OPERATIONS) else text
+
+
+def _listed(nodes: Iterable[tree.Node]) -> str:
+    return ", ".join(map(write_expression, nodes))
