@@ -69,7 +69,7 @@ def submit(
 
     Ray is driven from a process of its own, so a Ray session of the caller's is left alone.
     """
-    target = find_target(address, config and Path(config), keywords.get("workers"))
+    target = find_target(address, Path(config) if config else None, keywords.get("workers"))
     return _start(model, target, keywords)
 
 
@@ -137,7 +137,7 @@ def _study(model: ModelLike, keywords: Mapping[str, Any]) -> Study:
         kept = {key: text for key, text in model.settings.items() if key not in given["sweep"]}
         given["set"] = kept | given["set"]
         given["simulation"] = given.get("simulation") or model.name
-        return prepare(model.source, Options(**given), Path(model.folder), model.data_files or None)
+        return prepare(model.source, Options(**given), model.folder)
     if isinstance(model, str) and "\n" in model:
         return prepare(Source("<model>", model), Options(**given), Path())
     return load_study(Path(model), Options(**given))

@@ -37,7 +37,7 @@ def from_values(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
         buffers = [_validity(missing), _offsets(encoded), pa.py_buffer(b"".join(encoded))]
         return pa.Array.from_buffers(kind, len(values), buffers)
     dtype = np.bool_ if kind == pa.bool_() else _DTYPES[kind]
-    numbers = np.array([0 if value is None else value for value in values], dtype)
+    numbers: NDArray[Any] = np.array([0 if value is None else value for value in values], dtype)
     return from_numpy(numbers, missing | (numbers != numbers))
 
 

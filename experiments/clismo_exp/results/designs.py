@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from clismo.frontend import rewrite
 
+from clismo.frontend import rewrite
 from clismo.model import Design
-from clismo.syntax.parser import parse
 from clismo.syntax.source import Source
-from clismo.syntax.writer import write_module
 from clismo_exp.results.arrays import table_from_rows
 from clismo_exp.results.atomic import replacing
 from clismo_exp.results.files import BATCH_ROWS, table_writer, write_table
@@ -44,8 +42,6 @@ def write_best(folder: Path, study: Study, design: Design) -> None:
 def with_design(source: Source, study: Study, design: Design) -> str:
     """The model's text in run mode, with the study's settings and a design's values."""
     model = study.model
-    if source.is_tree:
-        source = Source("best.csm", write_module(parse(source)))
     values = study.options.set | {k: model.literal(k, v) for k, v in design.chosen.items()}
     if model.program.attributes[mode := f"{model.name}.mode"].declared:
         values[mode] = '"run"'

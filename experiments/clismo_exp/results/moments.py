@@ -85,7 +85,7 @@ class Moments:
         return [Estimate(*figures) for figures in zip(*columns[:5], strict=True)]
 
 
-def _figures(values: Floats, starts: Ints, lengths: Ints) -> Sequence[Floats]:
+def _figures(values: Floats, starts: Ints, lengths: Ints) -> Sequence[Any]:
     missing = np.isnan(values)
     gaps = missing.any()
 
