@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from clismo import cache
 from clismo.engine.features import Feature
 from clismo.model.model import Model
-from clismo.native import cache, engine_cache, toolchain
+from clismo.native import engine_cache, toolchain
 from clismo.native.features import features_of
 from clismo.native.frame import Symbols
 from clismo.native.functions import Functions

@@ -8,7 +8,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from clismo.native import cache, toolchain
+from clismo import cache
+from clismo.native import toolchain
 
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = (

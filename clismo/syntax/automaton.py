@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clismo.cache import read_entry, write_entry
+from clismo.cache import read, write
 from clismo.syntax import builders
 from clismo.syntax.lines import Token
 
@@ -63,11 +63,11 @@ def _build(builder: str, values: list[Any]) -> Any:
 @cache
 def _table() -> Any:
     key = zlib.crc32(_GRAMMAR.read_bytes() + Path(__file__).read_bytes())
-    name = f"grammar-{key:08x}"
-    data = read_entry(name)
+    name = f"grammar-{key:08x}.json"
+    data = read(name)
     if data is None:
         data = json.dumps(_build_table()).encode()
-        write_entry(name, data)
+        write(name, data)
     return json.loads(data)
 
 

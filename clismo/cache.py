@@ -1,4 +1,4 @@
-"""Compiled code on disk. It only saves time: what is missing or damaged is compiled again."""
+"""Compiled code and parse tables on disk. It only saves time: what is missing or damaged is compiled again."""
 
 import hashlib
 import os
