@@ -1,4 +1,4 @@
-"""Compiled code and parse tables on disk. It only saves time: what is missing or damaged is compiled again."""
+"""Compiled code and parse tables on disk. What is missing or damaged is simply made again."""
 
 import hashlib
 import os

@@ -5,6 +5,7 @@ In Python the same classes are views, to fill in a run and to look inside one.
 """
 
 import ctypes
+from collections.abc import Callable
 from functools import cache
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args, get_type_hints
 
@@ -77,7 +78,11 @@ class Field(NamedTuple):
     owner: type  # the record that declares it
 
 
-@cache
+def _per_class(function: Callable[[type], Item]) -> Callable[[type], Item]:
+    return cache(function)  # type: ignore[return-value]
+
+
+@_per_class
 def fields_of(record: type) -> dict[str, Field]:
     fields, offset = {}, 0
     for name, kind in get_type_hints(record).items():
@@ -87,7 +92,7 @@ def fields_of(record: type) -> dict[str, Field]:
     return fields
 
 
-@cache
+@_per_class
 def size_of(kind: type) -> int:
     if issubclass(kind, Record):
         return sum(_width(field.kind) for field in fields_of(kind).values())

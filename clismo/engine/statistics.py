@@ -4,6 +4,7 @@
 
 import math
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP
 OfStep = IntEnum("OfStep", list(REPORTED[STEP]), start=0)  # type: ignore[misc]
 OfClients = IntEnum("OfClients", [*REPORTED[SIMULATION], "arrival_time"], start=0)  # type: ignore[misc]
 OfServer = IntEnum("OfServer", list(READABLE[SERVER]), start=0)  # type: ignore[misc]
-PERCENTS = np.array(PERCENTILES)
+PERCENTS: Any = np.array(PERCENTILES)
 STEP_COLUMNS = len(REPORTED[STEP])
 TYPE_COLUMNS = len(REPORTED[CLIENT])
 SIMULATION_COLUMNS = len(REPORTED[SIMULATION])

@@ -60,6 +60,9 @@ def _pass_builder() -> Any:
 
 
 def emit(module: Module) -> bytes:
+    if CPU:
+        # LLVM would turn the rankings' conditional moves into branches, which halves our speed.
+        llvm.set_option("clismo", "-x86-cmov-converter=false")
     return bytes(_machine().emit_object(module))
 
 

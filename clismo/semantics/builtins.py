@@ -43,6 +43,7 @@ def _extreme(name: str) -> list[Signature]:
 
 _FLOATS = ListOf(FLOAT)
 _LISTS = [ListOf(item) for item in Scalar]
+_SIZED: list[Type] = [*_LISTS, STR]
 _WHOLE = _of("", INT, x=INT)
 _NORMAL = dict.fromkeys(("mean", "sd", "low", "high"), FLOAT)
 _UNBOUNDED = {"low": -inf, "high": inf}
@@ -57,7 +58,7 @@ BUILTINS: dict[str, list[Signature]] = {
         _of("sum", FLOAT, items=_FLOATS),
     ],
     "mean": [_of("mean", FLOAT, items=ListOf(each)) for each in (INT, FLOAT)],
-    "len": [_of("len", INT, items=each) for each in (*_LISTS, STR)],
+    "len": [_of("len", INT, items=each) for each in _SIZED],
     "round": [
         _WHOLE,
         _of("round", INT, x=FLOAT),

@@ -222,7 +222,7 @@ def _near_misses(checked: Checked) -> Iterator[Diagnostic]:
     used = {key for function in (*values, *bodies) for key in function.effects.reads}
     for key, attribute in checked.attributes.items():
         known = ENGINE_ATTRIBUTES[checked.structures[attribute.owner].kind]
-        if key not in used and known and attribute.name not in known:
-            if meant := nearest(attribute.name, known, _NEAR_MISS):
-                hint = f"did you mean '{meant}'?"
-                yield Diagnostic("warning", f"'{attribute.name}' is never used", attribute.at, hint)
+        is_idle = key not in used and known and attribute.name not in known
+        if is_idle and (meant := nearest(attribute.name, known, _NEAR_MISS)):
+            hint = f"did you mean '{meant}'?"
+            yield Diagnostic("warning", f"'{attribute.name}' is never used", attribute.at, hint)

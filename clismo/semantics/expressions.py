@@ -33,7 +33,7 @@ _LITERAL_TYPES: dict[type, Scalar] = {bool: BOOL, int: INT, float: FLOAT, str: S
 _ELSEWHERE = {
     "None": "None is reserved; give a value",
     "self": "a helper has no self; pass it as an argument",
-    "current_client": "it exists only in a function about one client; a helper takes it as an argument",
+    "current_client": "only a function about one client has it; pass it to a helper",
     "break": "write endloop",
     "continue": "write nextloop",
     "true": "write True",

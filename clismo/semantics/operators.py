@@ -50,12 +50,10 @@ def binary(scope: Scope, operator: str, a: Expression, b: Expression, at: Positi
         a, b = unify([a, b], at, "lists that are joined")
         return Apply("concat", (a, b), a.type, at)
     for items, times in ((a, b), (b, a)):
-        if operator == "*" and (items.type == STR or isinstance(items.type, ListOf)):
-            if times.type in NUMBER:
-                times = convert(times, INT, at, "the number of repeats")
-                return Apply(
-                    "mul" if items.type == STR else "repeat", (items, times), items.type, at
-                )
+        is_sequence = items.type == STR or isinstance(items.type, ListOf)
+        if operator == "*" and is_sequence and times.type in NUMBER:
+            times = convert(times, INT, at, "the number of repeats")
+            return Apply("mul" if items.type == STR else "repeat", (items, times), items.type, at)
     raise _mismatch(operator, a, b, at)
 
 

@@ -44,7 +44,7 @@ class Place:
         return self.scope.hold(value, self.before, self.at)
 
     def receive(self, type: Type) -> Type:
-        """The place's type once it has received this one. Widening has the function checked again."""
+        """The place's type once it has received this one. If it widens, checking starts again."""
         if not isinstance(self.target, Local):
             return members.receive(self.scope, self.target, type)
         if type != self.target.type and type == widened(self.target.type):

@@ -208,7 +208,8 @@ class Module(Node):
 
 def fields_of(node: Node) -> Iterator[tuple[str, object]]:
     """A node's fields apart from its position."""
-    for name in node.__match_args__[1:]:
+    names: tuple[str, ...] = node.__match_args__
+    for name in names[1:]:
         yield name, getattr(node, name)
 
 
@@ -221,7 +222,7 @@ def children(node: Node) -> Iterator[Node]:
 
 
 def descendants(root: Node) -> Iterator[tuple[Node, int]]:
-    """Every node in the order of the text, with the number of statements and expressions it is in."""
+    """Every node in the order of the text, with its depth in statements and expressions."""
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
