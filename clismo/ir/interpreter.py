@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from clismo.ir.faults import Fault, RunError
+from clismo.ir.meanings import ColumnReader, Meaning, meaning_of
 from clismo.ir.nodes import (
     Block,
     Break,
@@ -26,7 +27,6 @@ from clismo.ir.nodes import (
     Var,
     walk,
 )
-from clismo.ir.meanings import ColumnReader, Meaning, meaning_of
 from clismo.ir.operations import OPERATIONS, OperationError
 from clismo.ir.state import State
 from clismo.syntax.position import Position

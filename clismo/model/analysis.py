@@ -51,7 +51,7 @@ def is_static(program: Program, function: Function) -> bool:
                 if any((a.owner, a.name) == (owner, name) for a in assigned):
                     return False
             case "get", (holder, Const(name)):
-                kinds = (program.structures[a.owner].kind for a in assigned if a.name == name)
+                kinds = [program.structures[a.owner].kind for a in assigned if a.name == name]
                 if holder.type in kinds:
                     return False
     return True

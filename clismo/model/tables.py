@@ -86,7 +86,10 @@ def find_layout(path: Path, names: Collection[str]) -> Layout:
         rows = list(_filled_rows(path, lines, separator))
         for index, (line, cells) in enumerate(rows):
             named = any(fold(cell) in wanted for cell in cells)
-            above_its_like = all(len(row) == len(cells) for _, row in rows[index + 1 : index + 2])
+            following = rows[index + 1][1] if index + 1 < len(rows) else None
+            above_its_like = following is None or (
+                len(following) == len(cells) and fold(following[0]) != (fold(cells[0]) or None)
+            )
             score = (named, above_its_like), sum(1 for cell in cells if cell.strip())
             if best is None or score > best:
                 best, found = score, (separator, line, cells, rows[index + 1 :])

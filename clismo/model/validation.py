@@ -151,22 +151,13 @@ class Validation:
         return lengths
 
     def _check_functions(self, step: str, servers: _Servers) -> None:
-        for holder in dict.fromkeys(servers.names) or [step]:
-            who = f"step {step}" if holder == step else f"server {holder} at step {step}"
-            attends, fails, is_repaired = (
-                self._has(step, function) or self._has(holder, function)
-                for function in ("attend_client", "time_to_failure", "repair_time")
-            )
-            at = self.program.structures[holder].at
-            if not attends:
-                hint = "add attend_client(), which returns the length of a service"
-                self.problems.append(error(f"{who} needs attend_client()", at, hint))
-            if fails and servers.number is None:
-                hint = "give a number of servers, or remove time_to_failure()"
-                self._report(f"{step}.servers", f"{step}'s unlimited servers cannot fail", hint)
-            elif fails and not is_repaired:
-                hint = "add repair_time(), which returns how long the server is down"
-                self.problems.append(error(f"{who} can fail but has no repair_time()", at, hint))
+        if not servers.names and not self._has(step, "attend_client"):
+            hint = "add attend_client(), which returns the length of a service"
+            at = self.program.structures[step].at
+            self.problems.append(error(f"step {step} needs attend_client()", at, hint))
+        if servers.number is None and self._has(step, "time_to_failure"):
+            hint = "give a number of servers, or remove time_to_failure()"
+            self._report(f"{step}.servers", f"{step}'s unlimited servers cannot fail", hint)
 
     def _releases(self, key: str) -> tuple[str, ...]:
         steps = tuple(dict.fromkeys(self.values[key]))

@@ -32,14 +32,14 @@ def coerce(value: Any, wanted: Type, program: Program) -> Any:
 def _number(value: Any, wanted: Type) -> int | float | None:
     if type(value) is float and wanted is FLOAT:
         return value
-    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Real)):
+    if type(value) is int and MIN_INT <= value <= MAX_INT:
+        return value if wanted is INT else float(value)
+    if isinstance(value, int) or not isinstance(value, Real):
         return None
-    whole = type(value) is int or isinstance(value, Integral)
-    if wanted is FLOAT and not whole:
-        return float(value)
-    if not (whole or float(value).is_integer()) or not MIN_INT <= int(value) <= MAX_INT:
-        return None
-    return int(value) if wanted is INT else float(value)
+    real = float(value)
+    if isinstance(value, Integral) or (wanted is INT and real.is_integer()):
+        return _number(math.floor(value), wanted)
+    return real if wanted is FLOAT else None
 
 
 def literal(value: Any, of: Type) -> str:

@@ -1,0 +1,116 @@
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from clismo.model.columns import BULK_BYTES, read_column
+from clismo.model.tables import TableError, read_table
+
+SAVED = {
+    "clean": "id,duration\n1,2.5\n2,1250\n3,0.125\n",
+    "bom and crlf": "\ufeffduration,id\r\n2.5,1\r\n1250,2\r\n0.125,3",
+    "cr": "id,duration\r1,2.5\r2,1250\r3,0.125\r",
+    "semicolons": "id;duration\n1;2,5\n2;1250\n3;0,125\n",
+    "semicolons and points": "id;duration\n1;2.5\n2;1250\n3;0.125\n",
+    "grouped": "id;duration\n1;2,5\n2;1.250,00\n3;0,125\n",
+    "quoted commas": 'id,duration\n1,"2,5"\n2,1250\n3,"0,125"\n',
+    "quoted thousands": 'id,duration\n1,2.5\n2,"1,250"\n3,0.125\n',
+    "tabs": "id\tduration\n1\t2.5\n2\t1.25E+03\n3\t.125\n",
+    "one column": "duration\n2,5\n1250\n0,125\n",
+    "blank rows": "\nid,duration\n\n1,2.5\n,\n2,1250\n  \n3,0.125\n,\n",
+    "title": "Calls, week 3\n\nid,duration\n1,2.5\n2,1250\n3,0.125\n",
+    "padded title": "Duration;\n;\nid;duration\n1;2,5\n2;1250\n3;0,125\n",
+    "title like the header": "Duration\n\nduration\n2.5\n1250\n0.125\n",
+    "separator line": "sep=;\nid;duration\n1;2,5\n2;1250\n3;0,125\n",
+    "case and spaces": "ID, DURATION \n1, 2.5\n2, 1250 \n3, 0.125\n",
+    "exact case wins": "Duration,duration\n1,2.5\n2,1250\n3,0.125\n",
+    "shorter column": "id,duration\n1,2.5\n2,1250\n3,0.125\n4,\n5\n",
+    "note on two lines": 'note,duration\n"a,\nb",2.5\n,1250\n,0.125\n',
+}
+
+REFUSED = {
+    "": "is empty",
+    "duration\n": "no values",
+    "id,length\n1,2\n": "no column 'duration'; its header is 'id', 'length'",
+    "Duration,DURATION\n1,2\n": "2 columns named",
+    "id,duration\n1,2\n2,\n3,4\n": "line 3: column 'duration' is empty",
+    "id,duration\n1,2\n2,n/a\n": "line 3: .* 'n/a'",
+    "id,duration\n1,nan\n": "line 2: .* 'nan'",
+    "id,duration\n1,2,5\n": "line 2: 3 cells .* decimal comma",
+    'id,duration\n1,"1,250"\n': "line 2: '1,250' could be 1250 or a fraction",
+    "id;duration\n1;1.250\n": "line 2: '1.250' could be 1250 or a fraction",
+    "id;duration\n1;2,5\n2;3.5\n": "line 3: .* different decimal marks",
+    "id,duration\n1,2\n2,3\nTotal,5\n": "ends with a row 'Total'",
+    "d\0u\0r\0": "not UTF-8",
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text):
+        path = tmp_path / "calls.csv"
+        path.write_bytes(text.encode())
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_spreadsheet_forms_read_alike(save, form):
+    assert read_column(save(SAVED[form]), "duration").tolist() == [2.5, 1250, 0.125]
+
+
+@pytest.mark.parametrize("text", REFUSED)
+def test_refusals_name_the_cause(save, text):
+    with pytest.raises(TableError, match=REFUSED[text]):
+        read_column(save(text), "duration")
+
+
+@pytest.mark.parametrize("middle", ["", "\r\n", ";\r\n"])
+def test_large_files_read_like_small_ones(save, middle):
+    values = np.random.default_rng(1).exponential(size=BULK_BYTES // 20).tolist()
+    rows = [f"{i};{value!r}\r\n".replace(".", ",") for i, value in enumerate(values)]
+    text = "\ufeffCalls\r\n\r\nid;Duration\r\n" + "".join([*rows[:9], middle, *rows[9:]]) + ";\r\n"
+    assert read_column(save(text), "duration").tolist() == values
+
+
+def test_a_fault_deep_in_a_large_file_has_its_line(save):
+    with pytest.raises(TableError, match=f"line {BULK_BYTES // 5 + 2}: .*'inf'"):
+        read_column(save("duration\n" + "1.25\n" * (BULK_BYTES // 5) + "inf\n"), "duration")
+
+
+def test_parquet(tmp_path):
+    path = tmp_path / "calls.parquet"
+    table = pa.table({"Duration": [3, 4, 5], "name": list("abc"), "gap": [1.0, None, 2.0]})
+    pq.write_table(table, path, row_group_size=2)
+    assert read_column(path, "duration").tolist() == [3, 4, 5]
+    for name, cause in [("name", "not numbers"), ("gap", "1 missing"), ("x", "no column")]:
+        with pytest.raises(TableError, match=cause):
+            read_column(path, name)
+    path.write_text("duration\n1\n")
+    with pytest.raises(TableError, match="as Parquet"):
+        read_column(path, "duration")
+
+
+def test_reading_does_not_import_pandas(save, tmp_path):
+    pq.write_table(pa.table({"duration": [3, 4]}), tmp_path / "calls.parquet")
+    save("duration\n" + "1.25\n" * BULK_BYTES)
+    script = """
+import pathlib, sys
+from clismo.model.columns import read_column
+print([len(read_column(path, "duration")) for path in sorted(pathlib.Path().glob("calls.*"))])
+print("pandas" in sys.modules)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert output == f"[{BULK_BYTES}, 2]\nFalse\n"
+
+
+def test_text_tables(save):
+    text = 'Plans\n\nNAME;desk.rate;Desk.rota;\nlow; 0,5;[1, 2];\n;;;\n"a;b";2\n'
+    table = read_table(save(text), ["name", "Desk.rate", "Desk.rota"])
+    assert table.header == ["name", "Desk.rate", "Desk.rota"]
+    assert table.rows == [["low", "0.5", "[1, 2]"], ["a;b", "2", ""]]
+    assert table.lines == [4, 6]
