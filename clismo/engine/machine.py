@@ -9,6 +9,10 @@ def wrapping_add(a: int, b: int) -> int: ...
 
 
 @external
+def wrapping_subtract(a: int, b: int) -> int: ...
+
+
+@external
 def wrapping_multiply(a: int, b: int) -> int: ...
 
 
@@ -42,6 +46,11 @@ def precedes(key: int, order: int, other_key: int, other_order: int) -> bool:
 @external
 def pick(condition: bool, if_true: int, if_false: int) -> int:
     """Chooses without a branch, for conditions that the processor cannot predict."""
+
+
+@external
+def seldom(condition: bool) -> bool:
+    """The condition, with a hint that it is nearly always false."""
 
 
 @external

@@ -18,31 +18,49 @@ FIRST_BUCKET = 1022 << 6
 
 
 @inline
-def area(gauge: Gauge, now: int) -> float:
-    return gauge.area + float(gauge.level) * float(now - gauge.since)
+def add_wide(gauge: Gauge, low: int, high: int) -> None:
+    gauge.low = machine.wrapping_add(gauge.low, low)
+    gauge.high += high + machine.unsigned_below(gauge.low, low)
 
 
 @inline
 def change(gauge: Gauge, now: int, by: int) -> None:
-    gauge.area = area(gauge, now)
-    gauge.since = now
     gauge.level += by
+    if by == -1:
+        add_wide(gauge, now, 0)
+    elif by == 1:
+        gauge.high -= machine.unsigned_below(gauge.low, now)
+        gauge.low = machine.wrapping_subtract(gauge.low, now)
+    else:
+        high = machine.multiply_high(-by, now) - (now if by > 0 else 0)
+        add_wide(gauge, machine.wrapping_multiply(-by, now), high)
 
 
-@inline
+@shared
+def area(gauge: Gauge, now: int) -> float:
+    low = machine.wrapping_add(gauge.low, machine.wrapping_multiply(gauge.level, now))
+    carry = machine.unsigned_below(low, gauge.low)
+    high = gauge.high + machine.multiply_high(gauge.level, now) + carry
+    return (high + (low < 0)) * 2.0**64 + low
+
+
+@shared
 def restart(gauge: Gauge, now: int) -> None:
-    gauge.area = 0.0
-    gauge.since = now
+    level = gauge.level
+    gauge.level = gauge.low = gauge.high = 0
+    change(gauge, now, level)
 
 
 @inline
 def record(sample: Sample, ticks: int) -> None:
     sample.count += 1
     sample.total += ticks
-    sample.largest = max(sample.largest, ticks)
+    if machine.seldom(ticks > sample.largest):
+        sample.largest = ticks
     bucket = (machine.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
     sample.histogram[bucket] += 1
-    sample.histogram[BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
+    if machine.seldom(sample.histogram[bucket] == 1):
+        sample.histogram[BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
 
 
 @inline

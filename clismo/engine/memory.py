@@ -79,7 +79,7 @@ class Field(NamedTuple):
 
 
 def _per_class(function: Callable[[type], Item]) -> Callable[[type], Item]:
-    return cache(function)  # type: ignore[return-value]
+    return cache(function)
 
 
 @_per_class

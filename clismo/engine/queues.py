@@ -40,7 +40,8 @@ def add(run: Run, client: Client, step: Step) -> None:
     client.server = NO_SERVER
     client.joined = run.live.now
     measures.change(step.queue, run.live.now, 1)
-    step.max_queue = max(step.max_queue, step.queue.level)
+    if machine.seldom(step.queue.level > step.max_queue):
+        step.max_queue = step.queue.level
     if uses(run, Feature.RANKED_QUEUE):
         client.queue_slot = ranking.add(
             run, pool.queue, client.address, client.priority, client.order

@@ -63,11 +63,11 @@ class Ranking(Part):
 
 
 class Gauge(Part):
-    """A level, and the area under it up to `since`."""
+    """A level. The area under it is `level * now` plus a 128-bit sum of the times of its changes."""
 
     level: int
-    since: int
-    area: float
+    low: int
+    high: int
 
 
 class Sample(Part):

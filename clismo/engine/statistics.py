@@ -120,19 +120,19 @@ def of_types(run: Run, kind: ClientType, histograms: int, which: int) -> float:
 @shared
 def all_types(run: Run) -> ClientType:
     """Adds up the client types in the spare record after them, so events count only once."""
-    types, now = run.live.types, run.live.now
+    types = run.live.types
     total = types[run.outline.clients.count]
     total.arrived = total.lost = total.present.level = total.times.count = total.times.largest = 0
     total.waited = total.times.total = 0.0
     total.times.histogram = types[0].times.histogram
-    measures.restart(total.present, now)
+    total.present.low = total.present.high = 0
     for number in range(run.outline.clients.count):
         kind = types[number]
         total.arrived += kind.arrived
         total.lost += kind.lost
         total.waited += kind.waited
         total.present.level += kind.present.level
-        total.present.area += measures.area(kind.present, now)
+        measures.add_wide(total.present, kind.present.low, kind.present.high)
         total.times.count += kind.times.count
         total.times.total += kind.times.total
         total.times.largest = max(total.times.largest, kind.times.largest)
@@ -161,6 +161,13 @@ def of_server(run: Run, site: int, value: int, which: int) -> float:
     if which == OfServer.served:
         return server.served
     return measures.average(run, server.working)
+
+
+@shared
+def queue_area(run: Run, number: int) -> float:
+    """Since time 0, for Python's profile of a queue."""
+    step = run.live.steps[number]
+    return clock.units(run, step.warmup_area + measures.area(step.queue, run.live.now))
 
 
 @shared

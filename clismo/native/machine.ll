@@ -2,6 +2,7 @@
 
 declare { i64, i1 } @llvm.sadd.with.overflow.i64(i64, i64)
 declare { i64, i1 } @llvm.smul.with.overflow.i64(i64, i64)
+declare i1 @llvm.expect.i1(i1, i1)
 declare i64 @llvm.cttz.i64(i64, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
@@ -15,6 +16,11 @@ attributes #0 = { alwaysinline nounwind }
 define i64 @machine.wrapping_add(i64 %a, i64 %b) #0 {
   %sum = add i64 %a, %b
   ret i64 %sum
+}
+
+define i64 @machine.wrapping_subtract(i64 %a, i64 %b) #0 {
+  %difference = sub i64 %a, %b
+  ret i64 %difference
 }
 
 define i64 @machine.wrapping_multiply(i64 %a, i64 %b) #0 {
@@ -71,6 +77,11 @@ define i128 @machine.join(i64 %high, i64 %low) #0 {
 define i64 @machine.pick(i1 %condition, i64 %if_true, i64 %if_false) #0 {
   %picked = select i1 %condition, i64 %if_true, i64 %if_false, !unpredictable !0
   ret i64 %picked
+}
+
+define i1 @machine.seldom(i1 %condition) #0 {
+  %hinted = call i1 @llvm.expect.i1(i1 %condition, i1 false)
+  ret i1 %hinted
 }
 
 define i64 @machine.lowest_bit(i64 %bits) #0 {

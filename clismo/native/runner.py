@@ -29,7 +29,8 @@ from clismo.semantics.types import CLIENT, STEP, ListOf, Scalar
 Rows = NDArray[np.float64]
 Poll = Callable[[], bool] | None
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
-_REWIND = "arena.rewind"
+_MEASURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64)
+_REWIND, _QUEUE_AREA = "arena.rewind", "statistics.queue_area"
 _FLOW_CHUNKS = 8
 
 
@@ -46,7 +47,7 @@ class Profile(NamedTuple):
 
 @lru_cache(16)
 def _load(objects: tuple[bytes, ...]) -> Callable[[str], int]:
-    return toolchain.load(objects, (ENTRY, _REWIND))
+    return toolchain.load(objects, (ENTRY, _REWIND, _QUEUE_AREA))
 
 
 class Runner:
@@ -140,22 +141,17 @@ class Runner:
             end = self.state.live.now / self.state.live.scale
         times = np.linspace(0, end, points + 1)
         numbers = [self._layout.numbers[name] for name in settings.steps]
-        areas = [[0.0] * len(numbers)]
+        areas, queue_area = [[0.0] * len(numbers)], _MEASURE(self._library(_QUEUE_AREA))
         rows = np.empty((1, self._measured))
         for status in self._pauses(design, seed, once, rows, interrupted, first_probe=times[1]):
             if status != Status.PAUSED:
-                areas.append([self._queue_area(number) for number in numbers])
+                areas.append([queue_area(self.state.address, number) for number in numbers])
                 if len(areas) > points:
                     break
                 self.state.probe = self._ticks(times[len(areas)])
         areas += [areas[-1]] * (points + 1 - len(areas))
         means = np.diff(areas, axis=0) / (times[1] or 1)
         return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
-
-    def _queue_area(self, number: int) -> float:
-        live = self.state.live
-        step = live.steps[number]
-        return (step.warmup_area + measures.area(step.queue, live.now)) / live.scale
 
     def _ticks(self, time: float) -> int:
         return min(max(1, round(time * self.state.plan.scale)), NEVER)
