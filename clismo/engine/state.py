@@ -63,7 +63,7 @@ class Ranking(Part):
 
 
 class Gauge(Part):
-    """A level. The area under it is `level * now` plus a 128-bit sum of the times of its changes."""
+    """A level. The area under it is `level * now` plus a 128-bit sum of when it changed."""
 
     level: int
     low: int
