@@ -46,7 +46,7 @@ def check_start(study: Study, out: Path | None, watcher: Watcher) -> None:
     if out is not None:
         require_empty(out)
     study.check()
-    for warning in study.model.warnings:
+    for warning in study.warnings:
         watcher.notify(warning.render(study.model.source))
 
 

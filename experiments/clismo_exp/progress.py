@@ -9,6 +9,7 @@ from clismo_exp.results.wording import duration, number, printable
 if TYPE_CHECKING:
     from rich.live import Live
 
+_BAR_WIDTH = 12
 _FIRST_LINE_SECONDS = 2.0
 _MOST_LINE_SECONDS = 60.0
 
@@ -74,5 +75,7 @@ class Watcher:
             )
             self._live.start()
         line = Table.grid(padding=(0, 1))
-        line.add_row(ProgressBar(progress.planned, progress.done, width=16), Text(str(progress)))
+        line.add_column(min_width=_BAR_WIDTH)
+        line.add_column(no_wrap=True, max_width=max(self._live.console.width - _BAR_WIDTH - 1, 1))
+        line.add_row(ProgressBar(progress.planned, progress.done, _BAR_WIDTH), Text(str(progress)))
         self._live.update(line, refresh=True)

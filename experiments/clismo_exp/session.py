@@ -1,6 +1,7 @@
 """One driver's turn at a result folder: run the plan, keep the files current, conclude."""
 
 import contextlib
+import os
 from pathlib import Path
 from time import monotonic
 
@@ -57,15 +58,19 @@ class Session:
 
     def run(self) -> None:
         """Whatever this raises, all finished work is stored first."""
+        earlier = Manifest.read(self._folder)
         try:
             self._run()
+        except InputError:  # a replay that went another way: the folder is not ours to change
+            earlier.write(self._folder)
+            raise
         except KeyboardInterrupt:
             self._stop("interrupted")
             raise
-        except (StudyFailed, ClusterError, OSError, InputError) as error:
+        except (StudyFailed, ClusterError, OSError) as error:
             message = self._explain(error)
             self._stop("failed", message)
-            raise error if isinstance(error, InputError) else StudyFailed(message) from None
+            raise StudyFailed(message) from None
         finally:
             self._watcher.clear()
 
@@ -78,7 +83,7 @@ class Session:
             self._work.driver.run(plan.root())
         finally:
             self._work.flush()
-            self._tracks.close(self._work.driver.snapshot())
+            self._close_tracks()
         findings = write_summaries(folder, manifest, self._work.failures)
         plan.conclude(findings)
         manifest.warnings += plan.sampler.warnings() + findings.warnings()
@@ -90,6 +95,13 @@ class Session:
         manifest.status = "done"
         self._write_manifest()
 
+    def _close_tracks(self) -> None:
+        """A replay that did no work keeps the tracks of the driver that did."""
+        if self._work.only_replayed:
+            self._tracks.abandon()
+        else:
+            self._tracks.close(self._work.driver.snapshot())
+
     def _stop(self, status: Status, error: str | None = None) -> None:
         self._manifest.status, self._manifest.error = status, error
         for write in self._write_tables, self._write_manifest:
@@ -100,11 +112,14 @@ class Session:
         if isinstance(error, WorkerCrash) and error.span:
             place = self._work.locate(error.leaf.tag[1], error.span[0])
             return f"error: a replication crashed its worker again and again\n{place}"
-        if isinstance(error, StudyFailed | InputError):
+        if isinstance(error, StudyFailed):
             return str(error)
-        what = f"cannot write to {self._folder}: " if isinstance(error, OSError) else ""
+        what = str(error)
+        if isinstance(error, OSError):
+            why = os.strerror(error.errno) if error.errno else what
+            what = f"cannot write to {self._folder}: {why}"
         resume = command("resume", self._folder)
-        return f"error: {what}{error}\nWhat was stored is safe. To go on: {resume}"
+        return f"error: {what}\nWhat was stored is safe. To go on: {resume}"
 
     def _elapsed(self) -> float:
         return self._earlier_seconds + monotonic() - self._began
@@ -117,7 +132,8 @@ class Session:
         self._watcher.update(Progress(work.done, plan.planned, rate, plan.leader, left))
         if now >= self._next_save:
             work.flush()
-            self._tracks.show(work.driver.snapshot())
+            if not work.only_replayed:
+                self._tracks.show(work.driver.snapshot())
             if (start := monotonic()) >= self._next_tables:
                 self._write_tables()
                 self._next_tables = start + (monotonic() - start) / _TABLES_SHARE
@@ -125,6 +141,8 @@ class Session:
             self._next_save = now + SAVE_SECONDS
 
     def _write_tables(self) -> None:
+        if self._work.replaying:
+            return  # the earlier driver's have more
         varied = self._work.reported.layout.varied
         write_designs(self._folder, varied, self._plan.entries(), self._manifest.best)
         if self._study.kind == "search":
@@ -134,7 +152,8 @@ class Session:
         manifest, work = self._manifest, self._work
         manifest.seconds = round(self._elapsed(), 3)
         manifest.workers = self._executor.workers
-        manifest.done = work.accepted if manifest.status == "done" else work.done
+        # Rows that came early count, unless a failure before them has made them void.
+        manifest.done = work.accepted if manifest.status in ("done", "failed") else work.done
         manifest.planned = manifest.done if manifest.status == "done" else self._plan.planned
         manifest.leader = self._plan.leader
         manifest.write(self._folder)

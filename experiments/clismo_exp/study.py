@@ -1,15 +1,17 @@
 """A model and its options, checked against each other: all that decides a study's numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clismo.frontend import translate
-
 import clismo
+from clismo.frontend import translate
 from clismo.ir.faults import RunError
 from clismo.model import Design, DesignError, Model, Value
+from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
 from clismo_exp.grid import Grid
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 LEAST_FOR_PRECISION = 30
 LEAST_FOR_ANSWER = 100
 
+_MOST_SUSPECTS = 50
 _STUDY_SETTINGS = {"mode", "seed", "replications", "precision", "budget"}
 
 
@@ -42,6 +45,19 @@ class Study:
     @property
     def varied(self) -> list[str]:
         return list(self.model.genes if self.kind == "search" else self.grid.cells)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """The model's, and those about options that have no effect."""
+        notes = [f"the scenarios' column {name!r} is ignored" for name in self.grid.remarks]
+        if (
+            self.options.budget
+            and self.kind != "search"
+            and self.model.random
+            and not self.precision
+        ):
+            notes.append("--budget has no effect in run mode without --precision")
+        return [*self.model.warnings, *(Diagnostic("warning", note, None) for note in notes)]
 
     def given(self, number: int) -> tuple[str | None, dict[str, Value]]:
         """The name and the values of one of the designs that the options give."""
@@ -92,15 +108,20 @@ def prepare(
 ) -> Study:
     """`folder` or `data` says where the model's data files are."""
     grid = _grid(source, options)
-    model = clismo.loads(
+    load = partial(
+        clismo.loads,
         source.text,
         name=source.name,
         folder=folder,
         data=data,
         simulation=options.simulation,
         settings=options.set,
-        varied=grid.cells,
     )
+    try:
+        model = load(varied=grid.cells)
+    except ModelError:
+        _blame_a_cell(load, grid, options)
+        raise
     written = model.design()
 
     def setting(name: str) -> Any:
@@ -127,6 +148,25 @@ def _grid(source: Source, options: Options) -> Grid:
     for key in grid.cells.keys() & options.set.keys():
         raise InputError(f"{key} cannot be both set and varied")
     return grid
+
+
+def _blame_a_cell(load: Callable[..., Model], grid: Grid, options: Options) -> None:
+    """Where the model is sound but for one varied value, say where that value was given."""
+    texts = ((key, c) for key, cells in grid.cells.items() for c in cells if isinstance(c, str))
+    suspects = list(islice(texts, _MOST_SUSPECTS))
+    if not suspects:
+        return
+    load()
+    for key, text in suspects:
+        try:
+            load(varied={key: [text]})
+        except ModelError as error:
+            line = (
+                "" if key in grid.swept else f"{options.scenarios}, line {grid.line_of(key, text)}"
+            )
+            raise InputError(
+                f"{line or '--sweep'}: {text!r:.60} cannot be the value of {key}\n{error}"
+            ) from None
 
 
 def _check(model: Model, options: Options, kind: Kind, grid: Grid) -> None:

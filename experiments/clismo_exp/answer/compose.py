@@ -1,6 +1,7 @@
 """What to say about a result folder: the answer first, then what supports it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from clismo_exp.results.arrays import to_numpy
 from clismo_exp.results.manifest import Manifest
 from clismo_exp.results.reader import Results
 from clismo_exp.results.wording import assignments, counted, duration, number, value_text
+from clismo_exp.search import Cause
 
 _MOST_DESIGNS = 40
 _LEADING_DESIGNS = 12
@@ -75,6 +77,7 @@ def _sweep(results: Results) -> Iterator[Block]:
         yield Line(f"{which}: design {best}, {assignments(results.values(best))}", "answer")
     estimates, paired = results.estimates(shown), results.estimates(shown, paired=True)
     designs = {row["design"]: row for row in results.rows("designs", shown)}
+    _drop_survivors(designs.values(), estimates, paired)
     named = ["name"] * any(row["name"] for row in designs.values())
     measures = manifest.headline[:_MOST_MEASURES]
     sides = {each["name"]: each["left"] for each in manifest.requirements[:_MOST_MEASURES]}
@@ -93,13 +96,25 @@ def _sweep(results: Results) -> Iterator[Block]:
         if (row := designs.get(design))
     ]
     keys = ["design", *named, *manifest.varied]
-    header = [*keys, measures[0], "less design 0", *measures[1:], *sides, *judged]
+    header = [*keys, measures[0], "vs design 0", *measures[1:], *sides, *judged]
     yield Listing(header, rows, len(keys), shown.index(best) if best in shown else None)
     if len(shown) < total:
         yield Line(f"{len(shown)} of {total:,} designs; summary.parquet has them all.", "aside")
         yield from _infeasible(manifest)
     if best is not None:
         yield from _details(manifest, estimates.get(best))
+
+
+def _drop_survivors(
+    designs: Iterable[dict[str, Any]], estimates: dict[int, Any], paired: dict[int, Any]
+) -> None:
+    """The replications before a design's deadlock are its lucky ones, so their means mislead."""
+    for row in designs:
+        if row["cause"] in (Cause.DEADLOCK, Cause.STALLED, Cause.CROWDED):
+            estimates.pop(row["design"], None)
+            paired.pop(row["design"], None)
+            if row["design"] == 0:
+                paired.clear()
 
 
 def _feasible(feasible: bool | None, cause: str | None) -> str:
@@ -141,7 +156,9 @@ def _search(results: Results) -> Iterator[Block]:
     yield Line(f"The search saw {designs} in {counted(generations, 'generation')}{ended}.")
     yield from _infeasible(manifest)
     if ties := manifest.ties[:_MOST_TIES]:
-        yield Line("These finalists cannot be told apart from the winner:")
+        some = f", among them these {len(ties)}" * (len(ties) < len(manifest.ties))
+        finalists = counted(len(manifest.ties), "finalist")
+        yield Line(f"{finalists} cannot be told apart from the winner{some}:")
         best = results.best or {}
         rows = [
             (str(tie), assignments({k: v for k, v in results.values(tie).items() if v != best[k]}))
@@ -152,8 +169,10 @@ def _search(results: Results) -> Iterator[Block]:
 
 def _winner(results: Results, design: int) -> Iterator[Block]:
     manifest = results.manifest
-    found, paired = results.estimates({0, design}), results.estimates([design], True).get(design)
-    own, written = found.get(design), found.get(0)
+    found, differences = results.estimates({0, design}), results.estimates([design], paired=True)
+    designs = list(results.rows("designs", {0, design}))
+    _drop_survivors(designs, found, differences)
+    own, written, paired = found.get(design), found.get(0), differences.get(design)
     if manifest.best is None:
         title = "nearest miss"
         yield Line(f"Nothing is feasible. The nearest miss is design {design}.", "trouble")
@@ -169,8 +188,8 @@ def _winner(results: Results, design: int) -> Iterator[Block]:
         for m in manifest.headline
     ]
     yield Listing(("", title, "as written", "difference"), rows, marked=len(values))
-    for row in results.rows("designs", [0] if design else []):
-        if row["cause"]:
+    for row in designs:
+        if row["cause"] and row["design"] != design:
             yield Line(f"The model as written is infeasible: {row['cause']}.")
     yield from _details(manifest, own)
 

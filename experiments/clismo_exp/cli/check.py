@@ -32,7 +32,7 @@ def check(study: Path, as_json: bool, **options: Any) -> None:
             found = getattr(refusal, "diagnostics", [error(str(refusal), None)])
             click.echo(json.dumps({"ok": False, "diagnostics": list(map(_diagnostic, found))}))
         raise
-    warnings = list(dict.fromkeys(warning for each in studies for warning in each.model.warnings))
+    warnings = list(dict.fromkeys(warning for each in studies for warning in each.warnings))
     for warning in warnings:
         click.echo(warning.render(studies[0].model.source), err=True)
     if as_json:
@@ -47,7 +47,6 @@ def check(study: Path, as_json: bool, **options: Any) -> None:
 def _checked(path: Path, options: Options) -> list["Study"]:
     """Every simulation in the file, unless one is named."""
     from clismo.frontend import simulation_names
-
     from clismo.syntax.source import read_source
     from clismo_exp.study import prepare
 

@@ -55,6 +55,14 @@ class Replicator:
     def done(self) -> int:
         return self.computed + self.reported.recalled + self.searched.recalled
 
+    @property
+    def only_replayed(self) -> bool:
+        return not self.computed and bool(self.done or self.replaying)
+
+    @property
+    def replaying(self) -> bool:
+        return self.searched.replaying or self.reported.replaying
+
     def track(
         self, journal: Journal, request: Request, chosen: Mapping[str, Value], among: int
     ) -> Track:
@@ -65,7 +73,7 @@ class Replicator:
         def blocks() -> Iterator[Node]:
             for gap in gaps:
                 for span in self.driver.split(gap, among):
-                    label = f"replications {span[0]}-{span[-1]}"
+                    label = f"replication {span[0]}" + f" to {span[-1]}" * (len(span) > 1)
                     yield Leaf(replicate, *arguments, span=span, label=label, tag=tag)
             if request.failure:
                 yield Echo(State.FALSE)

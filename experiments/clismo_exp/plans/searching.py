@@ -72,11 +72,23 @@ class Searching(Plan):
             self._causes.pop(self._winner, None)
             left_out = {self._winner, *self._causes}
             manifest.ties = [f.number for f in finalists if f.tied and f.number not in left_out]
+        if self._wasted_time_budget():
+            manifest.warnings.append(
+                f"the search spent its default budget of {self._search.settings.budget:,} "
+                "replications before its time was up; give a larger --budget to use the time."
+            )
         manifest.warnings += [
             f"design {design} led the search, but on fresh replications it fails: "
             f"{self._causes[design]}."
             for design in gave_way
         ]
+
+    def _wasted_time_budget(self) -> bool:
+        options, model = self.study.options, self.study.model
+        chosen = options.budget or model.program.attributes[f"{model.name}.budget"].declared
+        exhaustive = self._outcome and self._outcome.enumerated
+        in_time = options.time_budget and self.manifest.out_of_time_after is None
+        return bool(in_time and not chosen and not exhaustive)
 
     def _phases(self) -> Iterator[Node]:
         selection = repeat(self._rounds("selection"), label="final selection")

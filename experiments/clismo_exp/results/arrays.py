@@ -4,7 +4,7 @@
 a small study. So these work on the buffers.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -68,17 +68,9 @@ def to_matrix(table: pa.Table, names: Sequence[str]) -> Floats:
     return matrix
 
 
-def table_of(columns: Mapping[str, pa.Array]) -> pa.Table:
-    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
-
-
 def table_from_rows(rows: Sequence[Sequence[Any]], schema: pa.Schema) -> pa.Table:
-    return table_of(
-        {
-            field.name: from_values([row[index] for row in rows], field.type)
-            for index, field in enumerate(schema)
-        }
-    )
+    arrays = [from_values([row[i] for row in rows], field.type) for i, field in enumerate(schema)]
+    return pa.Table.from_arrays(arrays, schema=schema)
 
 
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:

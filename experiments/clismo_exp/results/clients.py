@@ -28,8 +28,9 @@ _PART_SECONDS = 3.0
 
 # Labels go in as codes, which spares the writer from hashing each string. They read as strings.
 _LABEL = pa.dictionary(pa.int32(), pa.string())
-_WRITTEN = pa.schema([(f.name, _LABEL if f.type == pa.string() else f.type) for f in CLIENTS])
+_WRITTEN = pa.schema([f.with_type(_LABEL) if f.type == pa.string() else f for f in CLIENTS])
 _REPETITIVE = [field.name for field in _WRITTEN if field.type == _LABEL]
+_RISING = [field.name for field in _WRITTEN if field.type == pa.int64()]
 
 
 class _Piece(NamedTuple):
@@ -64,7 +65,9 @@ class ClientLog:
         pieces = self._pieces()
         for first in pieces:
             path = part_path(self._folder, self._position)
-            with table_writer(path, _WRITTEN, repetitive=_REPETITIVE, compression="none") as writer:
+            with table_writer(
+                path, _WRITTEN, repetitive=_REPETITIVE, rising=_RISING, compression="none"
+            ) as writer:
                 for table in _grouped(self._visits(chain([first], pieces))):
                     writer.write_table(table)
                 add_note(writer, self._position)

@@ -19,9 +19,17 @@ _NOTE = "clismo"
 
 @contextmanager
 def table_writer(
-    path: Path, schema: pa.Schema, *, repetitive: Sequence[str] = (), compression: str = "snappy"
+    path: Path,
+    schema: pa.Schema,
+    *,
+    repetitive: Sequence[str] = (),
+    rising: Sequence[str] = (),
+    compression: str = "snappy",
 ) -> Iterator[pq.ParquetWriter]:
-    """Only `repetitive` columns get a dictionary: trying one on noise triples the cost."""
+    """Only `repetitive` columns get a dictionary: trying one on noise only costs time.
+
+    Integer columns that are mostly `rising` are stored as differences.
+    """
     with (
         replacing(path) as temporary,
         # Opened here, as pyarrow would take a name such as "a:b" for a URI.
@@ -31,6 +39,7 @@ def table_writer(
             schema,
             compression=compression,
             use_dictionary=list(repetitive),
+            column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
             write_statistics=[name for name in ("design", "replication") if name in schema.names],
             write_page_checksum=True,
             store_schema=False,

@@ -59,7 +59,7 @@ class Findings:
     def warnings(self) -> list[str]:
         found = [
             f"the queue at {step} is still growing at the end of the runs{self._where(designs)}, "
-            "so its waits depend on their length. It needs more capacity, or a longer warm-up."
+            "so its waits depend on the length of the run. It is overloaded, or not yet settled."
             for step in self._manifest.steps
             if (designs := self._growing.get(step))
         ]

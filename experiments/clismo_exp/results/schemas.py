@@ -23,10 +23,12 @@ TRACKS = pa.schema(
 )
 
 CLIENTS = pa.schema(
-    dict.fromkeys(("design", "replication", "client"), _INT)
-    | dict.fromkeys(("type", "step", "server"), _TEXT)
-    | dict.fromkeys(("joined", "started", "ended", "left", "waited"), _FLOAT)
-    | {"outcome": _TEXT}
+    [
+        *(pa.field(name, _INT, nullable=False) for name in ("design", "replication", "client")),
+        *(pa.field(name, _TEXT, nullable=name == "server") for name in ("type", "step", "server")),
+        *((name, _FLOAT) for name in ("joined", "started", "ended", "left", "waited")),
+        pa.field("outcome", _TEXT, nullable=False),
+    ]
 )
 
 

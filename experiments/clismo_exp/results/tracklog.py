@@ -37,6 +37,10 @@ class TrackLog:
     def show(self, live: list[Record]) -> None:
         write_table(self._path, _table([*live, *self._latest], "running"))
 
+    def abandon(self) -> None:
+        """Leave the file as it is. The writer, told of an error, drops what it has."""
+        self._closing.__exit__(GeneratorExit, GeneratorExit(), None)
+
     def close(self, live: list[Record]) -> None:
         with self._closing:
             self._writer.write_table(_table([*self._unwritten, *live], "stopped"))

@@ -114,6 +114,20 @@ def test_another_engine_may_resume_only_with_the_same_numbers(shop, clismo_cli, 
     assert "numbers have changed. Replication 0 of design 0 had objective" in said
 
 
+def test_a_search_that_goes_another_way_is_refused_and_changes_nothing(shop, clismo_cli):
+    def contents():
+        return {path: path.read_bytes() for path in Path("out").rglob("*.parquet")}
+
+    clismo_cli("run", shop, "--mode", "optimize", "--budget", 300, "--out", "out")
+    before = contents()
+    clismo_cli("resume", "out")
+    assert contents() == before
+    edit_manifest("out", seed=1)
+    assert "other designs" in clismo_cli("resume", "out", status=2).stderr
+    assert contents() == before
+    assert clismo_exp.open_results("out").status == "done"
+
+
 @pytest.mark.parametrize("name", ["resume", "status", "show", "trace"])
 def test_a_folder_that_cannot_be_read_is_refused(shop, clismo_cli, name):
     assert "not a result folder" in clismo_cli(name, ".", status=2).stderr

@@ -85,6 +85,14 @@ def test_bad_options_leave_nothing_behind(shop, clismo_cli, arguments, words):
     assert [path.name for path in Path().iterdir()] == [shop]
 
 
+def test_a_bad_scenario_names_its_line_and_remarks_are_ignored(shop, write_model, clismo_cli):
+    write_model("Notes,Desk.speed\nas now,1\nunknown,n/a\n", "plans.csv")
+    said = clismo_cli("run", shop, "--scenarios", "plans.csv", status=2).stderr
+    assert "plans.csv, line 3: 'n/a' cannot be the value of Desk.speed" in said
+    write_model("Notes,Desk.speed\nas now,1\n", "plans.csv")
+    assert "'Notes' is ignored" in clismo_cli("run", shop, "--scenarios", "plans.csv").stderr
+
+
 def test_help_imports_nothing_heavy():
     script = """
 import sys
