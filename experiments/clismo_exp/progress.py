@@ -41,7 +41,7 @@ class Watcher:
         self._progress = progress
         self._live: Live | None = None
         self._pause = _FIRST_LINE_SECONDS
-        self._next_line = monotonic() + self._pause
+        self._next_line: float | None = None
 
     def notify(self, message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
@@ -51,6 +51,8 @@ class Watcher:
             return
         if sys.stderr.isatty():
             self._draw(progress)
+        elif self._next_line is None:
+            self._next_line = monotonic() + self._pause
         elif monotonic() >= self._next_line:
             self.notify(str(progress))
             self._pause = min(1.5 * self._pause, _MOST_LINE_SECONDS)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from time import monotonic
 
+from clismo.ir.faults import RunError
 from clismo.native import CompiledModel
 from clismo_cluster import ClusterError, Executor, WorkerCrash
 from clismo_exp.errors import InputError, StudyFailed, command
@@ -18,7 +19,7 @@ from clismo_exp.results.designs import write_best, write_designs, write_generati
 from clismo_exp.results.findings import write_summaries
 from clismo_exp.results.manifest import Manifest, Status
 from clismo_exp.results.tracklog import TrackLog
-from clismo_exp.study import Study
+from clismo_exp.study import Study, describe
 
 SAVE_SECONDS = 2.0
 _TABLES_SHARE = 0.02  # of the driver's time, for rewriting the designs and generations
@@ -67,7 +68,7 @@ class Session:
         except KeyboardInterrupt:
             self._stop("interrupted")
             raise
-        except (StudyFailed, ClusterError, OSError) as error:
+        except (StudyFailed, RunError, ClusterError, OSError) as error:
             message = self._explain(error)
             self._stop("failed", message)
             raise StudyFailed(message) from None
@@ -88,7 +89,7 @@ class Session:
         plan.conclude(findings)
         manifest.warnings += plan.sampler.warnings() + findings.warnings()
         self._write_tables()
-        if manifest.best is not None and manifest.varied:
+        if manifest.best is not None and manifest.kind != "run":
             write_best(folder, self._study, plan.design(manifest.best))
         if self._study.options.log_clients:
             self._log_clients()
@@ -112,8 +113,8 @@ class Session:
         if isinstance(error, WorkerCrash) and error.span:
             place = self._work.locate(error.leaf.tag[1], error.span[0])
             return f"error: a replication crashed its worker again and again\n{place}"
-        if isinstance(error, StudyFailed):
-            return str(error)
+        if isinstance(error, StudyFailed | RunError):
+            return describe(self._study.model.source, error)
         what = str(error)
         if isinstance(error, OSError):
             why = os.strerror(error.errno) if error.errno else what

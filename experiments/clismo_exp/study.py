@@ -78,15 +78,18 @@ class Study:
         if self.kind == "search":
             self.new_search()
         for number in range(self.grid.size):
-            name, values = self.given(number)
-            try:
-                self.model.design(values)
-            except (DesignError, RunError) as error:
-                text = describe(self.model.source, error)
-                label = f"{name!r}: " if name else ""
-                raise InputError(
-                    f"{text}\n  in design {number} ({label}{assignments(values)})"
-                ) from None
+            self.design(number)
+
+    def design(self, number: int) -> Design:
+        """One of the designs that the options give."""
+        name, values = self.given(number)
+        try:
+            return self.model.design(values)
+        except (DesignError, RunError) as error:
+            text, label = describe(self.model.source, error), f"{name!r}: " if name else ""
+            raise InputError(
+                f"{text}\n  in design {number} ({label}{assignments(values)})"
+            ) from None
 
 
 def describe(source: Source, error: Exception) -> str:

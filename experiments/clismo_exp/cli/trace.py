@@ -87,4 +87,4 @@ def _written(path: Path, number: int, options: Options) -> tuple["Model", "Desig
             f"there is no design {number}: the last is {study.grid.size - 1}. "
             "For a design of a search, trace its result folder"
         )
-    return study.model, study.model.design(study.given(number)[1]), study.seed
+    return study.model, study.design(number), study.seed

@@ -39,7 +39,7 @@ class GivenDesigns(Plan):
         return self.study.grid.size * self.study.replications + self.sampler.asked
 
     def design(self, number: int) -> Design:
-        return self.study.model.design(self.study.given(number)[1])
+        return self.study.design(number)
 
     def entries(self) -> Iterator[Entry]:
         causes = self.causes | self.work.failures_by_cause()

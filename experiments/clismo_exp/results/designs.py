@@ -42,7 +42,10 @@ def write_best(folder: Path, study: Study, design: Design) -> None:
 def with_design(source: Source, study: Study, design: Design) -> str:
     """The model's text in run mode, with the study's settings and a design's values."""
     model = study.model
-    values = study.options.set | {k: model.literal(k, v) for k, v in design.chosen.items()}
+    # On the command line a string needs no quotes.
+    words = {key: text for key, text in study.options.set.items() if design[key] == text}
+    chosen = {key: model.literal(key, value) for key, value in (words | design.chosen).items()}
+    values = study.options.set | chosen
     if model.program.attributes[mode := f"{model.name}.mode"].declared:
         values[mode] = '"run"'
     return rewrite(source, values)

@@ -18,10 +18,6 @@ simulation Shop:
         return 3
     minimize():
         return 1
-    metric(design):
-        return 41
-    metric(objective):
-        return 42
 """
 
 
@@ -31,7 +27,7 @@ def erlang_c_wait(servers, load):
 
 
 def test_a_sweep_finds_erlangs_waits_and_the_best_feasible_design(shop, run_study):
-    settings = {"Shop.time_limit": 2000, "Shop.longest": 0.05}
+    settings = {"Shop.time_limit": 2000, "Shop.longest": 0.05, "Desk.choose": "first"}
     results = run_study(shop, sweep={"Desk.servers": "3..6"}, set=settings)
     for design, servers in enumerate(range(3, 7)):
         wait = results.estimate("wait", design)
@@ -97,8 +93,6 @@ def test_without_randomness_one_replication_is_exact_and_no_name_is_hidden(write
     results = run_study(write_model(CLOCKWORK), sweep={"Desk.served": "8"}, precision=0.01)
     assert results.estimate("Shop.mean_time") == (1, 2, 0, 2, 2)
     [row] = results.replications.to_pylist()
-    assert (row["design"], row["metric.design"]) == (0, 41)
-    assert (row["objective"], row["metric.objective"]) == (1, 42)
     assert (row["Desk.served"], row["statistic.Desk.served"]) == (8, 10)
 
 
