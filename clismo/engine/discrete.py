@@ -29,13 +29,13 @@ def below(run: Run, count: int) -> int:
         if count == 0:
             return bits
         low = machine.wrapping_multiply(bits, count)
-        if not machine.unsigned_below(low, count) or not is_surplus(low, count):
+        if not machine.seldom(machine.unsigned_below(low, count)) or not is_surplus(low, count):
             return machine.multiply_high(bits, count)
 
 
-@shared
+@inline
 def is_surplus(low: int, count: int) -> bool:
-    return bool(np.uint64(low) < np.uint64(machine.wrapping_multiply(count, -1)) % np.uint64(count))
+    return bool(np.uint64(low) < np.uint64(machine.wrapping_subtract(0, count)) % np.uint64(count))
 
 
 @inline

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from clismo.engine import machine
-from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.linkage import rare, shared
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
@@ -49,7 +49,7 @@ def refuse_operands(run: Run, site: int) -> None:
     machine.escape(run.escape)
 
 
-@inline
+@rare
 def refuse(run: Run, site: int, first: int, second: int) -> None:
     run.arguments[0] = first
     run.arguments[1] = second

@@ -80,7 +80,7 @@ def mark(module: toolchain.Module, functions: Iterable[abi.EngineFunction]) -> N
                 function.add_function_attribute("alwaysinline")
             elif linkages[function.name] == "rare":
                 function.add_function_attribute("cold")
-            if function.name in ("host.fail", "host.refuse_operands"):
+            if function.name in ("host.fail", "host.refuse", "host.refuse_operands"):
                 function.add_function_attribute("noreturn")
 
 

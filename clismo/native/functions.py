@@ -37,8 +37,12 @@ _ANSWERS = {
     "priority": answers.priority,
 }
 _NAMING_OPERATIONS = ("get", "set", "declares", "statistic")
-# Past this many families for one hook, inlining them all would make the compile slow.
-MOST_INLINED = 8
+# LLVM's time grows faster than a function's size. So that a model's grows with its own, nothing is
+# inlined past this many families for one hook, or this many statements with those of its helpers.
+MOST_INLINED_FAMILIES = 8
+MOST_INLINED_STATEMENTS = 40
+# A longer function is not optimised at all.
+MOST_OPTIMISED_STATEMENTS = 2000
 
 
 @dataclass
@@ -66,10 +70,11 @@ class Functions:
         self.program = symbols.layout.program
         self._members: dict[int, Member] = {}
         self._draws: dict[str, bool] = {}
+        self._sizes: dict[int, int] = {}
         helpers = run_helpers(self.program)
         symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
         for name, helper in helpers.items():
-            self._write(Family(symbols.helpers[name], [helper]), "")
+            self._write(Family(symbols.helpers[name], [helper]), may_inline=True)
         by_name: dict[str, dict[Hashable, Family]] = {}
         for function in run_functions(self.program):
             families = by_name.setdefault(function.name, {})
@@ -79,7 +84,7 @@ class Functions:
             family.members.append(function)
         for families in by_name.values():
             for family in families.values():
-                self._write(family, "noinline" if len(families) > MOST_INLINED else "")
+                self._write(family, may_inline=len(families) <= MOST_INLINED_FAMILIES)
 
     def member(self, function: Function) -> Member:
         return self._members[id(function)]
@@ -94,10 +99,22 @@ class Functions:
             self._draws[callee] = self.draws(self.program.helpers[callee])
         return self._draws[callee]
 
-    def _write(self, family: Family, notes: str) -> None:
+    def _size(self, function: Function) -> int:
+        """Its statements, with those of the helpers that are inlined into it."""
+        if id(function) not in self._sizes:
+            called = (self.program.helpers.get(call.callee) for call in calls_in(function))
+            sizes = [self._size(helper) for helper in called if helper]
+            inlined = sum(size for size in sizes if size <= MOST_INLINED_STATEMENTS)
+            self._sizes[id(function)] = sum(1 for _ in walk(function.body)) + inlined
+        return self._sizes[id(function)]
+
+    def _write(self, family: Family, may_inline: bool) -> None:
         first = family.members[0]
+        size = self._size(first)
+        notes = "" if may_inline and size <= MOST_INLINED_STATEMENTS else "noinline"
+        notes += " optnone" * (size > MOST_OPTIMISED_STATEMENTS)
         given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
-        parameters = [RUN, MEMBER, TANK, *given]
+        parameters = [RUN, MEMBER, Value("ptr noalias", TANK.text), *given]
         with self.module.function(family.symbol, family.result, parameters, notes) as code:
             frame = Frame(code, self.symbols, family.members)
             for parameter, value in zip(first.params, given, strict=True):
