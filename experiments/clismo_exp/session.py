@@ -153,10 +153,11 @@ class Session:
         manifest, work = self._manifest, self._work
         manifest.seconds = round(self._elapsed(), 3)
         manifest.workers = self._executor.workers
-        # Rows that came early count, unless a failure before them has made them void.
-        manifest.done = work.accepted if manifest.status in ("done", "failed") else work.done
-        manifest.planned = manifest.done if manifest.status == "done" else self._plan.planned
-        manifest.leader = self._plan.leader
+        if not work.replaying:  # until then, the earlier driver's figures are the later ones
+            # Rows that came early count, unless a failure before them has made them void.
+            manifest.done = work.accepted if manifest.status in ("done", "failed") else work.done
+            manifest.planned = manifest.done if manifest.status == "done" else self._plan.planned
+            manifest.leader = self._plan.leader
         manifest.write(self._folder)
 
     def _log_clients(self) -> None:

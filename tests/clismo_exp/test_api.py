@@ -2,6 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 import clismo
 import clismo_exp
+from clismo_cluster.on_ray.access import private_environment
 from clismo_exp.results.notebook import table_html
 from clismo_exp.results.reader import TABLES
 
@@ -89,3 +91,23 @@ assert not {{"pandas", "scipy", "ray", "numba", "pyarrow.dataset"}} & set(sys.mo
 """
     clismo.load(shop).compile()
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+BESIDE_RAY = """
+import pathlib, sys, ray, clismo_exp
+from clismo_cluster.on_ray.session import start_private
+
+start_private(1, pathlib.Path(sys.argv[1]))
+kept = ray.put("the user's own")
+on_ray, here = (study("shop.csm", report=False) for study in (clismo_exp.submit, clismo_exp.run))
+assert on_ray.manifest.executor == "ray" and on_ray.summary == here.summary
+print(ray.get(ray.remote(lambda text: text).remote(kept)))
+ray.shutdown()
+"""
+
+
+@pytest.mark.xdist_group("ray")
+def test_the_users_own_ray_session_lives_on(shop):
+    with TemporaryDirectory(dir="/tmp") as folder:  # Ray's socket paths must be short
+        command = [sys.executable, "-c", BESIDE_RAY, folder]
+        assert b"the user's own" in subprocess.check_output(command, env=private_environment())
