@@ -34,6 +34,8 @@ def normal(run: Run, mean: float, sd: float, low: float, high: float) -> float:
     if low <= x <= high:
         return x
     a, b = (low - mean) / sd, (high - mean) / sd
+    if max(a, -b) > 1e150:
+        return low if a > 0 else high
     z = -normal_between(run, -b, -a) if b < 0 else normal_between(run, a, b)
     return min(max(mean + sd * z, low), high)
 
@@ -41,8 +43,6 @@ def normal(run: Run, mean: float, sd: float, low: float, high: float) -> float:
 @shared
 def normal_between(run: Run, a: float, b: float) -> float:
     """A standard normal within [a, b], for b >= 0, by Robert's rejection methods (1995)."""
-    if a > 1e150:
-        return a
     peak = max(a, 0.0)
     is_narrow = (b - a) * (a + b) <= 2 if a > 0 else b - a <= 2.5
     rate = (peak + math.sqrt(peak * peak + 4)) / 2
@@ -67,7 +67,7 @@ def lognormal_mu(run: Run, mu: float, sigma: float) -> float:
 @inline
 def lognormal_mean(run: Run, mean: float, sd: float) -> float:
     spread = min(sd / mean, 1e150)
-    variance = math.log(1 + spread * spread)
+    variance = math.log(1 + spread * spread) if spread > 1e-4 else spread * spread
     return mean * lognormal_mu(run, -variance / 2, math.sqrt(variance))
 
 
