@@ -7,14 +7,19 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
 from clismo.engine.state import Counts, Gauge, Run, Sample
 
-# A histogram has 64 buckets to each doubling, so a bucket's middle is within 0.8% of all that it
-# holds. After the counts comes a bit for each bucket in use, so that only those are ever visited.
-OCTAVES = 64
-BUCKETS = OCTAVES * 64
-HISTOGRAM_WORDS = BUCKETS + OCTAVES
+# A histogram has 128 buckets to each doubling, so a bucket's values are within 0.8% of each other.
+# After the counts comes each bucket's first value, which stands for the others: so a percentile is
+# always a value that occurred. Then comes a bit for each bucket in use, and one for each word of
+# those bits in use, so that reading and emptying cost only what the replication touched.
+BUCKETS = 64 * 128
+FIRST_VALUES = BUCKETS
+USED_BUCKETS = 2 * BUCKETS
+USED_WORDS = USED_BUCKETS + BUCKETS // 64
+HALVES = BUCKETS // 64 // 64
+HISTOGRAM_WORDS = USED_WORDS + HALVES
 # A bucket's number is the leading bits of a float.
-DROPPED_BITS = 46
-FIRST_BUCKET = 1022 << 6
+DROPPED_BITS = 45
+FIRST_BUCKET = 1022 << 7
 
 
 @inline
@@ -58,9 +63,12 @@ def record(sample: Sample, ticks: int) -> None:
     if machine.seldom(ticks > sample.largest):
         sample.largest = ticks
     bucket = (machine.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
-    sample.histogram[bucket] += 1
-    if machine.seldom(sample.histogram[bucket] == 1):
-        sample.histogram[BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
+    histogram = sample.histogram
+    histogram[bucket] += 1
+    if machine.seldom(histogram[bucket] == 1):
+        histogram[FIRST_VALUES + bucket] = ticks
+        histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
+        histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
 
 
 @inline
@@ -72,12 +80,14 @@ def without_lowest_bit(bits: int) -> int:
 def empty(sample: Sample) -> None:
     sample.zeros = sample.count = sample.largest = 0
     sample.total = 0.0
-    for octave in range(OCTAVES):
-        used = sample.histogram[BUCKETS + octave]
-        sample.histogram[BUCKETS + octave] = 0
-        while used:
-            sample.histogram[octave * 64 + machine.lowest_bit(used)] = 0
-            used = without_lowest_bit(used)
+    histogram = sample.histogram
+    for half in range(HALVES):
+        while words := histogram[USED_WORDS + half]:
+            word = half * 64 + machine.lowest_bit(words)
+            while used := histogram[USED_BUCKETS + word]:
+                histogram[word * 64 + machine.lowest_bit(used)] = 0
+                histogram[USED_BUCKETS + word] = without_lowest_bit(used)
+            histogram[USED_WORDS + half] = without_lowest_bit(words)
 
 
 @inline
@@ -85,20 +95,30 @@ def histogram_at(first: Counts, index: int) -> Counts:
     return Counts(first.address + index * HISTOGRAM_WORDS * WORD)
 
 
+@inline
+def in_any(first: Counts, histograms: int, place: int) -> int:
+    bits = 0
+    for index in range(histograms):
+        bits |= histogram_at(first, index)[place]
+    return bits
+
+
 @shared
 def ranked(first: Counts, histograms: int, rank: int) -> int:
     """The `rank`-th smallest value, from 1, in histograms that lie side by side."""
-    for octave in range(OCTAVES):
-        used = 0
-        for index in range(histograms):
-            used |= histogram_at(first, index)[BUCKETS + octave]
-        while used:
-            bucket = octave * 64 + machine.lowest_bit(used)
-            for index in range(histograms):
-                rank -= histogram_at(first, index)[bucket]
-            if rank <= 0:
-                return int(machine.float_of((2 * (bucket + FIRST_BUCKET) + 1) << DROPPED_BITS - 1))
-            used = without_lowest_bit(used)
+    for half in range(HALVES):
+        words = in_any(first, histograms, USED_WORDS + half)
+        while words:
+            word = half * 64 + machine.lowest_bit(words)
+            used = in_any(first, histograms, USED_BUCKETS + word)
+            while used:
+                bucket = word * 64 + machine.lowest_bit(used)
+                for index in range(histograms):
+                    rank -= histogram_at(first, index)[bucket]
+                    if rank <= 0:
+                        return histogram_at(first, index)[FIRST_VALUES + bucket]
+                used = without_lowest_bit(used)
+            words = without_lowest_bit(words)
     return 0
 
 
@@ -112,7 +132,7 @@ def percentile(run: Run, sample: Sample, histograms: int, percent: int) -> float
         return 0.0
     if rank == sample.count:
         return clock.units(run, sample.largest)
-    return clock.units(run, min(ranked(sample.histogram, histograms, rank), sample.largest))
+    return clock.units(run, ranked(sample.histogram, histograms, rank))
 
 
 @inline

@@ -160,3 +160,26 @@ def test_alike_functions_share_code_but_keep_their_values_and_lines():
         model.run({"M.bad": 25})
     assert caught.value.at.line == 15
     assert caught.value.time == pytest.approx(4 - 10 / 24 - 10 / 21)
+
+
+def test_percentiles_of_fixed_times_are_exact_across_client_types():
+    row = clismo.loads("""
+client Short:
+    work = 0.3
+client Long:
+    work = 7
+client Longest:
+    work = 7.1
+step P:
+    servers = unlimited
+    attend_client():
+        return current_client.work
+simulation M:
+    steps = [P]
+    time_limit = 10
+    initial(Short, Long):
+        return 50
+    initial(Longest):
+        return 1
+""").run()
+    assert (row["Short.p50_time"], row["M.p50_time"], row["M.p99_time"]) == (0.3, 7, 7)
