@@ -23,7 +23,7 @@ class Population:
 
     def __init__(self, space: Space, measures: int, schedule: Schedule, noisy: bool) -> None:
         self._space = space
-        self._capacity = min(max(5 * schedule.population, _SMALL_WINDOW), _LARGE_WINDOW)
+        self._size = schedule.population
         self._noisy = noisy
         self._surrogates = [Surrogate(), Surrogate()]
         self._observed: Floats = np.empty((0, _MEASURES + measures))
@@ -41,15 +41,17 @@ class Population:
     def observe(
         self, generation: int, brood: dict[int, Genome], means: Floats, replications: int
     ) -> None:
+        wanted = max(4 * self._size, 10 * len(self._space.unordered))
+        capacity = min(max(wanted, _SMALL_WINDOW), _LARGE_WINDOW)
         labels = [(number, generation, replications) for number in brood]
         rows = np.hstack([np.reshape(labels, (-1, _MEASURES)), means])
         genomes = list(brood.values())
-        if len(rows) > self._capacity // 2:
-            best = ordered(means)[: self._capacity // 2]
+        if len(rows) > capacity // 2:
+            best = ordered(means)[: capacity // 2]
             rows, genomes = rows[best], [genomes[at] for at in best]
-        self._observed = np.concatenate([self._observed, rows])[-self._capacity :]
+        self._observed = np.concatenate([self._observed, rows])[-capacity:]
         everyone = self._space.widen(self._genomes) + self._space.stack(genomes)
-        self._genomes = everyone.take(np.arange(len(everyone))[-self._capacity :])
+        self._genomes = everyone.take(np.arange(len(everyone))[-capacity:])
 
     def forget(self, numbers: list[int]) -> None:
         kept = np.flatnonzero(~np.isin(self._observed[:, _NUMBER], numbers))
@@ -76,8 +78,8 @@ class Population:
             return scores[:, 0]
         slacks = scores[:, 1:]
         spare = np.minimum(slacks, 1).mean(axis=1)
-        merit: Floats = scores[:, 0] - self._penalty * np.minimum(slacks, 0).sum(axis=1)
-        return merit - _SPARE * spare
+        shortfall = -np.minimum(slacks, 0).sum(axis=1)
+        return np.asarray(scores[:, 0] + self._penalty * shortfall - _SPARE * spare)
 
     def predict(self, points: Points) -> Floats:
         return np.hstack([fit.predict(points) for fit in self._fits])
@@ -128,4 +130,4 @@ def _usual(sizes: Floats) -> Floats:
 def _tamed(values: Floats) -> Floats:
     sizes = np.abs(values)
     beyond = _TAME * (1 + np.log(np.maximum(sizes / _TAME, 1)))
-    return np.copysign(np.minimum(sizes, beyond), values)
+    return np.asarray(np.copysign(np.minimum(sizes, beyond), values))

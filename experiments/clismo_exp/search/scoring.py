@@ -14,7 +14,7 @@ def slacks(model: Model, rows: Floats) -> Floats:
     sides = rows[:, first : first + 2 * len(model.requirements)]
     signs = [1.0 if each.relation == ">=" else -1.0 for each in model.requirements]
     with np.errstate(invalid="ignore"):
-        return (sides[:, 0::2] - sides[:, 1::2]) * np.array(signs)
+        return np.asarray((sides[:, 0::2] - sides[:, 1::2]) * signs)
 
 
 def static_slacks(model: Model, design: Design) -> dict[str, float]:

@@ -88,7 +88,7 @@ class Selection:
         count = self._rows.shape[1]
         if count < _ENOUGH:
             return [False] * len(estimates)
-        beaten = (estimates[:, 1:] < -_CLEAR * errors[:, 1:]).any(axis=1)
+        beaten = np.asarray((estimates[:, 1:] < -_CLEAR * errors[:, 1:]).any(axis=1))
         if (estimates[leader, 1:] >= _CLEAR * errors[leader, 1:]).all():
             gaps = self._rows[:, :, 0] - self._rows[leader, :, 0]
             beaten |= gaps.mean(axis=1) > _CLEAR * gaps.std(axis=1, ddof=1) / math.sqrt(count)

@@ -132,7 +132,7 @@ def schedule(settings: Settings, noisy: bool, constrained: bool) -> Schedule:
     generations = settings.max_iter or max(_GENERATIONS, math.ceil(budget / LARGEST_ROUND))
     population = trials // generations
     if fixed is None:
-        population = min(population, round(0.8 * math.sqrt(trials)), _LARGE_POPULATION)
+        population = min(population, round(1.1 * math.sqrt(trials)), _LARGE_POPULATION)
     population = max(population, _SMALL_POPULATION, settings.roomy_population)
     population = settings.least_population if settings.pop_size else min(population, trials)
     population = min(population, MAX_POPULATION)

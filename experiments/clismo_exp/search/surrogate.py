@@ -1,9 +1,9 @@
 """A Gaussian process over recent observations, which scores designs and screens children.
 
 An observation is the sum of what lasts (a slope, a curve in each gene, products of genes, a
-smooth remainder, and the design's own quirk) and of noise (an offset and a smooth error that a
-generation shares through its common random numbers, an error of its own, and a misfit that grows
-with its remoteness). How much there is of each is learnt as the search goes.
+smooth remainder, and the design's own quirk) and of noise. A generation's common random numbers
+give all its designs one offset, tilt and smooth drift; each also has an error of its own, and a
+misfit that grows with its remoteness. How much there is of each is learnt as the search goes.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ import numpy as np
 from clismo_exp.search.features import Points, squared_distances
 from clismo_exp.search.records import Floats
 
-_SLOPE, _BENDS, _PRODUCTS, _SMOOTH, _QUIRK, _OFFSET, _DRIFT, _ERROR, _MISFIT = range(9)
-_FIRST_WEIGHTS = np.array([1.4, 4.5, 0.4, 0.2, 0.01, 0.1, 0.03, 0.03, 0.01])
+_SLOPE, _BENDS, _PRODUCTS, _SMOOTH, _QUIRK, _OFFSET, _DRIFT, _TILT, _ERROR, _MISFIT = range(10)
+_FIRST_WEIGHTS = np.array([1.4, 4.5, 0.4, 0.2, 0.01, 0.1, 0.03, 0.03, 0.03, 0.01])
 # Unbounded, the likelihood takes the steep places for noise, and then sees no slope to follow.
-_LEAST_WEIGHTS = np.array([1.4, 1.4, 0.4] + [1e-5] * 6)
-_MOST_WEIGHTS = np.array([1e3] * 6 + [0.26, 1e3, 0.15])
+_LEAST_WEIGHTS = np.array([1.0, 0.4, 0.1] + [1e-5] * 7)
+_MOST_WEIGHTS = np.array([1e3] * 6 + [5, 1e3, 1e3, 0.15])
 _INERTIA = 0.35
 _LEVEL = 100.0  # the prior variance of the mean
 
@@ -44,6 +44,7 @@ class Covariances:
         self.parts[_QUIRK] = numbers[:, None] == numbers
         np.divide(generations[:, None] == generations, counts, out=self.parts[_OFFSET])
         np.multiply(self.parts[_OFFSET], self.parts[_SMOOTH], out=self.parts[_DRIFT])
+        np.multiply(self.parts[_OFFSET], self.parts[_SLOPE], out=self.parts[_TILT])
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class Fit:
         covariance *= self.weights[_SMOOTH]
         covariance += products * (self.weights[_SLOPE] + self.weights[_PRODUCTS] * products)
         bends = self.points.bends.T @ self.loads * self.weights[_BENDS]
-        return self.level + covariance @ self.loads + points.bends @ bends
+        return np.asarray(self.level + covariance @ self.loads + points.bends @ bends)
 
 
 class Surrogate:
