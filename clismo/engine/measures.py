@@ -82,12 +82,14 @@ def empty(sample: Sample) -> None:
     sample.total = 0.0
     histogram = sample.histogram
     for half in range(HALVES):
-        while words := histogram[USED_WORDS + half]:
+        words, histogram[USED_WORDS + half] = histogram[USED_WORDS + half], 0
+        while words:
             word = half * 64 + machine.lowest_bit(words)
-            while used := histogram[USED_BUCKETS + word]:
+            used, histogram[USED_BUCKETS + word] = histogram[USED_BUCKETS + word], 0
+            while used:
                 histogram[word * 64 + machine.lowest_bit(used)] = 0
-                histogram[USED_BUCKETS + word] = without_lowest_bit(used)
-            histogram[USED_WORDS + half] = without_lowest_bit(words)
+                used = without_lowest_bit(used)
+            words = without_lowest_bit(words)
 
 
 @inline

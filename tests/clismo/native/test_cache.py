@@ -17,7 +17,10 @@ simulation M:
     arrive(DefaultClient):
         return 1
 """
-SCRIPT = f"import clismo, sys; print(clismo.loads({MODEL!r}).run()['M.end_time'], 'numba' in sys.modules)"
+SCRIPT = f"""
+import clismo, sys
+print(clismo.loads({MODEL!r}).run()["M.end_time"], "numba" in sys.modules)
+"""
 
 
 def start(folder):

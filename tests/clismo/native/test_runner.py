@@ -142,7 +142,7 @@ simulation M:
     row = model.run()
     assert (row["disorder"], row["P.max_queue"]) == (0, 990_000)
     assert row["P.served"] + row["P.reneged"] == 1_000_000
-    # Of those not yet served at time t, a share 1 - t / 100 is still there; so 1 - 1 / e are served.
+    # A share 1 - t / 100 of those not yet served is still there, so about 1 - 1 / e are served.
     assert row["P.served"] == pytest.approx(1_000_000 * (1 - np.exp(-0.99)) + 10_000, rel=0.01)
 
 
