@@ -1,6 +1,5 @@
 """The search: generations, then a final selection, one round of ask and tell at a time."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,7 +31,7 @@ class Search:
         self.spent = 0
         self.phase: Phase = "search"
         self._noisy = model.random
-        self._budget = settings.budget
+        self._cutoff: int | None = None  # the budget, once the search is told to wrap up
         self._blas = ThreadpoolController()
         rng = np.random.default_rng(settings.seed)
         self._space = Space(model, rng.random)
@@ -98,10 +97,7 @@ class Search:
 
     def wrap_up(self) -> None:
         """Ends the generations. The final selection follows, in proportion to what was spent."""
-        if not self._wrapping_up:
-            self._wrapping_up = True
-            spent = self.spent or self._schedule.population
-            self._budget = min(self._budget, math.ceil(spent / (1 - SELECTION_SHARE)))
+        self._wrapping_up = True
 
     def outcome(self) -> Outcome:
         archive = self._archive
@@ -109,6 +105,8 @@ class Search:
         return Outcome(ranked, archive.infeasible(), archive.tried(), self.spent, self._enumerated)
 
     def _next_round(self) -> tuple[list[int], int]:
+        if self._wrapping_up and self.spent and self._cutoff is None:
+            self._cutoff = min(self.settings.budget, int(self.spent / (1 - SELECTION_SHARE)))
         if self._generation == 0 and (everything := self._enumerate()) is not None:
             return everything
         if self.phase == "search" and not self._enumerated and (bred := self._breed()):
@@ -118,7 +116,9 @@ class Search:
             return [], 0
         if self._selection is None:
             self._selection = self._shortlist()
-        return self._selection.next_round(self._budget - self.spent, self.spent)
+        return self._selection.next_round(
+            (self._cutoff or self.settings.budget) - self.spent, self.spent
+        )
 
     def _enumerate(self) -> tuple[list[int], int] | None:
         designs = self._space.enumerate(self._schedule.enumerable)

@@ -133,3 +133,12 @@ def test_finalists_that_cannot_be_told_apart_are_tied(model_of, run_search):
     for each in rest:
         assert not each.tied
         assert each.difference == pytest.approx(each.design["S.n"] - 1, abs=2 * each.half_width)
+
+
+def test_wrapping_up_at_once_still_runs_one_generation(model):
+    search, phases = Search(model, Settings(replications=5)), []
+    search.wrap_up()
+    while trials := search.ask():
+        phases.append(search.tell([np.ones((len(t.replications), 1)) for t in trials]).phase)
+    assert phases.count("search") == 1
+    assert search.outcome().finalists
