@@ -1,0 +1,1 @@
+"""The search beside pymoo, Optuna and cma, judged by exact values."""
