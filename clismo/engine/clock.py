@@ -11,6 +11,8 @@ from clismo.ir.faults import Fault
 TICKS_PER_UNIT = 7_560_000_000
 # The end of the clock's range. Longer durations are cut to it, so sums cannot overflow.
 FAR = 1 << 62
+# From here on, the error of a float can reach half a tick.
+COARSE = 1 << 49
 # Rounding a duration of this many ticks or more cannot show.
 FINE = 1000
 # A function's rounding is an error after this much doubt, unless it also gives longer durations.
@@ -33,17 +35,30 @@ def after(run: Run, duration: int) -> int:
 
 
 @shared
+def nearest(ticks: float) -> int:
+    """Where a float cannot tell neighbouring ticks apart, the roundest of them was meant."""
+    whole = int(min(ticks + 0.5, float(FAR)))
+    grid = 1_000_000
+    while COARSE <= whole < FAR and grid > 1:
+        rounded = (whole + grid // 2) // grid * grid
+        if abs(rounded - whole) <= whole // COARSE:
+            return rounded
+        grid //= 10
+    return whole
+
+
+@shared
 def ticks_of(run: Run, length: float) -> int:
     if length == inf:
         return NEVER
-    return int(min(length * run.live.scale + 0.5, float(FAR)))
+    return nearest(length * run.live.scale)
 
 
 @inline
 def duration(run: Run, site: int, length: float, function: int, doubt: int) -> int:
     """What a model's function returned, in ticks."""
     ticks = length * run.live.scale
-    if FINE <= ticks < FAR:
+    if FINE <= ticks < COARSE:
         run.live.roundings[function].sound = True
         return int(ticks + 0.5)
     return unusual_duration(run, site, length, function, doubt)
@@ -55,6 +70,8 @@ def unusual_duration(run: Run, site: int, length: float, function: int, doubt: i
         host.fail(run, Fault.BAD_DURATION, site, machine.bits_of(length))
     ticks = ticks_of(run, length)
     exact = length * run.live.scale
+    if COARSE <= ticks < FAR:
+        run.live.roundings[function].sound = True
     # Subtracting nearly equal times leaves noise, which is no sign of a wrong unit.
     is_noise = exact < run.live.now * 1e-15
     if ticks < FINE and abs(exact - ticks) * FINE > exact and not is_noise:

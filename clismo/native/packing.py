@@ -140,13 +140,10 @@ def _make_run_plan(settings: RunSettings) -> RunPlan:
     while 0 < limit * scale < _FEWEST_TICKS and scale < 1e300:
         scale *= 10
 
-    def ticks(time: float) -> int:
-        return int(min(time * scale + 0.5, clock.FAR))
-
     return RunPlan.create(
         scale=scale,
-        time_limit=NEVER if limit == inf else ticks(limit),
-        warmup=ticks(settings.warmup),
+        time_limit=NEVER if limit == inf else clock.nearest(limit * scale),
+        warmup=clock.nearest(settings.warmup * scale),
         client_limit=_or_never(settings.client_limit),
         drain=settings.drain and limit < inf,
     )
