@@ -1,0 +1,97 @@
+"""What must hold after every event, on generated mixes of all the features."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from clismo.engine.state import Duty, Pool
+from clismo.ir.faults import Fault, RunError
+
+STUCK = (Fault.DEADLOCK, Fault.NEVER_EMPTIES, Fault.ENDED_BEFORE_WARMUP)
+
+
+def chain(record):
+    while record:
+        yield record
+        record = record.older
+
+
+def check_state(run, numbers, tally):
+    """`tally` counts the events shown so far."""
+    clients = [client for client in chain(run.live.newest) if client.step]
+    assert len(clients) == run.live.present == tally["arrive"] - tally["complete"] - tally["lose"]
+    held = [client.server.address for client in clients if client.server]
+    held += [
+        server.address
+        for client in clients
+        for server in kept_by(client)
+        if server != client.server
+    ]
+    assert len(held) == len(set(held)), "a server has two clients"
+    for number in numbers:
+        step = run.live.steps[number]
+        pool = Pool(step.pool_address)
+        occupied = [server for server in chain(pool.newest) if server.duty != Duty.IDLE]
+        waiting = [client for client in clients if client.step == step and not client.server]
+        assert pool.occupied == len(occupied) <= pool.plan.count
+        assert step.busy.level == sum(server.step == step for server in occupied)
+        assert step.queue.level == len(waiting)
+        assert all((s.address in held) == (s.duty != Duty.TURNAROUND) for s in occupied)
+        if waiting or step.first_blocked:
+            assert len(occupied) >= pool.on_duty, "a server idles while a client could start"
+        if step.first_blocked:
+            assert len(waiting) >= step.queue_limit, "a client is blocked though there is room"
+
+
+def kept_by(client):
+    server = client.kept
+    while server:
+        yield server
+        server = server.next_kept
+
+
+def check_areas(runner, design, row):
+    (log,) = runner.visits(design, 0, range(1))
+    end = row["M.end_time"]
+    ended, left = (np.nan_to_num(log[name], nan=end) for name in ("ended", "left"))
+    assert (left - log["joined"]).sum() == pytest.approx(row["M.mean_in_system"] * end)
+    for step in design.run_settings.steps:
+        here = log["step"] == runner.labels["step"].index(step)
+        blocked = (left - ended)[here & ~np.isnan(log["ended"])]
+        assert here.sum() == row[f"{step}.arrived"]
+        assert log["waited"][here].sum() == pytest.approx(row[f"{step}.mean_queue"] * end)
+        assert blocked.sum() == pytest.approx(row[f"{step}.mean_blocked"] * end)
+
+
+def check_design(model, runner, design):
+    numbers = [runner.compiled.symbols.layout.numbers[step] for step in model.steps]
+    tally = Counter()
+    try:
+        values = runner.trace(
+            design,
+            0,
+            0,
+            lambda event: tally.update([event.kind]),
+            lambda run: check_state(run, numbers, tally),
+        )
+    except RunError as error:
+        assert error.fault in STUCK
+    else:
+        row = dict(zip((column.name for column in model.columns), values, strict=True))
+        if row["M.end_time"]:
+            check_areas(runner, design, row)
+    return tally
+
+
+def test_invariants_hold_after_every_event(compiled_mix):
+    seen = Counter()
+    for mix_seed in (1, 2, 3, 5):
+        mix, model, runner = compiled_mix(mix_seed, log=True, trace=True)
+        for seed in range(12):
+            values = mix.values(seed) | {"M.warmup": 0, "M.time_limit": 30}
+            if seed % 2:
+                values |= {key: "random" for key in values if key.endswith(".choose")}
+            seen += check_design(model, runner, model.design(values))
+    kinds = "block unblock balk reject renege interrupt fail keep release turnaround shift lose"
+    assert [kind for kind in kinds.split() if not seen[kind]] == []
