@@ -31,6 +31,8 @@ def compose(results: Results, design: int | None = None, everything: bool = Fals
         blocks += _sweep(results) if manifest.kind == "sweep" else _search(results)
     if not manifest.random:
         blocks.append(Line("The model has no randomness, so each design is run once.", "aside"))
+    elif manifest.kind != "search" and 0 < manifest.done == results.count_designs():
+        blocks.append(Line("One replication gives no interval.", "aside"))
     elif any(isinstance(block, Listing) for block in blocks):
         blocks.append(Line("Means over replications, ± half of their 95% interval.", "aside"))
     return blocks
@@ -144,7 +146,9 @@ def _search(results: Results) -> Iterator[Block]:
     shown = manifest.finalists[0] if manifest.best is None and manifest.finalists else manifest.best
     if shown is not None:
         yield from _winner(results, shown)
-    elif manifest.status != "done":
+    elif manifest.status == "done":
+        yield Line("Nothing is feasible, and no design could be run to the end.", "trouble")
+    else:
         generations = results.generations.to_pylist()
         for last in [each for each in generations if each["best_design"] is not None][-1:]:
             values = assignments(results.values(last["best_design"]))
@@ -153,7 +157,8 @@ def _search(results: Results) -> Iterator[Block]:
     generations = results.generations.num_rows
     ended = ", ended by the time budget" * (manifest.out_of_time_after is not None)
     designs = counted(results.count_designs(), "design")
-    yield Line(f"The search saw {designs} in {counted(generations, 'generation')}{ended}.")
+    if generations:
+        yield Line(f"The search ran {designs} in {counted(generations, 'generation')}{ended}.")
     yield from _infeasible(manifest)
     if ties := manifest.ties[:_MOST_TIES]:
         some = f", among them these {len(ties)}" * (len(ties) < len(manifest.ties))

@@ -1,5 +1,6 @@
 """Arrow tables as HTML in a notebook, where pyarrow itself shows only lists of columns."""
 
+import math
 import sys
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -47,4 +48,6 @@ def _cells(table: pa.Table) -> list[list[str]]:
 
 
 def cell_text(cell: object) -> str:
-    return "" if cell is None else cell if isinstance(cell, str) else value_text(cell)
+    if isinstance(cell, str) or cell == math.inf:
+        return str(cell)
+    return "" if cell is None else value_text(cell)

@@ -37,6 +37,8 @@ def value_text(value: object) -> str:
         return f"[{', '.join([*map(value_text, value[:_LONGEST_LIST]), *more])}]"
     if isinstance(value, str) and not value.isidentifier():
         return json.dumps(value, ensure_ascii=False)
+    if value == math.inf:
+        return "unlimited"
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
     return str(value)
