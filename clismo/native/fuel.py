@@ -16,6 +16,7 @@ _COSTS = {
     **dict.fromkeys(("pow", "exp", "log", "log2", "sin", "cos", "tan", "round_to"), 30),
     **dict.fromkeys(("div", "div_or_nan", "floordiv", "mod", "sqrt"), 8),
     **dict.fromkeys(("assign", "copy", "concat", "repeat", "floats"), 8),
+    **dict.fromkeys(("beta", "pert", "poisson", "binomial"), 150),
     "statistic": 200,
 }
 
