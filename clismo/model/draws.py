@@ -10,6 +10,7 @@ from clismo.ir.operations import OperationError
 from clismo.model import quantiles
 from clismo.syntax.position import Position
 
+MAX_DRAWS = 20_000  # in one design
 _EDGE = 2.0**-53  # keeps a quantile inside the open interval
 
 
@@ -34,13 +35,18 @@ Chooser: TypeAlias = Callable[[Draw], int | float]
 class Asker:
     """Answers the interpreter's draws by asking `choose`, on behalf of the attribute `key`."""
 
-    __slots__ = ("choose", "key")
+    __slots__ = ("choose", "draws", "key")
 
     def __init__(self, choose: Chooser) -> None:
         self.choose = choose
         self.key = ""
+        self.draws = 0
 
     def draw(self, name: str, arguments: Sequence[Any], at: Position) -> Any:
+        self.draws += 1
+        if self.draws > MAX_DRAWS:
+            message = f"the possible functions do not end within {MAX_DRAWS:,} random draws"
+            raise OperationError(Fault.ENDLESS_FUNCTION, message)
         if not _DOMAINS[name](*arguments):
             raise OperationError(Fault.BAD_PARAMETER, domains.NEEDS[name])
         match name:

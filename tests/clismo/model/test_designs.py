@@ -143,6 +143,7 @@ def test_a_long_chain_of_attributes_follows_a_gene():
         ("return randint(3, 2)", Fault.BAD_PARAMETER),
         ("return len([1] * 10**12)", Fault.TOO_LARGE),
         ("return 2 ** 10**15", Fault.OVERFLOW),
+        ("loop:|        if rand() < 0:|            return 1", Fault.ENDLESS_FUNCTION),
         ("loop i:|        if i < 0:|            return 1", Fault.ENDLESS_FUNCTION),
         ("loop:|        if len([1] * 10**5) < 0:|            return 1", Fault.ENDLESS_FUNCTION),
     ],
