@@ -127,11 +127,10 @@ class Driver:
 
     def _dispatch(self) -> None:
         executor, backlog = self._executor, self._backlog
-        left = self._pace.share(backlog.units) if backlog else 0.0
-        share = left
-        while executor.idle and (attempts := backlog.take(left)):
+        among = executor.workers
+        while executor.idle and (attempts := backlog.take(self._pace.share(backlog.units, among))):
             number, units = next(_task_numbers), sum(a.leaf.size for a in attempts)
-            left = share + max(min(left - units, share), -share / 2)  # carry the rounding over
+            among -= 1
             self._tasks[number] = _Task(attempts, units, self._now())
             executor.submit(number, [a.call() for a in attempts], 2 * executor.task_seconds)
 

@@ -26,6 +26,7 @@ class Executor(ABC):
     idle: int  # how many tasks may be submitted now
     task_seconds: float  # a task this long hides the cost of sending it
     least_seconds: float  # work shorter than this is not worth sharing out
+    send_seconds = 0.0  # the time from one task's start to the next, when many are sent at once
     may_straggle = False  # whether a second copy of a slow task can beat the first
 
     @abstractmethod

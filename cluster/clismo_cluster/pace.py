@@ -1,13 +1,13 @@
 """Sizing leaves and tasks by the measured cost of a unit of work."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, sqrt
 
 from clismo_cluster.executor import Executor
 
 MOST_UNITS = 16_384  # in a leaf or a task: bounds the payload that comes back at once
 _GROWTH = 8  # a task is at most this many times the work that its estimate rests on
-_LEAVES_A_WORKER = 4  # enough for packing to even out a small batch
+_LEAVES_A_WORKER = 4  # and a task: enough for packing to even out the end of a batch
 
 
 class Pace:
@@ -42,11 +42,19 @@ class Pace:
         others = len(span) * (among - 1)
         while span:
             even = (len(span) + others) / (_LEAVES_A_WORKER * max(self._executor.workers, 1))
-            size = min(self.task_units, max(self.least_units, ceil(even)))
+            size = max(self.least_units, ceil(min(even, self.task_units / _LEAVES_A_WORKER)))
             yield span[:size]
             span = span[size:]
 
-    def share(self, ready_units: int) -> float:
-        """The units that a task should take when this many are ready to run."""
-        even = ready_units / max(self._executor.workers, 1)
-        return min(self.task_units, max(self.least_units, even))
+    def share(self, ready_units: int, among: int) -> float:
+        """The units that the next task should take, when these are ready for so many workers.
+
+        Tasks are sent one after another, so the first get more and all end together.
+        """
+        head_start, executor = 0.0, self._executor
+        takers = float(max(among, 1))
+        if executor.send_seconds and self.unit_seconds:
+            send_units = executor.send_seconds / self.unit_seconds
+            takers = max(1.0, min(takers, sqrt(2 * ready_units / send_units)))
+            head_start = send_units * (takers - 1) / 2
+        return min(self.task_units, max(self.least_units, ready_units / takers + head_start))

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any, TypeAlias
 
 from clismo_cluster.echoes import Echo, State
+from clismo_cluster.errors import ClusterError
 
 Call: TypeAlias = tuple[Callable[..., object], tuple[object, ...]]
 Setup: TypeAlias = Callable[[], object]
@@ -32,7 +33,7 @@ class Worker:
         started = perf_counter()
         try:
             if self._setup is not None:
-                self.state, self._setup = self._setup(), None
+                self._set_up(self._setup)
                 started = perf_counter()
             for function, args in calls:
                 echo = Echo.of(function(*args))
@@ -45,6 +46,12 @@ class Worker:
             if not self.interrupted():
                 echoes.append(Echo(State.ABORT, None, error))
         return echoes, perf_counter() - started
+
+    def _set_up(self, setup: Setup) -> None:
+        try:
+            self.state, self._setup = setup(), None
+        except Exception as error:
+            raise ClusterError(f"a worker could not be set up: {error}") from error
 
     def cancel(self, task: int) -> None:
         """Ask a task to stop, from any thread, even before it has begun."""

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, NoReturn
 
 import ray
 
-_PAUSE_SECONDS = 2.0
+_PAUSE_SECONDS = 1.0
 KNOCK_SECONDS = 3.0
-_MISSED_KNOCKS = 4
+_CHANCES = 3
 
 
 class Census(NamedTuple):
@@ -23,16 +23,15 @@ class Census(NamedTuple):
 
 def count_nodes(tell: Callable[[Census], None]) -> NoReturn:
     """Needs a thread of its own, since it blocks when the head is lost."""
-    missed: dict[str, int] = {}  # only nodes that have answered once: a firewall is no fault
+    chances: dict[str, int] = {}  # knocks that a node may still miss; a new one has to answer
     knockers = ThreadPoolExecutor(64)
     while True:
         nodes = {n["NodeID"]: n for n in ray.nodes() if n["Alive"]}  # type: ignore[no-untyped-call]
-        silent = [name for name in nodes if missed.get(name, 0) >= _MISSED_KNOCKS]
-        cpus = {name: int(node["Resources"].get("CPU", 0)) for name, node in nodes.items()}
-        tell(Census({name: count for name, count in cpus.items() if name not in silent}, silent))
-        for name, answered in zip(nodes, knockers.map(_answers, nodes.values()), strict=True):
-            if answered or name in missed:
-                missed[name] = 0 if answered else missed[name] + 1
+        answers = zip(nodes, knockers.map(_answers, nodes.values()), strict=True)
+        chances = {name: _CHANCES if heard else chances.get(name, 0) - 1 for name, heard in answers}
+        usable = [name for name in nodes if chances[name] > 0]
+        cpus = {name: int(nodes[name]["Resources"].get("CPU", 0)) for name in usable}
+        tell(Census(cpus, sorted(nodes.keys() - usable)))
         sleep(_PAUSE_SECONDS)
 
 

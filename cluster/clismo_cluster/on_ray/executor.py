@@ -23,6 +23,7 @@ class RayExecutor(Executor):
 
     task_seconds = _TASK_SECONDS
     least_seconds = 0.01
+    send_seconds = 0.0005
     may_straggle = True
 
     def __init__(

@@ -95,7 +95,8 @@ class Pool:
             case Prepare(payload, buffers):
                 self._setup = ray.put((payload, [np.frombuffer(b, np.uint8) for b in buffers]))
             case Census(cpus, silent):
-                self._heard, self._silent = monotonic(), silent
+                self._heard = monotonic()
+                self._avoid(silent)
                 self._resize(cpus)
             case (_Member() as member, Future() as answer) if member in self._members:
                 (self._collect if member.present else self._welcome)(member, answer)
@@ -149,8 +150,9 @@ class Pool:
     def _drop(self, member: _Member) -> None:
         """Give up on a worker that had started; another takes its place if a CPU is left."""
         assert member.identity is not None
-        self._members.remove(member)
-        Thread(target=ray.kill, args=[member.actor], daemon=True).start()  # it may block
+        self._dismiss(member)
+        if member in self._free:
+            self._free.remove(member)
         if member.kill_at is None:
             self._report(Notice(f"Lost worker {member.identity.name}; its work will run again."))
         # Idle workers may have died with it, and a task that went to them would get the blame.
@@ -162,6 +164,17 @@ class Pool:
         if member.task is not None:
             self._report(Ended(member.task, None))
         self._fill()
+
+    def _avoid(self, silent: list[str]) -> None:
+        """A worker that has not started may be waiting for a node that has fallen silent."""
+        if set(silent) - set(self._silent):
+            for member in [member for member in self._members if member.identity is None]:
+                self._dismiss(member)
+        self._silent = silent
+
+    def _dismiss(self, member: _Member) -> None:
+        self._members.remove(member)
+        Thread(target=ray.kill, args=[member.actor], daemon=True).start()  # it may block
 
     def _resize(self, cpus: dict[str, int]) -> None:
         asked, present = self._target.workers, sum(cpus.values())
