@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from clismo.ir.faults import Fault
 from clismo.ir.operations.limits import OperationError, check_string_length, fit, overflow
+
+Number = TypeVar("Number", int, float)
 
 BITS = 64
 DIGITS = 20  # more than any int has
@@ -139,7 +141,7 @@ def _checked(result: Any) -> Any:
     return fit(result) if type(result) is int else result
 
 
-def _divisor(value: Any) -> Any:
+def _divisor(value: Number) -> Number:
     if value == 0:
         raise OperationError(Fault.DIVISION_BY_ZERO, "division by zero")
     return value
