@@ -1,0 +1,86 @@
+"""The steps and the flows between them, with the bottleneck marked."""
+
+import math
+from collections.abc import Iterator
+
+from clismo_exp.answer.blocks import Line
+from clismo_exp.drawing import Edge, Node, draw
+from clismo_exp.report.axes import shortened
+from clismo_exp.report.parts import Figure, Part
+from clismo_exp.report.replay import Flows, Replay
+from clismo_exp.report.subject import Subject
+from clismo_exp.results.wording import counted, number
+
+_MOST_STEPS = 30
+_MOST_FLOWS = 90
+_LONGEST_LINE = 8  # steps that still fit side by side
+
+
+def network(subject: Subject, replay: Replay) -> Iterator[Part]:
+    working = {step: _working(subject, step) for step in subject.steps}
+    busiest = sorted(working, key=lambda step: -working[step])
+    bottleneck = busiest[0] if len(busiest) > 1 and working[busiest[0]] > 0 else None
+    if bottleneck:
+        yield Line(
+            f"The bottleneck is {bottleneck}: its servers are at work {working[bottleneck]:.0%} "
+            f"of the time, and the mean wait there is {_wait(subject, bottleneck)}."
+        )
+    shown = [step for step in subject.steps if step in busiest[:_MOST_STEPS]]
+    nodes = [_step(subject, replay, step, step == bottleneck) for step in shown]
+    nodes, edges = _with_flows(nodes, shown, replay.flows())
+    note = "Arrows carry a share of all arrivals." if edges else "No flows were seen in the replay."
+    if len(shown) < len(busiest):
+        note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
+    # The style sheet shows the one that suits the screen.
+    downward = draw(nodes, edges)
+    across = draw(nodes, edges, downward=False) if len(shown) <= _LONGEST_LINE else downward
+    svg = f'<div class="scroll roomy">{across}</div><div class="scroll tight">{downward}</div>'
+    yield Figure(subject.name.capitalize(), svg, note, wide=True)
+
+
+def _working(subject: Subject, step: str) -> float:
+    """Utilisation, less the time blocked: a blocked step is the bottleneck's victim."""
+    used, busy, blocked, down = (
+        subject.statistic(step, name)
+        for name in ("utilization", "mean_busy", "mean_blocked", "mean_down")
+    )
+    return used * (1 - blocked / (busy - down)) if used > 0 and busy > down else 0.0
+
+
+def _wait(subject: Subject, step: str) -> str:
+    wait = subject.statistic(step, "mean_wait")
+    return f"{wait:.3g}" if wait < 100 else number(wait)
+
+
+def _step(subject: Subject, replay: Replay, step: str, is_bottleneck: bool) -> Node:
+    settings, used = replay.design.step_settings[step], subject.statistic(step, "utilization")
+    if settings.owner != step:
+        staff = f"shares {shortened(settings.owner, 20)}"
+    elif settings.rota:
+        staff = f"{min(settings.rota)} to {max(settings.rota)} servers"
+    else:
+        staff = "unlimited" if settings.count is None else counted(settings.count, "server")
+    gauge = None if math.isnan(used) else min(used, 1)
+    lines = [staff, *[f"{used:.0%} utilised"] * (gauge is not None), f"wait {_wait(subject, step)}"]
+    if is_bottleneck:
+        return Node(shortened(step, 28), ["bottleneck", *lines], "marked", gauge)
+    return Node(shortened(step, 28), lines, "plain", gauge)
+
+
+def _with_flows(boxes: list[Node], steps: list[str], flows: Flows) -> tuple[list[Node], list[Edge]]:
+    """Each way out gets its own end, so that no arrow crosses the whole picture."""
+    arrivals = sum(count for (source, _), count in flows.items() if source is None)
+    if not arrivals:
+        return boxes, []
+    nodes = [Node("in", style="terminal"), *boxes]
+    places = {step: place for place, step in enumerate([None, *steps])}
+    known = [(a, b) for a, b in flows if a in places and (b in places or b in ("exit", "lost"))]
+    edges = []
+    for source, target in sorted(known, key=lambda move: -flows[move])[:_MOST_FLOWS]:
+        if target not in places:
+            nodes.append(Node("out" if target == "exit" else "lost", style="terminal"))
+        share = flows[source, target] / arrivals
+        label = f"{share:,.0%}" if share >= 0.0995 else f"{100 * share:.2g}%"
+        end = places.get(target, len(nodes) - 1)
+        edges.append(Edge(places[source], end, label, 1 + 3 * min(share, 1)))
+    return nodes, edges
