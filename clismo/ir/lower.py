@@ -1,136 +1,91 @@
-"""Typed AST to IR.
+"""Typed AST to IR. The result keeps the rules in nodes.py, which verify.py checks."""
 
-Afterwards every value has a name, every expression is one call, and the only control flow is
-`If` with two blocks, `Loop`, `Break`, `Continue` and `Return`.
-"""
+from collections import Counter
+from dataclasses import replace
 
-from clismo.ir import nodes
-from clismo.ir.nodes import Break, Call, Const, Continue, If, Loop, Operand, Return, Statement, Var
-from clismo.semantics import typed
-from clismo.semantics.types import BOOL, INT, Type
-from clismo.syntax.position import Position
+from clismo.ir.emitter import Emitter, Helper
+from clismo.ir.lower_statements import lower_block
+from clismo.ir.nodes import Attribute, Function, Program, Return, Structure, Var
+from clismo.ir.paths import falls_through
+from clismo.semantics.checker import Checked
+from clismo.semantics.names import GIVEN
+from clismo.semantics.typed import Mode, Unit
+from clismo.semantics.types import SIMULATION, ListOf
 
-# A longer run of `elif`, `and` or `or` is laid flat, so that the IR stays shallow.
-MOST_NESTED = 3
+Choices = dict[str, dict[str, Function]]
+_SUFFIXES = {Mode.RUN: "", Mode.MEASURE: " in a measure"}
 
 
-def lower(function: typed.Function) -> nodes.Function:
-    params = tuple(Var(each.name, each.type) for each in function.params)
-    body = _Lowering().block(function.body)
-    return nodes.Function(
-        function.name,
-        function.owner,
-        function.specs,
-        params,
-        function.result,
-        body,
-        function.at,
-        function.relation,
-    )
+def lower(checked: Checked) -> tuple[Program, Choices]:
+    lowering = _Lowering()
+    for unit in checked.helpers:
+        lowering.add_helper(unit)
+    functions: dict[str, list[Function]] = {name: [] for name in checked.structures}
+    for unit in checked.units.functions:
+        assert unit.owner is not None
+        if unit.owner.kind is not SIMULATION or unit.owner.name == checked.simulation:
+            functions[unit.owner.name].append(lowering.function(unit))
+    structures = {
+        name: Structure(name, each.kind, tuple(functions[name]), each.at)
+        for name, each in checked.structures.items()
+    }
+    attributes = {}
+    for each, reads in checked.reads.items():
+        value = lowering.function(checked.units.values[each])
+        assert value.result is not None
+        keys = frozenset(read.key for read in reads)
+        assigned = each in checked.assigned
+        attributes[each.key] = Attribute(
+            each.owner, each.name, value.result, value, keys, each.declared, assigned, each.at
+        )
+    choices = {
+        key: {text: lowering.function(unit) for text, unit in by_text.items()}
+        for key, by_text in checked.units.choices.items()
+    }
+    helpers = {name: helper.function for name, helper in lowering.by_name.items()}
+    return Program(checked.simulation, structures, attributes, helpers), choices
 
 
 class _Lowering:
     def __init__(self) -> None:
-        self.out: list[Statement] = []
-        self.count = 0
+        self.helpers: dict[Unit, Helper] = {}
+        self.by_name: dict[str, Helper] = {}
+        self._versions: Counter[str] = Counter()
 
-    def fresh(self, type: Type) -> Var:
-        self.count += 1
-        return Var(f"%t{self.count}", type)
+    def function(self, unit: Unit) -> Function:
+        out = Emitter(self.helpers, self.by_name)
+        given = [unit.variables[0, name] for name in GIVEN if (0, name) in unit.variables]
+        return _function(out, unit, tuple(map(out.variable, given)))
 
-    def call(self, callee: str, args: tuple[Operand, ...], type: Type, at: Position) -> Var:
-        target = self.fresh(type)
-        self.out.append(Call(target, callee, args, at))
-        return target
+    def add_helper(self, unit: Unit) -> None:
+        suffix = _SUFFIXES.get(unit.mode, " in a design")
+        name = f"{unit.name}({', '.join(map(str, unit.passed))}){suffix}"
+        self._versions[name] += 1
+        name += f" {self._versions[name]}" if self._versions[name] > 1 else ""
+        out = Emitter(self.helpers, self.by_name)
+        variables = [out.variable(slot) for slot in unit.parameters.values()]
+        function = _function(out, unit, ())
+        changes = out.changes(function.body)
+        params: list[Var] = []
+        with out.nested() as entry:
+            for variable, passed in zip(variables, unit.passed, strict=True):
+                changed = isinstance(passed, ListOf) and variable.name in changes
+                own = changed or variable.type != passed
+                params.append(out.fresh(passed, variable.name) if own else variable)
+                if own:
+                    out.bind(variable, params[-1], unit.at)
+        function = replace(function, name=name, params=tuple(params), body=(*entry, *function.body))
+        attributes = frozenset(home for home in changes if home.startswith("."))
+        self.helpers[unit] = self.by_name[name] = Helper(function, attributes)
 
-    def block(self, block: typed.Block, *first: Statement) -> nodes.Block:
-        outer, self.out = self.out, list(first)
-        for statement in block:
-            self.statement(statement)
-            if isinstance(statement, typed.Return | typed.Jump):
-                break
-        inner, self.out = self.out, outer
-        return tuple(inner)
 
-    def value(self, node: typed.Expression, target: Var | None = None) -> Operand:
-        """Puts the value in `target` if that saves a move."""
-        match node:
-            case typed.Constant(value, type):
-                return Const(value, type)
-            case typed.Local(name, type):
-                return Var(name, type)
-            case typed.Let(statements, value):
-                for statement in statements:
-                    self.statement(statement)
-                return self.value(value, target)
-        args = tuple([self.value(each) for each in node.args])
-        target = target or self.fresh(node.type)
-        self.out.append(Call(target, node.callee, args, node.at))
-        return target
-
-    def bind(self, target: Var, node: typed.Expression, at: Position) -> Var:
-        if (value := self.value(node, target)) != target:
-            self.out.append(Call(target, "move", (value,), at))
-        return target
-
-    def statement(self, node: typed.Statement) -> None:
-        match node:
-            case typed.Bind(local, value, at):
-                self.bind(Var(local.name, local.type), value, at)
-            case typed.Do(callee, args, at):
-                operands = tuple([self.value(each) for each in args])
-                self.out.append(Call(None, callee, operands, at))
-            case typed.If(branches) if len(branches) > MOST_NESTED:
-                self.flat_branches(node)
-            case typed.If(((condition, then), *rest), otherwise, at):
-                test = self.value(condition)
-                others = (typed.If(tuple(rest), otherwise, at),) if rest else otherwise
-                self.out.append(If(test, self.block(then), self.block(others)))
-            case typed.If(_, otherwise):
-                self.out += self.block(otherwise)
-            case typed.Count():
-                self.loop(node)
-            case typed.Jump(ends_loop):
-                self.out.append(Break() if ends_loop else Continue())
-            case typed.Return(result, at):
-                operand = self.value(result) if result else None
-                self.out.append(Return(operand, at))
-
-    def flat_branches(self, node: typed.If) -> None:
-        pending = self.call("move", (Const(True, BOOL),), BOOL, node.at)
-        taken = typed.Bind(typed.Local(pending.name, BOOL), typed.Constant(False, BOOL), node.at)
-        for condition, body in node.branches:
-            branch = typed.If(((condition, (taken, *body)),), (), node.at)
-            self.out.append(If(pending, self.block((branch,)), ()))
-        self.out.append(If(pending, self.block(node.otherwise), ()))
-
-    def fixed(self, node: typed.Expression, at: Position) -> Operand:
-        """A value that the body of a loop cannot change."""
-        return (
-            self.value(node)
-            if isinstance(node, typed.Constant)
-            else self.bind(self.fresh(INT), node, at)
-        )
-
-    def loop(self, node: typed.Count) -> None:
-        at, counter = node.at, Var(node.counter.name, INT)
-        upcoming = self.bind(self.fresh(INT), node.start, at)
-        stop = self.fixed(node.stop, at) if node.stop else None
-        stride = self.fixed(node.stride, at)
-        if not (isinstance(stride, Const) and stride.value):
-            self.out.append(Call(None, "check_stride", (stride,), at))
-        head = self.end_test(upcoming, stop, stride, at) if stop else ()
-        advance = (
-            Call(counter, "move", (upcoming,), at),
-            Call(upcoming, "add", (upcoming, stride), at),
-        )
-        self.out.append(Loop(self.block(node.body, *head, *advance), at))
-
-    def end_test(self, upcoming: Var, stop: Operand, stride: Operand, at: Position) -> nodes.Block:
-        def when(relation: str) -> nodes.Block:
-            done = self.fresh(BOOL)
-            return Call(done, relation, (upcoming, stop), at), If(done, (Break(),), ())
-
-        if isinstance(stride, Const):
-            return when("ge" if int(stride.value) > 0 else "le")
-        return (If(self.call("gt", (stride, Const(0, INT)), BOOL, at), when("ge"), when("le")),)
+def _function(out: Emitter, unit: Unit, params: tuple[Var, ...]) -> Function:
+    result = unit.result.type if unit.result else unit.wanted
+    lower_block(out, unit.found.body, result)
+    if falls_through(tuple(out.block[-1:])):
+        out.block.append(Return(None, unit.at))
+    owner = unit.owner.name if unit.owner else None
+    body = tuple(out.block)
+    return Function(
+        unit.name, owner, unit.specs, params, result, body, unit.at, unit.found.relation
+    )

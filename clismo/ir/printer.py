@@ -3,42 +3,46 @@
 from collections.abc import Iterator
 
 from clismo.ir.nodes import Block, Break, Call, Continue, Function, If, Loop, Operand, Return, Var
-from clismo.semantics.types import STRUCTURE_KINDS
+from clismo.semantics.types import STR
+from clismo.syntax.literals import write_literal
 
 
-def write_function(function: Function) -> str:
-    given = [*function.specs, *(f"{each.name}: {each.type}" for each in function.params)]
-    name = f"{function.owner}.{function.name}" if function.owner else function.name
-    result = f" -> {function.result}" if function.result else ""
-    return "\n".join([f"{name}({', '.join(given)}){result}:", *_indented(function.body)])
+def show_function(function: Function, title: str | None = None) -> str:
+    params = ", ".join(f"{param.name}: {param.type}" for param in function.params)
+    header = f"{title or title_of(function)}{f' with {params}' if params else ''}"
+    header += f" -> {function.result}" if function.result else ""
+    return "\n".join([f"{header}:", *_lines(function.body, "    ")])
 
 
-def write_operand(operand: Operand) -> str:
+def title_of(function: Function) -> str:
+    if function.owner is None:
+        return function.name
+    return f"{function.owner}.{function.name}({', '.join(function.specs)})"
+
+
+def show_operand(operand: Operand) -> str:
     if isinstance(operand, Var):
         return operand.name
-    return str(operand.value) if operand.type in STRUCTURE_KINDS else repr(operand.value)
+    return write_literal(operand.value) if operand.type is STR else str(operand.value)
 
 
-def _indented(block: Block) -> Iterator[str]:
-    return (f"    {line}" for line in list(_lines(block)) or ["pass"])
-
-
-def _lines(block: Block) -> Iterator[str]:
+def _lines(block: Block, indent: str) -> Iterator[str]:
+    inner = f"{indent}    "
     for statement in block:
         match statement:
             case Call(target, callee, args):
-                call = f"{callee.partition('(')[0]}({', '.join(map(write_operand, args))})"
-                yield f"{target.name}: {target.type} = {call}" if target else call
+                call = f"{callee}({', '.join(map(show_operand, args))})"
+                yield f"{indent}{target.name}: {target.type} = {call}" if target else indent + call
             case If(condition, then, otherwise):
-                yield f"if {write_operand(condition)}:"
-                yield from _indented(then)
-                if otherwise:
-                    yield "else:"
-                    yield from _indented(otherwise)
+                yield f"{indent}{'if' if then else 'unless'} {show_operand(condition)}:"
+                yield from _lines(then, inner)
+                if then and otherwise:
+                    yield f"{indent}else:"
+                yield from _lines(otherwise, inner)
             case Loop(body):
-                yield "loop:"
-                yield from _indented(body)
+                yield f"{indent}loop:"
+                yield from _lines(body, inner)
             case Break() | Continue():
-                yield type(statement).__name__.lower()
+                yield indent + type(statement).__name__.lower()
             case Return(value):
-                yield f"return {write_operand(value)}" if value else "return"
+                yield f"{indent}return {show_operand(value)}" if value else f"{indent}return"

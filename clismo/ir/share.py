@@ -1,7 +1,6 @@
-"""Shares repeated subexpressions, which makes expressions a DAG.
+"""Shared subexpressions: a value that is already known is not worked out again.
 
-Afterwards no pure operation is repeated on the same values along one path, nor any read without
-a write between. Draws, new lists and calls of helpers are never shared.
+A draw is never shared, nor a new list, nor a read across a write.
 """
 
 from collections import Counter
@@ -10,82 +9,116 @@ from dataclasses import replace
 from clismo.ir.nodes import (
     Block,
     Call,
-    Const,
     Function,
     If,
     Loop,
     Operand,
+    Program,
     Return,
     Statement,
     Var,
     walk,
 )
 from clismo.ir.operations import OPERATIONS, Effect
+from clismo.semantics.types import ListOf
+
+_STATE = "the state"  # stands for all that a READ can see, as if it were one more operand
 
 
-def share(function: Function) -> Function:
-    return replace(function, body=_Sharing(function).block(function.body))
+def share(program: Program) -> Program:
+    effects = {name: operation.effect for name, operation in OPERATIONS.items()}
+
+    def shared(function: Function) -> Function:
+        if len(function.body) == 1 and isinstance(function.body[0], Return):
+            return function
+        return replace(function, body=_Sharing(function, effects).block(function.body))
+
+    helpers = {}
+    for name, helper in program.helpers.items():
+        helpers[name] = shared(helper)
+        effects[name] = _effect_of(helper, effects)
+    structures = {
+        name: replace(structure, functions=tuple(map(shared, structure.functions)))
+        for name, structure in program.structures.items()
+    }
+    attributes = {
+        key: replace(attribute, value=shared(attribute.value))
+        for key, attribute in program.attributes.items()
+    }
+    return Program(program.simulation, structures, attributes, helpers)
 
 
-def _effect(call: Call) -> Effect:
-    return OPERATIONS[call.callee].effect if call.callee in OPERATIONS else Effect.WRITE
+def _effect_of(helper: Function, effects: dict[str, Effect]) -> Effect:
+    inside = {effects[each.callee] for each in walk(helper.body) if isinstance(each, Call)}
+    if Effect.WRITE in inside:
+        return Effect.WRITE
+    if Effect.DRAW in inside:
+        return Effect.DRAW
+    return Effect.MAKE if isinstance(helper.result, ListOf) else Effect.READ
 
 
 class _Sharing:
-    """A value is known by its operation, and by the versions of its operands and of memory."""
+    """Each assignment gives its variable a new version, which ends what was known of the old."""
 
-    def __init__(self, function: Function) -> None:
-        calls = (each for each in walk(function.body) if isinstance(each, Call))
-        self.assignments = Counter(call.target for call in calls)
-        self.versions: Counter[Var | None] = Counter()  # None stands for memory
-        self.known: dict[object, Var] = {}
-        self.aliases: dict[Operand, Var] = {}
+    def __init__(self, function: Function, effects: dict[str, Effect]) -> None:
+        self.effects = effects
+        self.assignments = Counter(self._assigned(function.body))
+        self.assignments.update(param.name for param in function.params)
+        self.versions: Counter[str] = Counter()
+        self.known: dict[object, tuple[Var, int]] = {}
+        self.renamed: dict[str, Var] = {}
+
+    def _assigned(self, block: Block) -> list[str]:
+        calls = [each for each in walk(block) if isinstance(each, Call)]
+        writes = [_STATE for call in calls if self.effects[call.callee] is Effect.WRITE]
+        return [call.target.name for call in calls if call.target] + writes
 
     def block(self, block: Block) -> Block:
-        size = len(self.known)
-        shared = tuple([new for old in block if (new := self.statement(old))])
-        while len(self.known) > size:
+        before = len(self.known)
+        statements = [shared for each in block if (shared := self._statement(each))]
+        while len(self.known) > before:
             self.known.popitem()
-        return shared
+        return tuple(statements)
 
-    def statement(self, node: Statement) -> Statement | None:
-        match node:
+    def _statement(self, statement: Statement) -> Statement | None:
+        match statement:
             case Call():
-                return self.call(
-                    replace(node, args=tuple(self.aliases.get(a, a) for a in node.args))
-                )
-            case If(test, then, otherwise):
-                return If(self.aliases.get(test, test), self.block(then), self.block(otherwise))
+                return self._call(statement)
+            case If(condition, then, otherwise):
+                return If(self._operand(condition), self.block(then), self.block(otherwise))
             case Loop(body, at):
-                # What a later pass through the loop changes has changed by the start of the next.
-                for each in walk(body):
-                    if isinstance(each, Call):
-                        self.note_changes(each)
+                self.versions.update(self._assigned(body))
                 return Loop(self.block(body), at)
-            case Return(value, at) if value:
-                return Return(self.aliases.get(value, value), at)
-        return node
+            case Return(Var() as value, at):
+                return Return(self._operand(value), at)
+        return statement
 
-    def note_changes(self, call: Call) -> None:
-        if call.target:
-            self.versions[call.target] += 1
-        if _effect(call) == Effect.WRITE:
-            self.versions[None] += 1
+    def _operand(self, operand: Operand) -> Operand:
+        return self.renamed.get(operand.name, operand) if isinstance(operand, Var) else operand
 
-    def call(self, call: Call) -> Call | None:
-        effect, target = _effect(call), call.target
-        if not target or effect not in (Effect.PURE, Effect.READ) or call.callee == "move":
-            self.note_changes(call)
+    def _call(self, call: Call) -> Call | None:
+        target, effect, versions = call.target, self.effects[call.callee], self.versions
+        call = Call(target, call.callee, tuple(map(self._operand, call.args)), call.at)
+        if effect is Effect.WRITE:
+            versions[_STATE] += 1
+        if target is None:
             return call
-        # `repr` tells 0.0 from -0.0.
-        args = [repr(a) if isinstance(a, Const) else (a, self.versions[a]) for a in call.args]
-        key = (call.callee, target.type, *args, self.versions[None] if effect == Effect.READ else 0)
-        earlier = self.known.get(key)
-        self.note_changes(call)
-        if self.assignments[target] > 1:
-            return replace(call, callee="move", args=(earlier,)) if earlier else call
-        if earlier:
-            self.aliases[target] = earlier
-            return None
-        self.known[key] = target
+        if effect not in (Effect.PURE, Effect.READ) or call.callee == "move":
+            versions[target.name] += 1
+            return call
+        # The text of a constant tells 0.0 from -0.0.
+        operands = [
+            (arg.name, versions[arg.name]) if isinstance(arg, Var) else (repr(arg.value), arg.type)
+            for arg in call.args
+        ]
+        key = (call.callee, target.type, versions[_STATE] * (effect is Effect.READ), *operands)
+        holder, version = self.known.get(key, (target, -1))
+        if versions[holder.name] == version:
+            if self.assignments[holder.name] == self.assignments[target.name] == 1:
+                self.renamed[target.name] = holder
+                return None
+            call = Call(target, "move", (holder,), call.at)
+        versions[target.name] += 1
+        # Replacing an outer block's entry would let this one outlive its own block.
+        self.known.setdefault(key, (target, versions[target.name]))
         return call

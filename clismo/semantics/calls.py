@@ -1,179 +1,157 @@
-"""Checks calls of helpers and built-ins."""
+"""What a call means: a helper, a built-in with a rule of its own, or one with a signature."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from typing import TypeAlias
 
-from clismo.semantics import expressions, members, places
-from clismo.semantics.builtins import BUILTINS, SPECIAL, Signature
-from clismo.semantics.scope import Scope, convert, own_copy, unify, widened
-from clismo.semantics.typed import (
-    Apply,
-    Block,
-    Constant,
-    Do,
-    Effects,
-    Expression,
-    Let,
-    Statement,
-)
-from clismo.semantics.types import FLOAT, ListOf, Scalar
+from clismo.semantics.changes import change
+from clismo.semantics.flow import common
+from clismo.semantics.helpers import call_helper
+from clismo.semantics.names import field_of
+from clismo.semantics.operators import apply, item_of
+from clismo.semantics.overloads import call_builtin
+from clismo.semantics.scope import Scope
+from clismo.semantics.signatures import DRAWS, SIGNATURES
+from clismo.semantics.typed import Action, Appended, Change, Expression, Field, Local, Mode
+from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.position import Position
-from clismo.syntax.writer import write_expression
+
+Outcome: TypeAlias = Expression | Action | Change
 
 
-def check_call(scope: Scope, call: tree.Call) -> Expression | Block:
-    """A block is a call that gives no value."""
-    helpers = scope.checker.declarations.helpers
-    if call.name in helpers:
-        return _helper(scope, call, helpers[call.name])
-    if call.name in SPECIAL:
-        return _special(scope, call)
-    if call.name not in BUILTINS:
-        known = [*helpers, *BUILTINS, *SPECIAL]
-        otherwise = f"define it at the top level, as `function {call.name}(...):`"
-        hint = lambda: suggest(call.name, known, otherwise)  # noqa: E731
-        raise Refusal(f"there is no function '{call.name}'", call.at, hint)
-    values = expressions.operands(scope, [argument.value for argument in call.arguments])
-    if call.name in ("min", "max") and len(values) > 2:
-        return _fold(scope, call, values)
-    return _builtin(scope, call, values)
+def check_call(scope: Scope, call: tree.Call) -> Outcome:
+    name, mode = call.name, scope.unit.mode
+    if name in scope.world.helpers:
+        return call_helper(scope, call)
+    if name in _SPECIAL:
+        return _SPECIAL[name](scope, call)
+    if name not in SIGNATURES:
+        known = chain(scope.world.helpers, SIGNATURES, _SPECIAL)
+        hint = f"define it at top level, as in 'function {name}(x):'"
+        refusal = Refusal(f"unknown function '{name}'", call.at, lambda: suggest(name, known, hint))
+        scope.found.errors.append(refusal)
+        _values(scope, call)
+        raise refusal
+    if name in DRAWS and mode is Mode.ATTRIBUTE:
+        hint = "draw in init() for each client or replication, or in possible() for each design"
+        raise Refusal(f"an attribute's value cannot be random, as {name}() is", call.at, hint)
+    if name == "column" and mode is not Mode.ATTRIBUTE:
+        hint = "put it in an attribute, as in 'times = column(...)', and read that here"
+        raise Refusal("column() can be used only in an attribute's value", call.at, hint)
+    return call_builtin(call, _values(scope, call))
 
 
-def _match(call: tree.Call, names: Sequence[str], optional: Sequence[str] = ()) -> list[str] | None:
-    """The parameter that each argument is for, if they fit."""
-    given = [argument.name for argument in call.arguments]
-    by_place = next((at for at, name in enumerate(given) if name), len(given))
-    found = [*names[:by_place], *(name or "" for name in given[by_place:])]
-    fits = len(set(found)) == len(given) and set(found) <= set(names) <= {*found, *optional}
-    return found if fits else None
+def empty_list(at: Position) -> Expression:
+    """`[]`, which serves as a list of any type."""
+    empty = apply("make_list", ListOf(INT), at, [])
+    empty.open = True
+    return empty
 
 
-def _in_order(
-    scope: Scope, given: dict[str, Expression], names: Sequence[str], at: Position
-) -> tuple[Block, tuple[Expression, ...]]:
-    """Arguments are evaluated as they are written, whatever the order of the parameters."""
-    before: list[Statement] = []
-    if list(given) != list(names):
-        given = {name: scope.hold(value, before, at) for name, value in given.items()}
-    return tuple(before), tuple(given[name] for name in names)
+def _values(scope: Scope, call: tree.Call) -> list[Expression]:
+    return scope.values(argument.value for argument in call.arguments)
 
 
-def _helper(scope: Scope, call: tree.Call, helper: tree.Helper) -> Expression | Block:
-    names = [parameter.name for parameter in helper.parameters]
-    values = expressions.operands(scope, [argument.value for argument in call.arguments])
-    if (found := _match(call, names)) is None:
-        usage = f"call it as {call.name}({', '.join(names)})"
-        raise Refusal(f"these arguments do not fit {call.name}", call.at, usage)
-    before, args = _in_order(scope, dict(zip(found, values, strict=True)), names, call.at)
-    key, function = scope.checker.helper(scope, helper, tuple(each.type for each in args), call.at)
-    scope.require(function.effects, f"{call.name}(...)", call.at)
-    if function.effects.writes:
-        scope.changes.append(None)
-    if function.result is None:
-        return (*before, Do(key, args, call.at))
-    value = own_copy(Apply(key, args, function.result, call.at), call.at)
-    return Let(before, value) if before else value
+def _positional(call: tree.Call, usage: str, count: int | None = None) -> list[tree.Expression]:
+    named = any(argument.name for argument in call.arguments)
+    if named or count not in (None, len(call.arguments)):
+        message = f"these are not the arguments of {call.name}()"
+        raise Refusal(message, call.at, f"write {call.name}({usage})")
+    return [argument.value for argument in call.arguments]
 
 
-def _builtin(scope: Scope, call: tree.Call, values: Sequence[Expression]) -> Expression:
-    signature, given = _overload(call, values)
-    at, names = call.at, list(signature.parameters)
-    effects = Effects(draws=signature.draws, reads_data=call.name == "column")
-    scope.require(effects, f"{call.name}(...)", at)
-    given |= {n: Constant(signature.defaults[n], FLOAT) for n in names if n not in given}
-    before, args = _in_order(scope, given, names, at)
-    value: Expression = Apply(signature.operation, args, signature.result, at)
-    if not signature.operation:
-        value = args[0]
-    elif call.name == "log" and len(args) == 2:
-        top, bottom = (Apply("log", (each,), FLOAT, at) for each in args)
-        value = Apply("div", (top, bottom), FLOAT, at)
-    elif call.name == "float":
-        value = convert(value, FLOAT, at)
-    return Let(before, value) if before else value
+def _attribute_name(node: tree.Expression) -> str:
+    match node:
+        case tree.Name(_, name) | tree.Literal(_, str(name)):
+            return name
+    hint = 'write the name itself, as in get(self, "total")'
+    raise Refusal("an attribute's name cannot be computed", node.at, hint)
 
 
-def _overload(
-    call: tree.Call, values: Sequence[Expression]
-) -> tuple[Signature, dict[str, Expression]]:
-    fitting = []
-    for signature in BUILTINS[call.name]:
-        found = _match(call, list(signature.parameters), list(signature.defaults))
-        if found is None or (signature.needs_names and not all(a.name for a in call.arguments)):
-            continue
-        pairs = [
-            (value, signature.parameters[name]) for name, value in zip(found, values, strict=True)
-        ]
-        fitting.append((signature, found, pairs))
-    for is_exact in (True, False):
-        for signature, found, pairs in fitting:
-            if all(type in (v.type, v.type if is_exact else widened(v.type)) for v, type in pairs):
-                converted = (convert(value, type, call.at) for value, type in pairs)
-                return signature, dict(zip(found, converted, strict=True))
-    if len(fitting) == 1:
-        for name, (value, type), argument in zip(*fitting[0][1:], call.arguments, strict=True):
-            convert(value, type, argument.at, f"'{name}' of {call.name}")
-    raise _misuse(call, values, has_shape=bool(fitting))
+def _get(scope: Scope, call: tree.Call) -> Outcome:
+    subject, name = _positional(call, 'x, "attribute"', 2)
+    return field_of(scope, scope.value(subject), _attribute_name(name), call.at)
 
 
-def _misuse(call: tree.Call, values: Sequence[Expression], has_shape: bool) -> Refusal:
-    signatures = BUILTINS[call.name]
-    if has_shape:
-        found = ", ".join(str(value.type) for value in values)
-        taken = dict.fromkeys(", ".join(map(str, each.parameters.values())) for each in signatures)
-        hint = "it takes " + " or ".join(f"({each})" for each in list(taken)[:4])
-        return Refusal(f"{call.name} cannot take ({found})", call.at, hint)
-    if call.name == "norm":
-        return Refusal("norm takes no arguments", call.at, "use normal(mean, sd)")
-    texts = [write_expression(argument.value) for argument in call.arguments]
-    forms = []
-    for signature in signatures:
-        names = list(signature.parameters)
-        if signature.needs_names:
-            shown = texts if len(texts) == len(names) else ["..."] * len(names)
-            names = [f"{name}={text}" for name, text in zip(names, shown, strict=True)]
-        forms.append(f"{call.name}({', '.join(names)})")
-    is_unnamed = signatures[0].needs_names and not all(each.name for each in call.arguments)
-    message = f"these arguments do not fit {call.name}"
-    if is_unnamed:
-        message = f"the arguments of {call.name} need names, since tools disagree on their meaning"
-    return Refusal(message, call.at, "write " + " or ".join(dict.fromkeys(forms)))
+def _set(scope: Scope, call: tree.Call) -> Outcome:
+    subject, name, value = _positional(call, 'x, "attribute", value', 3)
+    place, new = scope.values([tree.Member(call.at, subject, _attribute_name(name)), value])
+    return change(scope, "store", place, [new], call.at)
 
 
-def _fold(scope: Scope, call: tree.Call, values: Sequence[Expression]) -> Expression:
-    before: list[Statement] = []
-    held = [scope.hold(each, before, call.at) for each in unify(values, call.at, "the arguments")]
-    pair, best = tree.Call(call.at, call.name, call.arguments[:2]), held[0]
-    for value in held[1:]:
-        best = scope.hold(_builtin(scope, pair, [best, value]), before, call.at)
-    return Let(tuple(before), best)
+def _set_at(scope: Scope, call: tree.Call) -> Outcome:
+    place, *arguments = scope.values(_positional(call, "xs, index, value", 3))
+    return change(scope, "set_at", place, arguments, call.at)
 
 
-def _special(scope: Scope, call: tree.Call) -> Expression | Block:
-    nodes, at = [argument.value for argument in call.arguments], call.at
-    match call.name, nodes if not any(argument.name for argument in call.arguments) else None:
-        case "get", [subject, tree.Name(_, name) | tree.Literal(_, str(name))]:
-            return members.read(scope, expressions.check(scope, subject), name, at)
-        case "set", [subject, tree.Name(_, name) | tree.Literal(_, str(name)), value]:
-            return places.assign(scope, tree.Member(at, subject, name), "=", value)
-        case "set_at", [items, index, value]:
-            return places.assign(scope, tree.Index(at, items, index), "=", value)
-        case "append", [items, value]:
-            return places.append(scope, items, value, at)
-        case "list", [tree.Literal(_, str(name))]:
-            names = [str(each) for each in Scalar]
-            if name not in names:
-                raise Refusal(f"'{name}' is not a type", at, f"the types are {', '.join(names)}")
-            return Apply("make_list", (), ListOf(Scalar(name)), at)
-        case "print", [*_]:
-            return (Do("print", tuple(expressions.operands(scope, nodes)), at),)
-    raise Refusal(f"these arguments do not fit {call.name}", at, f"write {SPECIAL[call.name]}")
+def _append(scope: Scope, call: tree.Call) -> Outcome:
+    items, item = scope.values(_positional(call, "xs, value", 2))
+    if isinstance(items, Local | Field) or not isinstance(item.type, Scalar):
+        appended = change(scope, "append", items, [item], call.at)
+        may = items.may | item.may
+        return Appended(items.type, call.at, appended, may=may, open=items.open)
+    item_of(items, "append()")
+    both = [items, apply("make_list", ListOf(item.type), call.at, [item])]
+    type = common(both, "the items of a list")
+    return apply("concat", type, call.at, both, [type, type])
 
 
-def discard(scope: Scope, result: Expression | Block, at: Position) -> Block:
-    if isinstance(result, tuple):
-        return result
-    before: list[Statement] = []
-    scope.hold(result.value if isinstance(result, Let) else result, before, at)
-    return (*(result.statements if isinstance(result, Let) else ()), *before)
+def _list(scope: Scope, call: tree.Call) -> Outcome:
+    if not call.arguments:
+        return empty_list(call.at)
+    (node,) = _positional(call, '"int"', 1)
+    if not isinstance(node, tree.Literal):
+        items = scope.value(node)
+        return apply("copy", ListOf(item_of(items, "list()")), call.at, [items])
+    names = [type.value for type in Scalar]
+    if node.value not in names:
+        raise Refusal("this is not a type", node.at, f"in quotes, name one of {', '.join(names)}")
+    return apply("make_list", ListOf(Scalar(node.value)), call.at, [])
+
+
+def _print(scope: Scope, call: tree.Call) -> Outcome:
+    values = scope.values(_positional(call, "a, b, ..."))
+    return Action(call.at, "print", tuple(values), tuple(value.type for value in values))
+
+
+def _extreme(scope: Scope, call: tree.Call) -> Outcome:
+    values = scope.values(_positional(call, "a, b, ..."))
+    pair = replace(call, arguments=call.arguments[:2])
+    result = call_builtin(pair, values[:2])
+    for value in values[2:]:
+        result = call_builtin(pair, [result, value])
+    return result
+
+
+def _log(scope: Scope, call: tree.Call) -> Outcome:
+    values = _values(scope, call)
+    if len(values) != 2 or call.arguments[1].name not in (None, "base"):
+        return call_builtin(call, values)
+    single = replace(call, arguments=call.arguments[:1])
+    return apply("div", FLOAT, call.at, [call_builtin(single, [value]) for value in values])
+
+
+def _float(scope: Scope, call: tree.Call) -> Outcome:
+    values = _values(scope, call)
+    return call_builtin(call, [count_bool(value) for value in values])
+
+
+def count_bool(value: Expression) -> Expression:
+    return apply("to_int", INT, value.at, [value]) if value.type is BOOL else value
+
+
+_SPECIAL: dict[str, Callable[[Scope, tree.Call], Outcome]] = {
+    "get": _get,
+    "set": _set,
+    "set_at": _set_at,
+    "append": _append,
+    "list": _list,
+    "print": _print,
+    "min": _extreme,
+    "max": _extreme,
+    "log": _log,
+    "float": _float,
+}

@@ -1,228 +1,197 @@
-"""Checks a whole file. It passes over the file until no more ints turn out to be floats."""
+"""AST to typed AST. What it returns has no unknown name or type, no cycle and no recursion."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from clismo.semantics import functions
-from clismo.semantics.declarations import Declarations, Declared
-from clismo.semantics.scope import Phase, Reported, Scope, common_type, described, widened
-from clismo.semantics.typed import Attribute, Checked, Function, Structure
-from clismo.semantics.types import SIMULATION, ListOf, Type
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS
+from clismo.semantics import rules
+from clismo.semantics.declarations import Declarations, declare
+from clismo.semantics.flow import Flow
+from clismo.semantics.graphs import dependency_order, show_cycle
+from clismo.semantics.helpers import new_version
+from clismo.semantics.scope import World
+from clismo.semantics.statements import check_unit
+from clismo.semantics.typed import Attribute, Mode, Structure, Unit
+from clismo.semantics.types import SIMULATION
+from clismo.semantics.units import Units, Varied, make_units
 from clismo.syntax import tree
-from clismo.syntax.diagnostics import Diagnostic, Refusal, nearest
-from clismo.syntax.limits import MAX_CALL_DEPTH, MAX_HELPER_VERSIONS
+from clismo.syntax.diagnostics import (
+    MAX_SHOWN,
+    START,
+    Diagnostic,
+    ModelError,
+    Refusal,
+    error,
+    suggest,
+)
+from clismo.syntax.limits import MAX_CALL_DEPTH
 from clismo.syntax.position import Position
-
-Result = TypeVar("Result")
-# For each attribute that a study varies, the values that it will be given, by their text.
-Varied = Mapping[str, Mapping[str, tree.Expression]]
-_NEAR_MISS = 0.8
+from clismo.syntax.source import Source
 
 
-class _NeedsFirst(Exception):
-    """Attributes are checked on demand, from a list: a chain of them may be thousands long."""
-
-    def __init__(self, owner: Declared, name: str) -> None:
-        self.owner, self.name = owner, name
-
-
-class Checker:
-    """One pass. `widened` holds the attributes, variables and results known to be floats."""
-
-    def __init__(self, declarations: Declarations, widened: set[Hashable], varied: Varied) -> None:
-        self.declarations, self.widened, self.varied = declarations, widened, varied
-        self.refusals: list[Refusal] = []
-        self.read_by_type_name: list[tuple[str, Position]] = []
-        self.attributes: dict[str, Attribute | None] = {}
-        self.choices: dict[str, dict[str, Function]] = {}
-        self.helpers: dict[str, Function | None] = {}
-        self._helper_depths: dict[str, int] = {}
-        self._calling: list[str] = []
-        self._deepest = 0
-        simulation = declarations.structures.get(declarations.simulation)
-        sources = (
-            f
-            for f in (simulation.functions if simulation else ())
-            if f.name in ("arrive", "initial")
-        )
-        names = {spec.name for function in sources for spec in function.specs}
-        self.arriving = [each for each in declarations.structures.values() if each.name in names]
-
-    def check(self) -> Checked:
-        declared = self.declarations.structures.values()
-        for owner in declared:
-            for name in owner.attributes:
-                self._settle(owner, name)
-        structures = {owner.name: self._structure(owner) for owner in declared}
-        in_use = (function for each in structures.values() for function in each.functions)
-        assigned = frozenset(key for function in in_use for key in function.effects.writes)
-        for key, at in self.read_by_type_name:
-            if key in assigned:
-                message = f"{key} changes in a run, so each client has its own"
-                self.refusals.append(Refusal(message, at, "read it from current_client"))
-        attributes = {key: each for key, each in self.attributes.items() if each}
-        helpers = {key: each for key, each in self.helpers.items() if each}
-        return Checked(
-            self.declarations.simulation, structures, attributes, helpers, assigned, self.choices
-        )
-
-    def attribute_type(self, owner: Declared, name: str) -> Type:
-        key = f"{owner.name}.{name}"
-        if key not in self.attributes:
-            raise _NeedsFirst(owner, name)
-        if (attribute := self.attributes[key]) is None:
-            raise Reported
-        return widened(attribute.type) if key in self.widened else attribute.type
-
-    def helper(
-        self, caller: Scope, node: tree.Helper, types: Sequence[Type], at: Position
-    ) -> tuple[str, Function]:
-        key = f"{node.name}({', '.join(map(str, types))}){' measuring' * caller.measures}"
-        if node.name in self._calling:
-            chain = " -> ".join([*self._calling[self._calling.index(node.name) :], node.name])
-            raise Refusal(f"recursion is not allowed: {chain}", at, "use a loop")
-        depth = caller.depth + 2
-        if depth + self._helper_depths.get(key, 0) > MAX_CALL_DEPTH:
-            raise Refusal("helpers call one another too deeply", at, "join some of them")
-        if key not in self.helpers:
-            if len(self.helpers) >= MAX_HELPER_VERSIONS:
-                raise Refusal(
-                    f"more than {MAX_HELPER_VERSIONS:,} versions of helpers are needed", at
-                )
-            self._add_helper(key, node, types, depth, caller.measures)
-        self._deepest = max(self._deepest, depth + self._helper_depths[key])
-        if (function := self.helpers[key]) is None:
-            raise Reported
-        return key, function
-
-    def _add_helper(
-        self, key: str, node: tree.Helper, types: Sequence[Type], depth: int, measures: bool
-    ) -> None:
-        def check() -> Function:
-            scope = Scope(self, key, None, Phase.HELPER, measures)
-            scope.depth = self._deepest = depth
-            return functions.check_helper(scope, node, types)
-
-        outer = self._deepest
-        self._calling.append(node.name)
-        try:
-            self.helpers[key] = self._attempt(check)
-        finally:
-            self._calling.pop()
-        self._helper_depths[key], self._deepest = self._deepest - depth, outer
-
-    def _attempt(self, check: Callable[[], Result]) -> Result | None:
-        """Checks again while types widen, so that callers see the final ones."""
-        while True:
-            known, result = len(self.widened), None
-            try:
-                result = check()
-            except Refusal as refusal:
-                self.refusals.append(refusal)
-            except Reported:
-                pass
-            if len(self.widened) == known:
-                return result
-
-    def _settle(self, owner: Declared, name: str) -> None:
-        pending = {f"{owner.name}.{name}": (owner, name)}
-        while pending:
-            key, (owner, name) = next(reversed(pending.items()))
-            try:
-                if key not in self.attributes:
-                    self.attributes[key] = self._attempt(lambda: self._attribute(owner, name))  # noqa: B023
-                del pending[key]
-            except _NeedsFirst as needed:
-                other = f"{needed.owner.name}.{needed.name}"
-                if other in pending:
-                    cycle = " -> ".join([*list(pending)[list(pending).index(other) :][:8], other])
-                    message, hint = (
-                        f"attributes depend on each other in a cycle: {cycle}",
-                        "give one a plain value",
-                    )
-                    self.refusals.append(Refusal(message, owner.attributes[name].at, hint))
-                    self.attributes[key] = None
-                else:
-                    pending[other] = (needed.owner, needed.name)
-
-    def _attribute(self, owner: Declared, name: str) -> Attribute:
-        key, node = f"{owner.name}.{name}", owner.attributes[name]
-        known = ENGINE_ATTRIBUTES[owner.kind].get(name)
-        wanted = (
-            next((t for t in reversed(known.types) if isinstance(t, ListOf)), None)
-            if known
-            else None
-        )
-
-        def check(value: tree.Expression) -> Function:
-            scope = Scope(self, (key, id(value)), owner, Phase.ATTRIBUTE, False)
-            return functions.check_value(scope, owner, name, value, wanted)
-
-        value = check(node.value)
-        choices = {text: check(each) for text, each in self.varied.get(key, {}).items()}
-        assert value.result
-        type = value.result
-        for text, choice in choices.items():
-            assert choice.result
-            if (joined := common_type([type, choice.result])) is None:
-                message = f"{key} is {described(type)}, so it cannot be given {text}"
-                raise Refusal(message, node.at, "the values of one attribute have one type")
-            type = joined
-        type = widened(type) if key in self.widened else type
-        if known and type not in known.types:
-            raise Refusal(
-                f"'{name}' cannot be {described(type)}", node.value.at, f"give {known.wanted}"
-            )
-        if key in self.varied:
-            self.choices[key] = {
-                text: functions.giving(f, type, key) for text, f in choices.items()
-            }
-        return Attribute(
-            owner.name,
-            name,
-            type,
-            functions.giving(value, type, key),
-            owner.declares(name),
-            node.at,
-        )
-
-    def _structure(self, owner: Declared) -> Structure:
-        def check(node: tree.Function) -> Function | None:
-            phase = Phase.POSSIBLE if node.name == "possible" else Phase.RUN
-            measures = ENGINE_FUNCTIONS[owner.kind][node.name].measures
-            return self._attempt(
-                lambda: functions.check_function(
-                    Scope(self, id(node), owner, phase, measures), owner, node
-                )
-            )
-
-        is_other = owner.kind == SIMULATION and owner.name != self.declarations.simulation
-        checked = (check(node) for node in ([] if is_other else owner.functions))
-        return Structure(owner.name, owner.kind, tuple(filter(None, checked)), owner.at)
+@dataclass(frozen=True, slots=True)
+class Checked:
+    simulation: str
+    structures: Mapping[str, Structure]
+    units: Units
+    helpers: list[Unit]  # the versions in use, each after those that it calls
+    reads: dict[Attribute, set[Attribute]]  # each attribute after those that it reads
+    assigned: set[Attribute]
+    warnings: tuple[Diagnostic, ...]
 
 
-def check(declarations: Declarations, varied: Varied) -> tuple[Checked, list[Diagnostic]]:
-    """The result can be used only if no diagnostic is an error."""
-    floats: set[Hashable] = set()
-    while True:
-        checker = Checker(declarations, floats, varied)
-        checked = checker.check()
-        attributes = checked.attributes.items()
-        if all(each.type == widened(each.type) for key, each in attributes if key in floats):
-            break
-    distinct = {(each.message, each.at): each for each in checker.refusals}
-    errors = [*declarations.errors, *(each.diagnostic() for each in distinct.values())]
-    return checked, errors or list(_near_misses(checked))
+def check(
+    source: Source,
+    module: tree.Module,
+    simulation: str | None,
+    settings: Mapping[str, str],
+    varied: Varied,
+) -> Checked:
+    """Raises `ModelError` with every error."""
+    found = declare(module)
+    structures = found.structures
+    arriving = _arriving(found)
+    units = make_units(found, settings, varied, arriving)
+    spare = _infer(found, units, arriving)
+    roots = [*units.of_attributes(), *units.functions]
+    helpers, callers = _helpers_in_use([*roots, *units.unknown])
+    live = [*roots, *helpers]
+    assigned = {attribute for unit in live for attribute in unit.found.writes}
+    reads = _attribute_reads(units, helpers, found.errors)
+    chosen = _choose_simulation(structures, simulation, found.errors)
+    refusals = [
+        *found.errors,
+        *_unit_errors(source, [*live, *units.unknown, *spare], callers),
+        *_too_deep([*helpers, *roots]),
+        *rules.missing_members(structures),
+        *rules.engine_types(structures.values(), units.values),
+        *rules.unlisted_steps(structures.values(), units.functions, arriving),
+        *rules.reads_by_type(live, assigned),
+    ] or [
+        Refusal(f"the types in '{unit.name}' depend on themselves", unit.at, "break the cycle")
+        for unit in live
+        if not unit.found.complete
+    ]
+    used = {attribute for unit in (*live, *spare) for attribute in unit.found.reads}
+    warnings = tuple(rules.near_misses(structures.values(), used))
+    if refusals:
+        raise ModelError(source, [*_diagnostics(refusals), *warnings])
+    return Checked(chosen, structures, units, helpers, reads, assigned, warnings)
 
 
-def _near_misses(checked: Checked) -> Iterator[Diagnostic]:
-    values = (attribute.value for attribute in checked.attributes.values())
-    bodies = (function for each in checked.structures.values() for function in each.functions)
-    used = {key for function in (*values, *bodies) for key in function.effects.reads}
-    for key, attribute in checked.attributes.items():
-        known = ENGINE_ATTRIBUTES[checked.structures[attribute.owner].kind]
-        is_idle = key not in used and known and attribute.name not in known
-        if is_idle and (meant := nearest(attribute.name, known, _NEAR_MISS)):
-            hint = f"did you mean '{meant}'?"
-            yield Diagnostic("warning", f"'{attribute.name}' is never used", attribute.at, hint)
+def _arriving(found: Declarations) -> frozenset[str]:
+    functions = (each for structure in found.structures.values() for each in structure.functions)
+    specs = (
+        spec for each in functions if each.name in ("arrive", "initial") for spec in each.specs
+    )
+    return frozenset(spec.name for spec in specs if spec.name in found.structures)
+
+
+def _infer(found: Declarations, units: Units, arriving: frozenset[str]) -> list[Unit]:
+    """Check every unit. Returns a version without types of each helper that nothing calls."""
+    flow = Flow(lambda unit: check_unit(world, unit))
+    world = World(flow, found.structures, found.helpers, _recursive(found), arriving)
+    for stage in (units.of_attributes(), [*units.functions, *units.unknown]):
+        flow.add(stage)
+        flow.run()
+    flow.settle()
+    called = {unit.name for unit in world.versions.values()}
+    spare = [new_version(h, Mode.RUN) for name, h in found.helpers.items() if name not in called]
+    flow.add(spare)
+    flow.settle()
+    return spare
+
+
+def _recursive(found: Declarations) -> set[str]:
+    calls = {
+        name: [node.name for node, _ in tree.descendants(helper) if isinstance(node, tree.Call)]
+        for name, helper in found.helpers.items()
+    }
+    order, cycles = dependency_order(calls)
+    for cycle in cycles:
+        message = f"a helper cannot call itself: {show_cycle(cycle)}"
+        found.errors.append(Refusal(message, found.helpers[cycle[0]].at, "use a loop"))
+    # Every cycle holds a call of a helper that does not come earlier.
+    rank = {name: index for index, name in enumerate(order)}
+    return {
+        callee for name in calls for callee in calls[name] if rank.get(callee, -1) >= rank[name]
+    }
+
+
+def _helpers_in_use(roots: list[Unit]) -> tuple[list[Unit], dict[Unit, Position]]:
+    """A version that was made for types that later widened is left out."""
+    callers: dict[Unit, Position] = {}
+    reached = list(roots)
+    for unit in reached:
+        for callee, _, at in unit.found.calls:
+            if callee not in callers:
+                callers[callee] = callers.get(unit, at)
+                reached.append(callee)
+    order, _ = dependency_order({unit: [call[0] for call in unit.found.calls] for unit in callers})
+    return order, callers
+
+
+def _attribute_reads(
+    units: Units, helpers: list[Unit], errors: list[Refusal]
+) -> dict[Attribute, set[Attribute]]:
+    through: dict[Unit, set[Attribute]] = {}
+    for unit in (*helpers, *units.values.values()):
+        if unit.mode is Mode.ATTRIBUTE:
+            through[unit] = unit.found.reads.union(*[through[c[0]] for c in unit.found.calls])
+    needs = {
+        attribute: sorted(through[unit], key=lambda read: read.key)
+        for attribute, unit in units.values.items()
+    }
+    order, cycles = dependency_order(needs)
+    for cycle in cycles:
+        message = f"an attribute depends on itself: {show_cycle([each.key for each in cycle])}"
+        errors.append(Refusal(message, cycle[0].at, "give one of them a value of its own"))
+    return {attribute: set(needs[attribute]) for attribute in order}
+
+
+def _choose_simulation(
+    structures: Mapping[str, Structure], wanted: str | None, errors: list[Refusal]
+) -> str:
+    names = [name for name, structure in structures.items() if structure.kind is SIMULATION]
+    if not names:
+        hint = "add 'simulation Name:', with steps, a time_limit and arrive()"
+        errors.append(Refusal("the file has no simulation", START, hint))
+    elif wanted is None and len(names) > 1:
+        message = f"the file has several simulations: {', '.join(names)}"
+        errors.append(Refusal(message, structures[names[1]].at, "choose one with --simulation"))
+    elif wanted is not None and wanted not in names:
+        near = suggest(wanted, names, f"the file has {', '.join(names)}")
+        errors.append(Refusal(f"there is no simulation '{wanted}'", None, near))
+    return wanted or "".join(names)
+
+
+def _unit_errors(
+    source: Source, units: list[Unit], callers: dict[Unit, Position]
+) -> Iterator[Refusal]:
+    seen = set()
+    for unit in units:
+        for refusal in unit.found.errors:
+            message = f"in {unit.origin}: {refusal.message}" if unit.origin else refusal.message
+            if (message, refusal.at) not in seen:
+                seen.add((message, refusal.at))
+                if at := callers.get(unit):
+                    message += f" (in {unit.name}(), reached from {source.place(at)})"
+                yield Refusal(message, refusal.at, refusal.hint)
+
+
+def _too_deep(units: list[Unit]) -> Iterator[Refusal]:
+    depths: dict[Unit, int] = {}
+    for unit in units:
+        depths[unit] = unit.found.depth
+        for callee, depth, at in unit.found.calls:
+            depths[unit] = max(depths[unit], depth + depths[callee])
+            if depths[unit] > MAX_CALL_DEPTH:
+                message = f"helpers are nested too deeply: the limit is {MAX_CALL_DEPTH} levels"
+                yield Refusal(message, at, "each call, block and operation is a level; use a loop")
+                return
+
+
+def _diagnostics(refusals: list[Refusal]) -> list[Diagnostic]:
+    """Suggestions are looked for only where they will be shown."""
+    refusals.sort(key=lambda refusal: refusal.at or START)
+    shown = [refusal.diagnostic() for refusal in refusals[:MAX_SHOWN]]
+    return shown + [error(refusal.message, refusal.at) for refusal in refusals[MAX_SHOWN:]]

@@ -1,84 +1,144 @@
-"""The types of the operators, and the operation that each becomes."""
+"""The operation and the type of each operator."""
 
-from clismo.semantics.scope import Scope, convert, described, unify
-from clismo.semantics.typed import Apply, Constant, Expression
-from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf
+from collections.abc import Sequence
+
+from clismo.semantics.flow import Unknown, a, common, may_of, widest
+from clismo.semantics.typed import Action, Apply, Constant, Expression, Mode
+from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf, Scalar, Type
 from clismo.semantics.vocabulary import NUMBER
 from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.position import Position
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "//": "floordiv", "%": "mod", "**": "pow"}
-_SHIFTS = {"<<": "shl", ">>": "shr"}
 _BITWISE = {"&": "bit_and", "|": "bit_or", "^": "bit_xor"}
-_ORDERS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_SHIFTS = {"<<": "shl", ">>": "shr"}
+_ORDER = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_EQUALITY = {"==": "eq", "!=": "ne"}
 
 
-def unary(operator: str, value: Expression, at: Position) -> Expression:
+def apply(
+    operation: str,
+    result: Type,
+    at: Position,
+    arguments: Sequence[Expression],
+    types: Sequence[Type] | None = None,
+    order: tuple[int, ...] | None = None,
+) -> Apply:
+    types = types or [argument.type for argument in arguments]
+    node = Apply(result, at, Action(at, operation, tuple(arguments), tuple(types), order))
+    if result not in (INT, FLOAT, BOOL, STR):
+        node.may = may_of(arguments)
+    return node
+
+
+def item_of(items: Expression, what: str) -> Scalar:
+    if not isinstance(items.type, ListOf):
+        raise Refusal(f"{what} needs a list, not {a(items.type)}", items.at, "as in [1, 2, 3]")
+    if items.open and not isinstance(items, Apply):
+        raise Unknown
+    return items.type.item
+
+
+def whole(value: Expression, what: str) -> Expression:
+    if value.type is not INT:
+        hint = "use //, int() or round(); a name that anywhere receives a float is a float"
+        message = f"{what} must be an int, not {a(value.type)}"
+        raise Refusal(message, value.at, hint if value.type is FLOAT else "give a whole number")
+    return value
+
+
+def condition(value: Expression) -> Expression:
+    if value.type is not BOOL:
+        example = "len(xs) > 0" if isinstance(value.type, ListOf) else "x != 0"
+        message = f"a condition must be a bool, not {a(value.type)}"
+        raise Refusal(message, value.at, f"write a comparison, such as '{example}'")
+    return value
+
+
+def index(items: Expression, position: Expression, at: Position) -> Apply:
+    item = STR if items.type is STR else item_of(items, "indexing")
+    return apply("get_at", item, at, [items, whole(position, "an index")])
+
+
+def unary(operator: str, operand: Expression, at: Position) -> Expression:
     if operator == "not":
-        return Apply("not", (convert(value, BOOL, at, "what follows 'not'"),), BOOL, at)
+        return apply("not", BOOL, at, [condition(operand)])
     if operator == "~":
-        return Apply("invert", (convert(value, INT, at, "what follows '~'"),), INT, at)
-    if value.type not in NUMBER:
-        raise Refusal(f"cannot apply '{operator}' to {described(value.type)}", at, "give a number")
+        return apply("invert", INT, at, [whole(operand, "the operand of '~'")])
+    if operand.type not in NUMBER:
+        hint = _hint([operand])
+        raise Refusal(f"'{operator}' needs a number, not {a(operand.type)}", at, hint)
     if operator == "+":
-        return value
-    if isinstance(value, Constant) and not isinstance(value.value, str):
-        return Constant(-value.value, value.type)
-    return Apply("neg", (value,), value.type, at)
+        return operand
+    if isinstance(operand, Constant) and not isinstance(operand.value, str):
+        return Constant(operand.type, at, -operand.value)
+    return apply("neg", operand.type, at, [operand])
 
 
-def divide(scope: Scope, a: Expression, b: Expression, at: Position) -> Expression:
-    operands = (convert(a, FLOAT, at), convert(b, FLOAT, at))
-    return Apply("div_or_nan" if scope.measures else "div", operands, FLOAT, at)
-
-
-def binary(scope: Scope, operator: str, a: Expression, b: Expression, at: Position) -> Expression:
-    types = (a.type, b.type)
-    if a.type in NUMBER and b.type in NUMBER:
+def binary(operator: str, left: Expression, right: Expression, at: Position, mode: Mode) -> Apply:
+    both = [left, right]
+    type = widest(left.type, right.type)
+    if type in NUMBER and type is not None:
         if operator == "/":
-            return divide(scope, a, b, at)
+            name = "div_or_nan" if mode is Mode.MEASURE else "div"
+            return apply(name, FLOAT, at, both, [FLOAT, FLOAT])
         if operator in _ARITHMETIC:
-            a, b = unify([a, b], at, "operands")
-            return Apply(_ARITHMETIC[operator], (a, b), a.type, at)
-    if operator in _SHIFTS and types == (INT, INT):
-        return Apply(_SHIFTS[operator], (a, b), INT, at)
-    if operator in _BITWISE and types in ((INT, INT), (BOOL, BOOL)):
-        return Apply(_BITWISE[operator], (a, b), a.type, at)
-    if operator == "+" and types == (STR, STR):
-        return Apply("add", (a, b), STR, at)
-    if operator == "+" and isinstance(a.type, ListOf) and isinstance(b.type, ListOf):
-        a, b = unify([a, b], at, "lists that are joined")
-        return Apply("concat", (a, b), a.type, at)
-    for items, times in ((a, b), (b, a)):
-        is_sequence = items.type == STR or isinstance(items.type, ListOf)
-        if operator == "*" and is_sequence and times.type in NUMBER:
-            times = convert(times, INT, at, "the number of repeats")
-            return Apply("mul" if items.type == STR else "repeat", (items, times), items.type, at)
-    raise _mismatch(operator, a, b, at)
+            return apply(_ARITHMETIC[operator], type, at, both, [type, type])
+    if operator in _BITWISE and type in (INT, BOOL):
+        return apply(_BITWISE[operator], left.type, at, both)
+    if operator in _SHIFTS and type is INT:
+        return apply(_SHIFTS[operator], INT, at, both)
+    if operator == "+" and type is STR:
+        return apply("add", STR, at, both)
+    if operator == "+" and all(isinstance(side.type, ListOf) for side in both):
+        type = common(both, "lists that are joined")
+        return apply("concat", type, at, both, [type, type])
+    if operator == "*":
+        for items, times, order in ((left, right, None), (right, left, (1, 0))):
+            if items.type is STR or isinstance(items.type, ListOf):
+                whole(times, "the number of repeats")
+                name = "mul" if items.type is STR else "repeat"
+                return apply(name, items.type, at, both, order=order)
+    raise _mismatch(operator, left, right, at)
 
 
-def compare(operator: str, a: Expression, b: Expression, at: Position) -> Expression:
-    if operator in ("in", "not in"):
-        found = _contains(b, a, at)
-        return found if operator == "in" else Apply("not", (found,), BOOL, at)
-    if operator in _ORDERS and not all(each.type in (*NUMBER, STR) for each in (a, b)):
-        raise _mismatch(operator, a, b, at)
-    a, b = unify([a, b], at, f"the two sides of '{operator}'")
-    return Apply(_ORDERS.get(operator) or ("eq" if operator == "==" else "ne"), (a, b), BOOL, at)
+def compare(operator: str, left: Expression, right: Expression, at: Position) -> Apply:
+    both = [left, right]
+    type = widest(left.type, right.type)
+    if operator in _ORDER and type is not None and type in (*NUMBER, STR):
+        return apply(_ORDER[operator], BOOL, at, both, [type, type])
+    if operator in _EQUALITY and (type or left.open or right.open):
+        type = common(both, "values that are compared")
+        return apply(_EQUALITY[operator], BOOL, at, both, [type, type])
+    if operator in ("in", "not in") and (types := _membership(left, right)):
+        found = apply("contains", BOOL, at, both, types, order=(1, 0))
+        return found if operator == "in" else apply("not", BOOL, at, [found])
+    raise _mismatch(operator, left, right, at)
 
 
-def _contains(items: Expression, item: Expression, at: Position) -> Expression:
-    if (items.type, item.type) == (ListOf(INT), FLOAT):
-        items = convert(items, ListOf(FLOAT), at)
-    if isinstance(items.type, ListOf):
-        item = convert(item, items.type.item, at, "what is looked for")
-    elif (items.type, item.type) != (STR, STR):
-        raise _mismatch("in", item, items, at)
-    return Apply("contains", (items, item), BOOL, at)
+def _membership(item: Expression, items: Expression) -> list[Type] | None:
+    if item.type is STR and items.type is STR:
+        return [STR, STR]
+    if not isinstance(items.type, ListOf):
+        return None
+    type = item.type if items.open else widest(item.type, items.type.item)
+    return [type, ListOf(type)] if isinstance(type, Scalar) else None
 
 
-def _mismatch(operator: str, a: Expression, b: Expression, at: Position) -> Refusal:
-    hint = "convert one with int(...), float(...) or str(...)"
-    return Refusal(
-        f"cannot apply '{operator}' to {described(a.type)} and {described(b.type)}", at, hint
-    )
+def _mismatch(operator: str, left: Expression, right: Expression, at: Position) -> Refusal:
+    message = f"'{operator}' cannot take {a(left.type)} and {a(right.type)}"
+    hint = "a power is written '**'" if operator == "^" else _hint([left, right])
+    return Refusal(message, at, hint)
+
+
+def _hint(operands: list[Expression]) -> str:
+    types = [operand.type for operand in operands]
+    if BOOL in types:
+        return "int(x) makes 0 or 1 of a bool"
+    if STR in types:
+        return "convert with str(x), int(x) or float(x)"
+    if any(isinstance(type, ListOf) for type in types):
+        return "use an item, as in xs[0], or len(xs) or sum(xs)"
+    if all(type in NUMBER for type in types):
+        return "it works on ints; convert with int(x)"
+    return "read an attribute, as in 'Name.attribute'"

@@ -1,166 +1,154 @@
-"""Checks the statements of a function's body. An error in one does not hide those in the next."""
+"""The types of statements. Each gives the typed statements that it stands for."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 
-from clismo.semantics import calls, expressions, places
-from clismo.semantics.declarations import RESERVED
-from clismo.semantics.scope import Reported, Scope, convert, described, own_copy
-from clismo.semantics.typed import (
-    Apply,
-    Bind,
-    Block,
-    Constant,
-    Count,
-    Expression,
-    If,
-    Jump,
-    Return,
-    Statement,
-)
-from clismo.semantics.types import BOOL, INT, ListOf
+from clismo.semantics import operators, typed
+from clismo.semantics.calls import check_call
+from clismo.semantics.changes import change
+from clismo.semantics.expressions import check_condition, check_expression
+from clismo.semantics.returns import check_ending, check_return
+from clismo.semantics.scope import Scope, World, all_known, known
+from clismo.semantics.types import INT, ListOf
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.position import Position
 
-# Checks what a `return` gives, for the kind of function at hand.
-Returner = Callable[[tree.Return], Expression | None]
+_Statements = list[typed.Statement]
 
 
-class Body:
-    def __init__(self, scope: Scope, returner: Returner) -> None:
-        self.scope, self.returner = scope, returner
-        self._loops = 0
-
-    @contextmanager
-    def _recovering(self) -> Iterator[None]:
-        try:
-            yield
-        except Refusal as refusal:
-            self.scope.checker.refusals.append(refusal)
-        except Reported:
-            pass
-
-    def block(self, block: tree.Block) -> Block:
-        statements: list[Statement] = []
-        self.scope.depth += 1
-        with self.scope.block():
-            for node in block:
-                with self._recovering():
-                    statements += self._statement(node)
-        self.scope.depth -= 1
-        return tuple(statements)
-
-    def _statement(self, node: tree.Statement) -> Block:
-        scope = self.scope
-        match node:
-            case tree.Declaration(at, name, value):
-                try:
-                    return (self.declare(name, own_copy(expressions.check(scope, value), at), at),)
-                except (Refusal, Reported):
-                    scope.declare_broken(name)
-                    raise
-            case tree.Assignment(_, target, operator, value):
-                return places.assign(scope, target, operator, value)
-            case tree.Evaluation(at, tree.Call() as call):
-                return calls.discard(scope, calls.check_call(scope, call), at)
-            case tree.Evaluation(_, tree.Literal(_, str())) | tree.Jump(_, "pass"):
-                return ()
-            case tree.Evaluation(at, value):
-                expressions.check(scope, value)
-                raise Refusal("this value is not used", at, "return it, or assign it with =")
-            case tree.Return(at):
-                return (Return(self.returner(node), at),)
-            case tree.Jump(at, word):
-                if not self._loops:
-                    raise Refusal(
-                        f"{word} is outside any loop", at, "use return to leave a function"
-                    )
-                return (Jump(word == "endloop"),)
-            case tree.If(at, branches, otherwise):
-                checked = tuple(
-                    (self._condition(b.condition), self.block(b.body)) for b in branches
-                )
-                return (If(checked, self.block(otherwise), at),)
-            case tree.Count():
-                return self._count(node)
-        assert isinstance(node, tree.Walk)
-        return self._walk(node)
-
-    def declare(self, name: str, value: Expression, at: Position) -> Bind:
-        if name in RESERVED:
-            raise Refusal(f"'{name}' is reserved", at, "choose another name")
-        local = self.scope.declare(name, value.type, at)
-        return Bind(local, convert(value, local.type, at), at)
-
-    def _condition(self, node: tree.Expression) -> Expression:
-        with self._recovering():
-            return expressions.condition(self.scope, node)
-        return Constant(False, BOOL)
-
-    def _bound(self, node: tree.Expression | None, default: int) -> Expression:
-        if node:
-            with self._recovering():
-                return convert(expressions.check(self.scope, node), INT, node.at, "a loop's bound")
-        return Constant(default, INT)
-
-    def _loop_body(self, node: tree.Count | tree.Walk, value: Expression | None) -> Block:
-        """`value` is that of the loop's variable; none if it has an error."""
-        with self.scope.block():
-            first = (self.declare(node.name, value, node.at),) if node.name and value else ()
-            if node.name and not value:
-                self.scope.declare_broken(node.name)
-            self._loops += 1
-            body = self.block(node.body)
-            self._loops -= 1
-        return (*first, *body)
-
-    def _count(self, node: tree.Count) -> Block:
-        start = self._bound(node.start, 0)
-        stop = self._bound(node.stop, 0) if node.stop else None
-        stride, counter = self._bound(node.stride, 1), self.scope.temporary(INT)
-        return (Count(counter, start, stop, stride, self._loop_body(node, counter), node.at),)
-
-    def _walk(self, node: tree.Walk) -> Block:
-        scope, at, value = self.scope, node.at, None
-        with self._recovering():
-            found = expressions.check(scope, node.items)
-            if not isinstance(found.type, ListOf):
-                hint = f"to count, write `loop {node.name} from 0 to ...:`"
-                raise Refusal(
-                    f"a loop walks a list, not {described(found.type)}", node.items.at, hint
-                )
-            value = found
-        if value is None:
-            return self._loop_body(node, None)
-        mark, items, index = len(scope.changes), scope.temporary(value.type), scope.temporary(INT)
-        body = self._loop_body(node, expressions.item_of(items, index, at))
-        length, zero, one = Apply("len", (items,), INT, at), Constant(0, INT), Constant(1, INT)
-        return (
-            Bind(items, scope.steady(value, mark, at), at),
-            Count(index, zero, length, one, body, at),
-        )
+def check_unit(world: World, unit: typed.Unit) -> None:
+    scope = Scope(world, unit, check_expression)
+    unit.found.body = _block(scope, unit.statements)
+    scope.attempt(check_ending, unit.statements)
 
 
-def falls_through(block: tree.Block) -> bool:
-    return not any(map(_never_continues, block))
-
-
-def _never_continues(node: tree.Statement) -> bool:
-    match node:
-        case tree.If(_, branches, otherwise):
-            return not any(map(falls_through, (*(branch.body for branch in branches), otherwise)))
-        case tree.Count(stop=None, body=body):
-            return not _ends_loop(body)
-    return isinstance(node, tree.Return)
-
-
-def _ends_loop(block: tree.Block) -> bool:
+def _block(scope: Scope, block: tree.Block, counter: typed.Slot | None = None) -> typed.Block:
+    scope.variables = scope.variables.new_child({counter.name: counter} if counter else {})
+    statements: _Statements = []
     for node in block:
-        match node:
-            case tree.Jump(_, "endloop"):
-                return True
-            case tree.If(_, branches, otherwise):
-                if any(map(_ends_loop, (*(branch.body for branch in branches), otherwise))):
-                    return True
+        statements += scope.attempt(_statement, node) or ()
+    scope.variables = scope.variables.parents
+    return tuple(statements)
+
+
+def _statement(scope: Scope, node: tree.Statement) -> _Statements:
+    match node:
+        case tree.Return():
+            return [check_return(scope, node)]
+        case tree.Declaration():
+            return [_declaration(scope, node)]
+        case tree.Assignment():
+            return _assignment(scope, node)
+        case tree.Evaluation(_, tree.Call() as call):
+            return [check_call(scope, call)]
+        case tree.Evaluation(at, value):
+            scope.value(value)
+            hint = "assign it with '=', or give it back with 'return'"
+            raise Refusal("this value is not used", at, hint)
+        case tree.If(at, branches, otherwise):
+            conditions = [scope.attempt(check_condition, branch.condition) for branch in branches]
+            *bodies, rest = [_block(scope, b) for b in (*[b.body for b in branches], otherwise)]
+            return [typed.If(at, tuple(zip(all_known(conditions), bodies, strict=True)), rest)]
+        case tree.Count():
+            return [_count(scope, node)]
+        case tree.Walk():
+            items = scope.attempt(_walked, node)
+            item = scope.variable(node, node.name)
+            body = _loop_body(scope, node.body, item)
+            return [typed.Walk(node.at, item, known(items), body)]
+    assert isinstance(node, tree.Jump)
+    if node.word != "pass" and not scope.loops:
+        raise Refusal(f"'{node.word}' is outside a loop", node.at, "leave a function with 'return'")
+    return [] if node.word == "pass" else [node]
+
+
+def _declaration(scope: Scope, node: tree.Declaration) -> typed.Bind:
+    slot = scope.variable(node, node.name)
+    attempted = scope.attempt(check_expression, node.value)
+    scope.variables[node.name] = slot
+    value = known(attempted)
+    scope.world.flow.give(slot, value, node.at, declares=True)
+    return typed.Bind(scope.type_of(slot), node.at, slot, value)
+
+
+def _assignment(scope: Scope, node: tree.Assignment) -> _Statements:
+    target = node.target
+    parts = [target.subject, target.index] if isinstance(target, tree.Index) else [target]
+    place, *position, value = scope.values([*parts, node.value])
+    before: _Statements = []
+    if node.operator == "+=" and not position and (item := _only_item(place, value)):
+        return [change(scope, "append", place, [item], node.at)]
+    if node.operator != "=":
+        if isinstance(place, typed.Field):
+            place = replace(place, subject=_once(scope, place.subject, before))
+        position = [_once(scope, index, before) for index in position]
+        old = operators.index(place, position[0], node.at) if position else place
+        value = operators.binary(node.operator[0], old, value, node.at, scope.unit.mode)
+    if _appends_to(place, value) and isinstance(value, typed.Appended):
+        return [value.change]
+    operation = "set_at" if position else "store"
+    return [*before, change(scope, operation, place, [*position, value], node.at)]
+
+
+def _once(scope: Scope, value: typed.Expression, before: _Statements) -> typed.Expression:
+    if isinstance(value, typed.Constant | typed.Local):
+        return value
+    first_use, later_use = scope.hold(value)
+    before.append(first_use)
+    return later_use
+
+
+def _only_item(place: typed.Expression, value: typed.Expression) -> typed.Expression | None:
+    """The `v` of `xs += [v]`, which needs no copy. `v` cannot change a local `xs` unseen."""
+    match value:
+        case typed.Apply(action=typed.Action(callee="make_list", arguments=(item,))):
+            plain = isinstance(item, typed.Constant | typed.Local)
+            return item if plain and isinstance(place.type, ListOf) else None
+    return None
+
+
+def _appends_to(place: typed.Expression, value: typed.Expression) -> bool:
+    """Whether this is `xs = append(xs, v)`, which is just the append."""
+    return isinstance(value, typed.Appended) and _same(place, value.change.place)
+
+
+def _same(one: typed.Expression, other: typed.Expression) -> bool:
+    match one, other:
+        case typed.Local(), typed.Local():
+            return one.slot is other.slot
+        case typed.Constant(), typed.Constant():
+            return one.value == other.value
+        case typed.Field(), typed.Field():
+            plain = isinstance(one.subject, typed.Local | typed.Constant)
+            return plain and one.name == other.name and _same(one.subject, other.subject)
     return False
+
+
+def _count(scope: Scope, node: tree.Count) -> typed.Count:
+    nodes = (node.start or tree.Literal(node.at, 0), node.stride or tree.Literal(node.at, 1))
+    bounds = [scope.attempt(_bound, bound) for bound in (*nodes, node.stop) if bound]
+    counter = scope.variable(node, node.name or "_") if node.name or node.stop else None
+    if counter:
+        scope.world.flow.give(counter, typed.Expression(INT, node.at), node.at, declares=True)
+    body = _loop_body(scope, node.body, counter)
+    start, stride, *stop = all_known(bounds)
+    if isinstance(stride, typed.Constant) and stride.value == 0:
+        raise Refusal("a loop cannot count by 0", stride.at, "leave out 'by' to count by 1")
+    return typed.Count(node.at, counter, start, stop[0] if stop else None, stride, body)
+
+
+def _bound(scope: Scope, node: tree.Expression) -> typed.Expression:
+    return operators.whole(check_expression(scope, node), "a loop's 'from', 'to' or 'by'")
+
+
+def _walked(scope: Scope, node: tree.Walk) -> typed.Expression:
+    items = check_expression(scope, node.items)
+    item = typed.Expression(operators.item_of(items, "'loop ... in'"), node.at, may=items.may)
+    scope.world.flow.give(scope.variable(node, node.name), item, node.at, declares=True)
+    return items
+
+
+def _loop_body(scope: Scope, body: tree.Block, counter: typed.Slot | None) -> typed.Block:
+    scope.loops += 1
+    block = _block(scope, body, counter)
+    scope.loops -= 1
+    return block

@@ -1,153 +1,213 @@
-"""The typed AST: names are resolved, conversions and copies explicit, and operations chosen."""
+"""The typed AST: names are resolved, and each operator and built-in has become an operation."""
 
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import TypeAlias
 
 from clismo.semantics.types import Scalar, Type
+from clismo.syntax import tree
+from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.position import Position
 
 
-@dataclass(frozen=True, slots=True)
-class Constant:
-    value: int | float | bool | str
-    type: Scalar
+class Mode(Enum):
+    """When a piece of code runs, which decides what it may do."""
 
-
-@dataclass(frozen=True, slots=True)
-class Local:
-    """`name` is unique in its function. One that starts with % is the checker's own."""
-
-    name: str
-    type: Type
-
-
-@dataclass(frozen=True, slots=True)
-class Apply:
-    """An operation of the IR, or a helper. Arguments are evaluated from left to right."""
-
-    callee: str
-    args: tuple["Expression", ...]
-    type: Type
-    at: Position
-
-
-@dataclass(frozen=True, slots=True)
-class Let:
-    """Runs statements, then gives a value."""
-
-    statements: "Block"
-    value: "Expression"
+    ATTRIBUTE = "an attribute's value"
+    POSSIBLE = "possible()"
+    RUN = "a run"
+    MEASURE = "a measure"
 
     @property
-    def type(self) -> Type:
-        return self.value.type
+    def in_run(self) -> bool:
+        return self in (Mode.RUN, Mode.MEASURE)
 
 
-Expression: TypeAlias = Constant | Local | Apply | Let
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A variable, attribute or result. Its type only widens, and `may` only grows."""
+
+    name: str
+    type: Type | None = None
+    may: frozenset[str] = frozenset()  # the structures that it, or its items, may be
+    open: bool = False  # it has held only `[]`, so its item type is still a guess
+    readers: "dict[Unit, None]" = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Bind:
-    """Sets a local. A list is not copied."""
+@dataclass(eq=False, slots=True)
+class Attribute:
+    owner: str
+    name: str
+    slot: Slot
+    at: Position
+    engine: bool
+    declared: bool
 
-    local: Local
+    @property
+    def key(self) -> str:
+        return f"{self.owner}.{self.name}"
+
+
+@dataclass(eq=False, slots=True)
+class Structure:
+    name: str
+    kind: Scalar
+    at: Position
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+    functions: list[tree.Function] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Expression:
+    type: Type
+    at: Position
+    may: frozenset[str] = field(default=frozenset(), kw_only=True)
+    open: bool = field(default=False, kw_only=True)
+
+
+@dataclass(eq=False, slots=True)
+class Constant(Expression):
+    value: bool | int | float | str
+
+
+@dataclass(eq=False, slots=True)
+class Local(Expression):
+    slot: Slot
+
+
+@dataclass(eq=False, slots=True)
+class Bind(Expression):
+    """Declares a variable, and gives its value."""
+
+    slot: Slot
     value: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Field(Expression):
+    """`subject.name`. `certain` means that it is the one case, whatever the subject is."""
+
+    subject: Expression
+    name: str
+    attributes: tuple[Attribute, ...]
+    statistic: Scalar | None
+    certain: bool
+
+
+@dataclass(eq=False, slots=True)
+class Action:
+    """`arguments` are evaluated in order, converted to `types`, and passed as `order` says."""
+
     at: Position
+    callee: "str | Unit"
+    arguments: tuple[Expression, ...]
+    types: tuple[Type, ...]
+    order: tuple[int, ...] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Do:
-    """An operation or a helper, for its effect alone."""
+@dataclass(eq=False, slots=True)
+class Apply(Expression):
+    action: Action
 
-    callee: str
-    args: tuple[Expression, ...]
+
+@dataclass(eq=False, slots=True)
+class Logical(Expression):
+    operator: str
+    operands: tuple[Expression, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Conditional(Expression):
+    options: tuple[tuple[Expression, Expression], ...]  # a condition and its value
+    otherwise: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Change:
+    """`operation` is "store", "append" or "set_at"; the last argument is the new value."""
+
     at: Position
+    operation: str
+    place: Local | Field
+    arguments: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
+class Appended(Expression):
+    change: Change
+
+
+@dataclass(eq=False, slots=True)
 class If:
-    """The block of the first condition that holds."""
-
-    branches: tuple[tuple[Expression, "Block"], ...]
-    otherwise: "Block"
     at: Position
+    branches: "tuple[tuple[Expression, Block], ...]"
+    otherwise: "Block"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Count:
-    counter: Local
+    at: Position
+    counter: Slot | None
     start: Expression
     stop: Expression | None
     stride: Expression
     body: "Block"
+
+
+@dataclass(eq=False, slots=True)
+class Walk:
     at: Position
+    item: Slot
+    items: Expression
+    body: "Block"
 
 
-@dataclass(frozen=True, slots=True)
-class Jump:
-    ends_loop: bool
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Return:
-    value: Expression | None
     at: Position
+    value: Expression | None
 
 
-Statement: TypeAlias = Bind | Do | If | Count | Jump | Return
+Statement: TypeAlias = Expression | Action | Change | If | Count | Walk | Return | tree.Jump
 Block: TypeAlias = tuple[Statement, ...]
 
 
-@dataclass
-class Effects:
-    """What a function may do, through its helpers too. Attributes are given by key."""
+@dataclass(eq=False, slots=True)
+class Findings:
+    """What the latest check of a unit found."""
 
-    reads: set[str] = field(default_factory=set)
-    writes: set[str] = field(default_factory=set)
-    draws: bool = False
-    needs_run: bool = False
-    reads_data: bool = False
-
-
-@dataclass(frozen=True)
-class Function:
-    name: str
-    owner: str | None
-    specs: tuple[str, ...]
-    params: tuple[Local, ...]
-    result: Type | None
-    body: Block
-    at: Position
-    effects: Effects
-    variables: tuple[tuple[str, Type, Position], ...]  # those that the user declared
+    body: Block = ()
+    errors: list[Refusal] = field(default_factory=list)
+    complete: bool = True
+    depth: int = 0
+    calls: "list[tuple[Unit, int, Position]]" = field(default_factory=list)  # with their depths
+    reads: set[Attribute] = field(default_factory=set)
+    writes: set[Attribute] = field(default_factory=set)
+    type_reads: list[tuple[Attribute, Position]] = field(default_factory=list)  # as `Job.size`
+    returns: list[Expression] = field(default_factory=list)
     relation: str | None = None
 
 
-@dataclass(frozen=True)
-class Attribute:
-    owner: str
+@dataclass(eq=False, slots=True)
+class Unit:
+    """A function, an attribute's value, or a helper at one set of argument types.
+
+    Its returns go to `result`, whose type is `wanted` if that is set. Without either it gives no
+    value. It `declares` its result when its first return may set the type.
+    """
+
     name: str
-    type: Type
-    value: Function
-    declared: bool
     at: Position
-
-
-@dataclass(frozen=True)
-class Structure:
-    name: str
-    kind: Scalar
-    functions: tuple[Function, ...]
-    at: Position
-
-
-@dataclass(frozen=True)
-class Checked:
-    """A file, as one of its simulations sees it."""
-
-    simulation: str
-    structures: dict[str, Structure]
-    attributes: dict[str, Attribute]  # each after those that it reads
-    helpers: dict[str, Function]
-    assigned: frozenset[str]
-    choices: dict[str, dict[str, Function]]
+    mode: Mode
+    statements: tree.Block
+    owner: Structure | None = None
+    specs: tuple[str, ...] = ()
+    result: Slot | None = None
+    wanted: Type | None = None
+    declares: bool = False
+    role: str | None = None  # the engine function that it is
+    origin: str | None = None  # where its text came from, if not from the file
+    parameters: dict[str, Slot] = field(default_factory=dict)
+    passed: tuple[Type, ...] = ()  # a helper's argument types, which its parameters may outgrow
+    variables: dict[tuple[int, str], Slot] = field(default_factory=dict)  # by the declaring node
+    found: Findings = field(default_factory=Findings)

@@ -4,12 +4,11 @@ lark builds the table once. It is cached as plain JSON, so a warm start does not
 """
 
 import json
-import zlib
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from clismo.cache import read, write
+from clismo.cache import digest, read, write
 from clismo.syntax import builders
 from clismo.syntax.lines import Token
 
@@ -60,10 +59,9 @@ def _build(builder: str, values: list[Any]) -> Any:
     return children if builder == _SPLICE else getattr(builders, builder)(*children)
 
 
-@cache
+@lru_cache
 def _table() -> Any:
-    key = zlib.crc32(_GRAMMAR.read_bytes() + Path(__file__).read_bytes())
-    name = f"grammar-{key:08x}.json"
+    name = f"grammar-{digest(_GRAMMAR.read_bytes(), Path(__file__).read_bytes())}.json"
     data = read(name)
     if data is None:
         data = json.dumps(_build_table()).encode()

@@ -27,8 +27,8 @@ def explain(mistake: UnexpectedToken, tokens: list[Token], start: str) -> Diagno
         return error("'None' is reserved", token.at, hint)
     hint_for_line = _about_line(tokens, start)
     if token.kind != END:
-        hint = hint_for_line or _about_token(token, tokens, expected)
-        return error(f"unexpected '{token.text:.40}'", token.at, hint or _FORMS.get(start))
+        found = hint_for_line or _about_token(token, tokens, expected)
+        return error(f"unexpected '{token.text:.40}'", token.at, found or _FORMS.get(start))
     at = Position(token.at.line, token.at.column + len(token.text))
     if tokens[0].kind in ("if", "elif", "else", "loop") or start in _FORMS:
         opens = start != "member_line" or (len(tokens) > 1 and tokens[1].kind == "(")

@@ -31,11 +31,13 @@ class Source:
         """The lines that positions refer to, of which a saved AST has none."""
         return [] if self.is_tree else self.text.removeprefix("\ufeff").split("\n")
 
+    def place(self, at: Position | None) -> str:
+        return f"{self.name}:{at.line}:{at.column}" if at else self.name
+
     def render(
         self, at: Position | None, message: str, hint: str | None = None, severity: str = "error"
     ) -> str:
-        place = f"{self.name}:{at.line}:{at.column}" if at else self.name
-        parts = [f"{place}: {severity}: {message}"]
+        parts = [f"{self.place(at)}: {severity}: {message}"]
         if at and 1 <= at.line <= len(self.lines):
             parts += _excerpt(self.lines[at.line - 1].rstrip(), at.column - 1)
         if hint:

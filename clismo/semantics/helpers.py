@@ -1,0 +1,67 @@
+"""Calls of helpers. Each mode and set of argument types gets its own version."""
+
+from clismo.semantics.flow import Unknown
+from clismo.semantics.operators import item_of
+from clismo.semantics.overloads import bind
+from clismo.semantics.scope import Scope
+from clismo.semantics.typed import Action, Apply, Expression, Mode, Slot, Unit
+from clismo.syntax import tree
+from clismo.syntax.diagnostics import Refusal
+from clismo.syntax.limits import MAX_DEPTH, MAX_HELPER_VERSIONS
+
+
+def call_helper(scope: Scope, call: tree.Call) -> Apply | Action:
+    world, helper = scope.world, scope.world.helpers[call.name]
+    parameters = [parameter.name for parameter in helper.parameters]
+    names = bind(call, parameters)
+    if names is None:
+        hint = f"write {call.name}({', '.join(parameters)})"
+        raise Refusal(f"these are not the arguments of {call.name}()", call.at, hint)
+    values = scope.values(argument.value for argument in call.arguments)
+    if call.name in world.recursive:
+        raise Unknown
+    for value in values:
+        if value.open:
+            item_of(value, "it")
+    order = tuple(map(names.index, parameters))
+    unit = _version(scope, helper, [values[index] for index in order], call)
+    scope.found.calls.append((unit, scope.depth, call.at))
+    # Checking it now spares the caller another pass, as long as Python's stack has room.
+    if unit in world.flow.pending and world.depth < MAX_DEPTH // 2:
+        world.flow.check_now(unit)
+    action = Action(call.at, unit, tuple(values), tuple(value.type for value in values), order)
+    if unit.result is None:
+        return action
+    result = scope.read(unit.result, call)
+    if result.open:
+        raise Unknown
+    return Apply(result.type, call.at, action, may=result.may)
+
+
+def new_version(helper: tree.Helper, mode: Mode) -> Unit:
+    """A version whose parameters have no types yet."""
+    nodes = (node for node, _ in tree.descendants(helper))
+    gives = any(isinstance(node, tree.Return) and node.value for node in nodes)
+    result = Slot(f"the result of {helper.name}()") if gives else None
+    unit = Unit(helper.name, helper.at, mode, helper.body, result=result, declares=True)
+    unit.parameters = {each.name: Slot(each.name) for each in helper.parameters}
+    return unit
+
+
+def _version(scope: Scope, helper: tree.Helper, values: list[Expression], call: tree.Call) -> Unit:
+    world, mode = scope.world, scope.unit.mode
+    types = tuple(value.type for value in values)
+    # In an attribute, merging what two calls pass could show a cycle where there is none.
+    reach = tuple(value.may for value in values) if mode is Mode.ATTRIBUTE else ()
+    key = (helper.name, mode, types, reach)
+    if key not in world.versions:
+        if len(world.versions) >= MAX_HELPER_VERSIONS:
+            message = f"the helpers have more than {MAX_HELPER_VERSIONS:,} sets of argument types"
+            raise Refusal(message, call.at, "pass the same types in every call")
+        world.versions[key] = new_version(helper, mode)
+        world.versions[key].passed = types
+        world.flow.add([world.versions[key]])
+    unit = world.versions[key]
+    for slot, value in zip(unit.parameters.values(), values, strict=True):
+        world.flow.give(slot, Expression(value.type, value.at, may=value.may), value.at, True)
+    return unit

@@ -1,0 +1,82 @@
+"""What a function gives back, and that it always does."""
+
+from clismo.semantics import typed
+from clismo.semantics.calls import count_bool
+from clismo.semantics.flow import a, serves
+from clismo.semantics.operators import apply
+from clismo.semantics.scope import Scope
+from clismo.semantics.types import FLOAT, ListOf
+from clismo.syntax import tree
+from clismo.syntax.diagnostics import Refusal
+
+
+def check_return(scope: Scope, node: tree.Return) -> typed.Return:
+    unit = scope.unit
+    if node.value is None:
+        if unit.result or unit.wanted:
+            raise Refusal(f"{unit.name}() must return a value", node.at, "put one after 'return'")
+        return typed.Return(node.at, None)
+    if unit.role == "require":
+        return typed.Return(node.at, _sides(scope, node.value))
+    value = scope.value(node.value)
+    if unit.result:
+        scope.world.flow.give(unit.result, value, value.at, unit.declares)
+    elif unit.wanted:
+        value = count_bool(value) if unit.mode is typed.Mode.MEASURE else value
+        if not serves(value, unit.wanted):
+            wanted = "a number" if unit.wanted is FLOAT else a(unit.wanted)
+            message = f"{unit.name}() must return {wanted}, not {a(value.type)}"
+            raise Refusal(message, node.value.at, f"give {wanted} here")
+    else:
+        hint = "write 'return' alone; to keep a value, assign it to an attribute"
+        raise Refusal(f"{unit.name}() gives no value", node.at, hint)
+    scope.found.returns.append(value)
+    return typed.Return(node.at, value)
+
+
+def _sides(scope: Scope, node: tree.Expression) -> typed.Expression:
+    match node:
+        case tree.Compare(_, left, (tree.Link(at, "<=" | ">=" as relation, right),)):
+            if scope.found.relation not in (None, relation):
+                hint = f"swap the sides, and write '{scope.found.relation}'"
+                raise Refusal("every return of a require must compare the same way", at, hint)
+            scope.found.relation = relation
+            sides = [count_bool(side) for side in scope.values([left, right])]
+            for side in sides:
+                if not serves(side, FLOAT):
+                    message = f"a require compares numbers, not {a(side.type)}"
+                    raise Refusal(message, side.at, "as in 'return Desk.mean_wait <= 2'")
+            return apply("make_list", ListOf(FLOAT), at, sides, [FLOAT, FLOAT])
+    hint = "as in 'return Desk.mean_wait <= 2'; write a require for each condition"
+    raise Refusal("a require must return one comparison, with '<=' or '>='", node.at, hint)
+
+
+def check_ending(scope: Scope, body: tree.Block) -> None:
+    unit = scope.unit
+    if (unit.result or unit.wanted) and _falls_through(body):
+        message = f"{unit.name}() can reach its end without returning a value"
+        raise Refusal(message, unit.at, "add a 'return' at the end")
+
+
+def _falls_through(block: tree.Block) -> bool:
+    for statement in block:
+        match statement:
+            case tree.Return():
+                return False
+            case tree.If(_, branches, otherwise):
+                if not any(map(_falls_through, [otherwise, *[b.body for b in branches]])):
+                    return False
+            case tree.Count(stop=None, body=body) if not _breaks(body):
+                return False
+    return True
+
+
+def _breaks(block: tree.Block) -> bool:
+    for statement in block:
+        match statement:
+            case tree.Jump(_, "endloop"):
+                return True
+            case tree.If(_, branches, otherwise):
+                if any(map(_breaks, [otherwise, *[branch.body for branch in branches]])):
+                    return True
+    return False

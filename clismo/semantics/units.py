@@ -1,0 +1,166 @@
+"""The pieces of code to check: attributes' values, values from outside, and functions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from clismo.semantics.declarations import Declarations
+from clismo.semantics.names import PREDEFINED
+from clismo.semantics.typed import Attribute, Mode, Slot, Structure, Unit
+from clismo.semantics.types import CLIENT, FLOAT, SERVER, ListOf, Scalar
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS
+from clismo.syntax import tree
+from clismo.syntax.diagnostics import Refusal
+from clismo.syntax.parser import parse_value
+
+Varied = Mapping[str, Sequence[str | int | float | bool]]
+
+
+@dataclass(slots=True)
+class Units:
+    values: dict[Attribute, Unit] = field(default_factory=dict)
+    choices: dict[str, dict[str, Unit]] = field(default_factory=dict)
+    functions: list[Unit] = field(default_factory=list)
+    replaced: list[Unit] = field(default_factory=list)  # they only lend their types
+    numbers: list[Unit] = field(default_factory=list)  # likewise: one of each type in a sweep
+    unknown: list[Unit] = field(default_factory=list)  # misnamed, but their insides are checked
+
+    def of_attributes(self) -> list[Unit]:
+        choices = [unit for by_text in self.choices.values() for unit in by_text.values()]
+        return [*self.replaced, *self.values.values(), *choices, *self.numbers]
+
+
+def make_units(
+    found: Declarations, settings: Mapping[str, str], varied: Varied, arriving: frozenset[str]
+) -> Units:
+    units = Units()
+    for structure in found.structures.values():
+        for attribute in structure.attributes.values():
+            if node := found.values.get(attribute) or _default(structure, attribute):
+                units.values[attribute] = _value(found, attribute, node, declares=True)
+    for key, text in settings.items():
+        _set(found, units, key, text)
+    for key, values in varied.items():
+        _vary(found, units, key, values)
+    for owner in found.structures.values():
+        for node in owner.functions:
+            if node.name not in ENGINE_FUNCTIONS[owner.kind]:
+                units.unknown.append(_misnamed(owner, node, arriving))
+            elif node.name != "possible":
+                units.functions.append(_function(owner, node, arriving))
+            elif (
+                unit := _possible(owner, node)
+            ) and f"{owner.name}.{unit.specs[0]}" not in settings:
+                units.functions.append(unit)
+    return units
+
+
+def read_given(found: Declarations, attribute: Attribute, text: str) -> tree.Expression:
+    """A value from outside the file, where an unknown word is a string."""
+    owner, word = found.structures[attribute.owner], text.strip()
+    engine = ENGINE_ATTRIBUTES[owner.kind].get(attribute.name)
+    known = (*PREDEFINED, *owner.attributes, "True", "False")
+    unknown = word.isidentifier() and word not in known and word not in found.structures
+    if unknown or (engine and word in engine.words):
+        return tree.Literal(attribute.at, word)
+    try:
+        return parse_value(text, attribute.at)
+    except Refusal as refusal:
+        refusal.message = f"in {_origin(attribute, text)}: {refusal.message}"
+        raise
+
+
+def _origin(attribute: Attribute, text: object) -> str:
+    return f"the given value {attribute.key}={text!s:.60}"
+
+
+def _default(structure: Structure, attribute: Attribute) -> tree.Expression | None:
+    engine = ENGINE_ATTRIBUTES[structure.kind][attribute.name]
+    if isinstance(engine.default, tuple):
+        return tree.List(attribute.at, ())
+    return None if engine.default is None else tree.Literal(attribute.at, engine.default)
+
+
+def _value(
+    found: Declarations, attribute: Attribute, node: tree.Expression, declares: bool
+) -> Unit:
+    owner, slot = found.structures[attribute.owner], attribute.slot
+    if attribute.engine and declares:
+        lists = ENGINE_ATTRIBUTES[owner.kind][attribute.name].types
+        empty = isinstance(node, tree.List) and not node.items
+        slot.type = next((t for t in lists[::-1] if empty and isinstance(t, ListOf)), None)
+    body = (tree.Return(node.at, node),)
+    unit = Unit(attribute.name, attribute.at, Mode.ATTRIBUTE, body, owner, result=slot)
+    unit.declares = declares
+    return unit
+
+
+def _set(found: Declarations, units: Units, key: str, text: str) -> None:
+    try:
+        attribute = found.find(key)
+        node = read_given(found, attribute, text)
+    except Refusal as refusal:
+        found.errors.append(refusal)
+        return
+    # An engine attribute may change its type, as `servers` does from a number to a rota.
+    if not attribute.engine:
+        units.replaced.append(units.values[attribute])
+    units.values[attribute] = _value(found, attribute, node, declares=attribute.engine)
+    units.values[attribute].origin = _origin(attribute, text)
+    attribute.declared = True
+
+
+def _vary(
+    found: Declarations, units: Units, key: str, values: Sequence[str | int | float | bool]
+) -> None:
+    texts = dict.fromkeys(value for value in values if isinstance(value, str))
+    numbers = {type(value): value for value in values if not isinstance(value, str)}
+    try:
+        attribute = found.find(key)
+        attribute.declared = True
+        units.choices[key] = {}
+        for value in (*texts, *numbers.values()):
+            if isinstance(value, str):
+                unit = _value(found, attribute, read_given(found, attribute, value), False)
+                units.choices[key][value] = unit
+            else:
+                unit = _value(found, attribute, tree.Literal(attribute.at, value), False)
+                units.numbers.append(unit)
+            unit.origin = _origin(attribute, value)
+    except Refusal as refusal:
+        found.errors.append(refusal)
+
+
+def _possible(owner: Structure, node: tree.Function) -> Unit | None:
+    if not node.specs or not (attribute := owner.attributes.get(node.specs[0].name)):
+        return None
+    attribute.declared = True
+    unit = Unit(node.name, node.at, Mode.POSSIBLE, node.body, owner, (attribute.name,))
+    unit.result, unit.role = attribute.slot, node.name
+    return unit
+
+
+def _function(owner: Structure, node: tree.Function, arriving: frozenset[str]) -> Unit:
+    engine = ENGINE_FUNCTIONS[owner.kind][node.name]
+    mode = Mode.MEASURE if engine.measures else Mode.RUN
+    unit = Unit(node.name, node.at, mode, node.body, owner, tuple(s.name for s in node.specs))
+    unit.role = node.name
+    unit.wanted = ListOf(FLOAT) if node.name == "require" else engine.result
+    _give_names(unit, owner.kind, engine.about_client, arriving)
+    return unit
+
+
+def _misnamed(owner: Structure, node: tree.Function, arriving: frozenset[str]) -> Unit:
+    """Its result has no type, so whatever it returns is let pass."""
+    unit = Unit(node.name, node.at, Mode.RUN, node.body, owner)
+    if any(isinstance(each, tree.Return) and each.value for each, _ in tree.descendants(node)):
+        unit.result = Slot(node.name)
+    _give_names(unit, owner.kind, True, arriving)
+    return unit
+
+
+def _give_names(unit: Unit, kind: Scalar, about_client: bool, arriving: frozenset[str]) -> None:
+    """The engine's arguments, which no node declares."""
+    if unit.owner and kind in (CLIENT, SERVER):
+        unit.variables[0, "self"] = Slot("self", kind, frozenset([unit.owner.name]))
+    if about_client and kind is not CLIENT:
+        unit.variables[0, "current_client"] = Slot("current_client", CLIENT, arriving)
