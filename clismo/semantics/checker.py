@@ -51,7 +51,7 @@ def check(
     structures = found.structures
     arriving = _arriving(found)
     units = make_units(found, settings, varied, arriving)
-    spare = _infer(found, units, arriving)
+    spare = _infer(found, units)
     roots = [*units.of_attributes(), *units.functions]
     helpers, callers = _helpers_in_use([*roots, *units.unknown])
     live = [*roots, *helpers]
@@ -86,10 +86,10 @@ def _arriving(found: Declarations) -> frozenset[str]:
     return frozenset(spec.name for spec in specs if spec.name in found.structures)
 
 
-def _infer(found: Declarations, units: Units, arriving: frozenset[str]) -> list[Unit]:
+def _infer(found: Declarations, units: Units) -> list[Unit]:
     """Check every unit. Returns a version without types of each helper that nothing calls."""
     flow = Flow(lambda unit: check_unit(world, unit))
-    world = World(flow, found.structures, found.helpers, _recursive(found), arriving)
+    world = World(flow, found.structures, found.helpers, _recursive(found))
     for stage in (units.of_attributes(), [*units.functions, *units.unknown]):
         flow.add(stage)
         flow.run()

@@ -116,6 +116,7 @@ def _spec_errors(
         hint = f"write {function.name}({examples.get(specs, 'name')})"
         yield Refusal(f"{function.name}() takes {specs.value} in its brackets", function.at, hint)
         return
+    kinds = _NAMED_KINDS.get(specs, ())
     for spec in function.specs:
         name = spec.name
         if specs is Specs.ATTRIBUTE and name not in owner.attributes:
@@ -124,12 +125,10 @@ def _spec_errors(
             yield Refusal(f"{owner.name} has no attribute '{name}'", spec.at, near)
         elif function.name == "metric" and name in _RESULT_COLUMNS:
             yield Refusal(f"the results already have a column '{name}'", spec.at, "rename it")
-        elif kinds := _NAMED_KINDS.get(specs):
-            if name not in structures or structures[name].kind not in kinds:
-                wanted = " or ".join(map(str, kinds))
-                known = (other.name for other in structures.values() if other.kind in kinds)
-                near = partial(suggest, name, known, f"define it, as in '{kinds[0]} {name}:'")
-                yield Refusal(f"there is no {wanted} '{name}'", spec.at, near)
+        elif kinds and (name not in structures or structures[name].kind not in kinds):
+            known = (other.name for other in structures.values() if other.kind in kinds)
+            near = partial(suggest, name, known, f"define it, as in '{kinds[0]} {name}:'")
+            yield Refusal(f"there is no {' or '.join(map(str, kinds))} '{name}'", spec.at, near)
 
 
 def _twice(what: str, at: Position, first: Position) -> Refusal:

@@ -42,7 +42,7 @@ def look_up(scope: Scope, node: tree.Name) -> Expression:
         return _predefined(scope, name, at)
     if owner and (name in owner.attributes or name in READABLE[owner.kind]):
         return field_of(scope, _self(scope, owner, at), name, at)
-    visible = [*scope.variables.maps, scope.world.structures, PREDEFINED]
+    visible = [list(scope.variables), scope.world.structures, PREDEFINED]
     visible += [owner.attributes, READABLE[owner.kind]] if owner else []
     raise Refusal(f"unknown name '{name}'", at, lambda: _hint(scope, name, chain(*visible)))
 

@@ -24,7 +24,6 @@ class World:
     structures: dict[str, Structure]
     helpers: dict[str, tree.Helper]
     recursive: set[str]
-    arriving: frozenset[str]  # the client types that a simulation creates
     versions: dict[object, Unit] = field(default_factory=dict)  # of helpers
     depth: int = 0  # of the checker's own recursion, through all the units that are under way
 

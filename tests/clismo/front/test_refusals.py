@@ -1,0 +1,72 @@
+"""Each `#! words` in refused.cases is one message on that line, and there are no others."""
+
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+from clismo.frontend import translate
+from clismo.syntax.diagnostics import ModelError
+from clismo.syntax.source import Source, read_source
+
+TEXT = Path(__file__).with_name("refused.cases").read_text(encoding="utf-8")
+PIECES = re.split(r"^### (.*)\n", TEXT, flags=re.M)
+
+
+@pytest.mark.parametrize("text", PIECES[2::2], ids=PIECES[1::2])
+def test_every_error_is_reported_at_its_line(text, refused):
+    wanted = [
+        (number, words.strip())
+        for number, line in enumerate(text.splitlines(), 1)
+        for words in line.split("#!")[1:]
+    ]
+    found = [(d.at.line, f"{d.message}; {d.hint}") for d in refused(text).diagnostics]
+    assert [line for line, _ in found] == [line for line, _ in wanted], found
+    for (_, message), (_, words) in zip(found, wanted, strict=True):
+        assert words in message
+        assert not message.endswith("None")
+
+
+def test_a_message_shows_the_line_with_a_caret_and_survives_pickling(refused):
+    error = pickle.loads(pickle.dumps(refused("client A:\n\tsize = sqr(2)  # \x1b[2J")))
+    assert str(error).splitlines() == [
+        "m.csm:2:9: error: unknown function 'sqr'",
+        "        size = sqr(2)  # ?[2J",
+        "               ^",
+        "  hint: did you mean 'sqrt'?",
+    ]
+
+
+def test_only_unused_near_misses_are_warned_about(compiled):
+    step = "step P:\n    servers = 1\n    queue_limt = 2\n    wait_targets = 1\n    colour = 1\n"
+    (warning,) = compiled(f"{step}    attend_client():\n        return wait_targets").warnings
+    assert (warning.at.line, warning.hint) == (3, "did you mean 'queue_limit'?")
+
+
+def test_a_file_needs_exactly_one_simulation_or_a_choice(compiled, refused):
+    with pytest.raises(ModelError, match="no simulation"):
+        translate(Source("m.csm", ""))
+    body = "    steps = [P]\n    time_limit = 1\n    initial(DefaultClient):\n        return 1\n"
+    two = f"simulation A:\n{body}simulation B:\n{body}"
+    assert "--simulation" in str(refused(two))
+    assert "no simulation 'C'" in str(refused(two, simulation="C"))
+    program = compiled(two, simulation="B").program
+    assert (program.simulation, program.structures["A"].functions) == ("B", ())
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (None, "cannot read"),
+        (b"\xff\xfe", "UTF-8"),
+        (b"a\0", "binary"),
+        (b"#" * 2**20, "too large"),
+    ],
+    ids=["missing", "not UTF-8", "binary", "large"],
+)
+def test_a_bad_file_is_refused(tmp_path, content, words):
+    if content:
+        (tmp_path / "m.csm").write_bytes(content)
+    with pytest.raises(ModelError, match=words):
+        read_source(tmp_path / "m.csm")
