@@ -79,7 +79,7 @@ def _place(layers: list[list[Box]]) -> None:
     _settle(layers[0], [0.0] * len(layers[0]))
     for _ in range(_SWEEPS):
         for layer in layers[1:]:
-            layer.sort(key=lambda box: _middle(box, box.before))
+            layer.sort(key=lambda box: (_middle(box, box.before), _middle(box, box.after)))
             _settle(layer, [_middle(box, box.before) for box in layer])
         for layer in layers[-2::-1]:
             _settle(layer, [_middle(box, box.after) for box in layer])

@@ -21,7 +21,7 @@ _COLOURS = {
 def draw(nodes: Sequence[Node], edges: Sequence[Edge], *, downward: bool = True) -> str:
     """At least one node. Without `downward`, the edges lead from left to right."""
     pen = _Pen(downward)
-    labels = [pen.turned(_width(e.label), _LINE if e.label else 0) for e in edges]
+    labels = [pen.turned(_label_width(e.label), _LINE) if e.label else (0, 0) for e in edges]
     boxes, routes = lay_out(
         [pen.turned(*_size(node)) for node in nodes],
         [(edge.source, edge.target, size) for edge, size in zip(edges, labels, strict=True)],
@@ -44,6 +44,10 @@ def draw(nodes: Sequence[Node], edges: Sequence[Edge], *, downward: bool = True)
 
 def _width(text: str) -> float:
     return _LETTER * sum(1 + (east_asian_width(letter) == "W") for letter in text)
+
+
+def _label_width(text: str) -> float:
+    return _width(text) + 12
 
 
 def _size(node: Node) -> tuple[float, float]:
@@ -84,7 +88,8 @@ class _Pen:
         if not words:
             return ""
         x, y = self.turned(box.along, box.across)
-        plate = _rectangle(x - _width(words) / 2, y - 7, _width(words), 14, 'rx="4" fill="#fff"')
+        width = _label_width(words)
+        plate = _rectangle(x - width / 2, y - 7, width, 14, 'rx="4" fill="#fff"')
         return plate + _text(x, y, words)
 
     def edge(self, edge: Edge, route: Sequence[Box]) -> str:

@@ -27,7 +27,7 @@ class Axis(NamedTuple):
 
 def finite(*values: ArrayLike) -> Floats:
     joined = np.concatenate([np.asarray(each, np.float64).ravel() for each in values])
-    return joined[np.abs(joined) < _LARGEST]
+    return np.compress(np.abs(joined) < _LARGEST, joined)
 
 
 def numeric(*values: ArrayLike, title: str = "", margin: float = 0.04) -> Axis:

@@ -43,4 +43,4 @@ class Levels(NamedTuple):
 def thinned(items: Ints, most: int, keep: int | None = None) -> Ints:
     """Evenly spaced items from the first to the last, and one that must be among them."""
     chosen = items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
-    return items[np.isin(items, chosen) | (items == keep)]
+    return np.compress(np.isin(items, chosen) | (items == keep), items)

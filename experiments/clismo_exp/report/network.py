@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from clismo_exp.answer.blocks import Line
+from clismo_exp.answer.measures import structures
 from clismo_exp.drawing import Edge, Node, draw
 from clismo_exp.report.axes import shortened
 from clismo_exp.report.parts import Figure, Part
@@ -22,29 +23,33 @@ def network(subject: Subject, replay: Replay) -> Iterator[Part]:
     bottleneck = busiest[0] if len(busiest) > 1 and working[busiest[0]] > 0 else None
     if bottleneck:
         yield Line(
-            f"The bottleneck is {bottleneck}: its servers are at work {working[bottleneck]:.0%} "
+            f"The bottleneck is {bottleneck}: its servers are occupied {working[bottleneck]:.0%} "
             f"of the time, and the mean wait there is {_wait(subject, bottleneck)}."
         )
-    shown = [step for step in subject.steps if step in busiest[:_MOST_STEPS]]
+    used = [step for step in busiest if subject.statistic(step, "arrived")] or busiest
+    shown = [step for step in subject.steps if step in used[:_MOST_STEPS]]
     nodes = [_step(subject, replay, step, step == bottleneck) for step in shown]
     nodes, edges = _with_flows(nodes, shown, replay.flows())
     note = "Arrows carry a share of all arrivals." if edges else "No flows were seen in the replay."
     if len(shown) < len(busiest):
         note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
-    # The style sheet shows the one that suits the screen.
-    downward = draw(nodes, edges)
-    across = draw(nodes, edges, downward=False) if len(shown) <= _LONGEST_LINE else downward
-    svg = f'<div class="scroll roomy">{across}</div><div class="scroll tight">{downward}</div>'
+    # A small graph is drawn both ways, and the style sheet shows the one that suits the screen.
+    ways = {"roomy": False, "tight": True} if len(shown) <= _LONGEST_LINE else {"scroll": True}
+    svg = "".join(
+        f'<div class="graph {style}">{draw(nodes, edges, downward=downward)}</div>'
+        for style, downward in ways.items()
+    )
     yield Figure(subject.name.capitalize(), svg, note, wide=True)
+    yield from structures(subject.manifest, subject.estimates)
 
 
 def _working(subject: Subject, step: str) -> float:
-    """Utilisation, less the time blocked: a blocked step is the bottleneck's victim."""
+    """Utilisation with repairs, but without blocking, which is a later step's doing."""
     used, busy, blocked, down = (
         subject.statistic(step, name)
         for name in ("utilization", "mean_busy", "mean_blocked", "mean_down")
     )
-    return used * (1 - blocked / (busy - down)) if used > 0 and busy > down else 0.0
+    return used * (busy - blocked) / (busy - down) if used > 0 and busy > down else 0.0
 
 
 def _wait(subject: Subject, step: str) -> str:
@@ -81,6 +86,9 @@ def _with_flows(boxes: list[Node], steps: list[str], flows: Flows) -> tuple[list
             nodes.append(Node("out" if target == "exit" else "lost", style="terminal"))
         share = flows[source, target] / arrivals
         label = f"{share:,.0%}" if share >= 0.0995 else f"{100 * share:.2g}%"
-        end = places.get(target, len(nodes) - 1)
-        edges.append(Edge(places[source], end, label, 1 + 3 * min(share, 1)))
+        start, end = places[source], places.get(target, len(nodes) - 1)
+        if start == end:
+            nodes[end] = nodes[end]._replace(lines=[*nodes[end].lines, f"{label} rejoin"])
+        else:
+            edges.append(Edge(start, end, label, 1 + 3 * min(share, 1)))
     return nodes, edges

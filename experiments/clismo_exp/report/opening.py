@@ -7,6 +7,7 @@ import numpy as np
 
 from clismo_exp.answer.blocks import Line
 from clismo_exp.answer.compose import compose
+from clismo_exp.answer.measures import structures
 from clismo_exp.report.parts import Part
 from clismo_exp.report.subject import Subject
 from clismo_exp.results.moments import Estimate
@@ -23,7 +24,10 @@ def opening(subject: Subject) -> Iterator[Part]:
         yield Line(f"The study is not finished ({status}), so the figures are partial.", "trouble")
     for trouble in filter(None, [manifest.error, *manifest.warnings]):
         yield Line(trouble[0].upper() + trouble[1:], "trouble")
+    under_diagram = list(structures(manifest, subject.estimates)) if subject.estimates else []
     for block in compose(subject.results)[1:]:
+        if block in under_diagram:
+            continue
         # Without figures yet, the terminal's answer line names the design that leads.
         if not (isinstance(block, Line) and block.tone == "answer"):
             yield block

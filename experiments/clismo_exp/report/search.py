@@ -66,7 +66,8 @@ def _progress(subject: Subject) -> Figure:
     chart.level(confirmed, OTHER)
     legend = [(MAIN, "best of the generation"), (FAINT, "mean of the generation")]
     legend += [(OTHER, "the answer, on fresh replications")] * bool(subject.estimates)
-    return Figure("Objective, generation by generation", chart.svg(), legend=legend, wide=True)
+    note = "Each meets new random numbers, so both lines swing together." * subject.manifest.random
+    return Figure("Objective by generation", chart.svg(), note, legend, wide=True)
 
 
 def _finalists(subject: Subject, counts: Floats, means: Floats) -> Listing:

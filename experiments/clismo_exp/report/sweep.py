@@ -47,7 +47,7 @@ def sweep(subject: Subject) -> Iterator[Part]:
     grid = sorted((each for each in grid if len(each.values) > 1), key=lambda a: -len(a.values))
     yield Line(
         "Bands and bars are 95% intervals. A paired difference compares two designs on the same "
-        "random numbers, so it is sharper than their own intervals suggest."
+        "random numbers, so it is usually sharper than their own intervals suggest."
     )
     if subject.manifest.options.scenarios or not grid:
         for each in *series, difference:
@@ -139,18 +139,17 @@ def _heat_map(
             continue
         column = int(np.searchsorted(columns, across.codes[design]))
         row = int(np.searchsorted(rows, up.codes[design]))
-        shade = 0.07 + 0.6 * int(np.searchsorted(ranks, mean)) / max(len(ranks), 1)
+        shade = 0.14 + 0.56 * int(np.searchsorted(ranks, mean)) / max(len(ranks), 1)
         style = "cell " + (FAINT if feasible[design] is False else MAIN)
         style += " chosen" * (design == subject.manifest.best)
         sides = (column - 0.49, column + 0.49), (row - 0.48, row + 0.48)
         chart.box(*sides, style, shade, series.text(design))
         if len(columns) <= _MOST_NUMBERS_ACROSS:
             chart.text(column, row, f"{mean:.3g}" if abs(mean) < 100 else number(mean), "ink")
-    note = f"Rows: {up.key}. Darker is higher"
-    note += f", from {number(ranks[0])} to {number(ranks[-1])}." if len(ranks) else "."
-    legend = [(FAINT, "infeasible")] * any(feasible[design] is False for design in designs)
+    legend = [(MAIN, f"{number(ranks[0])} (pale) to {number(ranks[-1])}")] if len(ranks) else []
+    legend += [(FAINT, "infeasible")] * any(feasible[design] is False for design in designs)
     legend += [("ring", "best")] * (subject.manifest.best is not None)
-    return Figure(series.title, chart.svg(), note, legend)
+    return Figure(series.title, chart.svg(), f"a row for each {up.key}", legend)
 
 
 def _cells(subject: Subject, levels: Levels, most_names: int | None = None) -> tuple[Ints, Axis]:

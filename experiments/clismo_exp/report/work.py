@@ -17,7 +17,8 @@ _SLOTS = 160
 _MOST_WORKERS = 24
 _MOST_TRACKS = 400
 _AT_EACH_END = 4
-_OPEN_LEVELS = 1
+_OPEN_LEVELS = 2
+_ROOT = -1  # the parent of a track that has none
 
 
 def work(subject: Subject) -> Iterator[Part]:
@@ -29,7 +30,7 @@ def work(subject: Subject) -> Iterator[Part]:
         if busy := _busy_shares(subject, edges):
             yield _timeline(busy, edges - edges[0])
     tree = _Tree(subject, tracks, parents)
-    yield Fold("The track tree", tree.folds(None, 0), counted(len(tracks), "track"), is_open=True)
+    yield Fold("The track tree", tree.folds(_ROOT, 0), counted(len(tracks), "track"), is_open=True)
 
 
 def _busy_shares(subject: Subject, edges: Floats) -> dict[str, Floats]:
@@ -49,7 +50,7 @@ def _time_since(moments: Floats, edges: Floats) -> Floats:
     """At each edge, the sum of the times since the moments that came before it."""
     moments = np.sort(moments)
     before = np.searchsorted(moments, edges)
-    return before * edges - np.append(0, np.cumsum(moments))[before]
+    return np.asarray(before * edges - np.append(0, np.cumsum(moments))[before], np.float64)
 
 
 def _timeline(busy: dict[str, Floats], edges: Floats) -> Figure:
@@ -74,24 +75,24 @@ class _Tree:
     """The top of the tree, with the first and last few children of each track."""
 
     def __init__(self, subject: Subject, tracks: Floats, parents: Floats) -> None:
-        order = np.lexsort((tracks, np.nan_to_num(parents, nan=-1)))
-        tracks, parents = tracks[order], np.nan_to_num(parents[order], nan=-1)
-        self._children: dict[int | None, tuple[list[int], int]] = {}
-        shown: list[int | None] = [None]
+        parents = np.nan_to_num(parents, nan=_ROOT)
+        order = np.lexsort((tracks, parents))
+        tracks, parents = tracks[order], parents[order]
+        self._children: dict[int, tuple[list[int], int]] = {}
+        shown = [_ROOT]
         for parent in shown:
-            key = -1 if parent is None else parent
-            children = tracks[slice(*np.searchsorted(parents, [key, key + 1]))]
+            children = tracks[slice(*np.searchsorted(parents, [parent, parent + 1]))]
             kept = np.delete(children, np.s_[_AT_EACH_END:-_AT_EACH_END]).astype(int).tolist()
             kept = kept if len(shown) < _MOST_TRACKS else []
             self._children[parent] = kept, len(children) - len(kept)
             shown += kept
         self._rows: dict[int, dict[str, Any]] = {}
         for batch in subject.results.batches("tracks"):
-            for at in np.flatnonzero(np.isin(to_numpy(batch.column("track")), shown[1:])):
+            for at in np.flatnonzero(np.isin(to_numpy(batch.column("track")), shown)):
                 (row,) = batch.slice(at, 1).to_pylist()
                 self._rows[row["track"]] = row
 
-    def folds(self, parent: int | None, level: int) -> list[Fold]:
+    def folds(self, parent: int, level: int) -> list[Fold]:
         kept, left_out = self._children[parent]
         folds = [self._fold(self._rows[track], level) for track in kept if track in self._rows]
         if left_out:

@@ -1,0 +1,150 @@
+import re
+
+import pyarrow.parquet as pq
+import pytest
+
+from clismo_exp.report import replay
+
+LINE = """\
+step Cut:
+    servers = 1
+    attend_client():
+        return exponential(mean=0.5)
+step Sew:
+    servers = 1
+    attend_client():
+        return exponential(mean=0.8)
+    ROUTE
+simulation Line:
+    steps = [Cut, Sew]
+    time_limit = 2000
+    arrive(DefaultClient):
+        return exponential(mean=1.25)
+"""
+
+# An infinite-server queue in all but name fills as 1 - exp(-t / 40).
+SLOW_START = """\
+step Hall:
+    servers = 0
+    attend_client():
+        return 1
+    patience():
+        return exponential(mean=40)
+simulation Slow:
+    steps = [Hall]
+    time_limit = 1000
+    arrive(DefaultClient):
+        return exponential(rate=2)
+"""
+
+
+def first_number(text):
+    return float(re.search(r" is (-?[\d,.]+) ±", text)[1].replace(",", ""))
+
+
+def mean_of(results, column, design):
+    rows = pq.read_table(results.folder / "replications").to_pandas()
+    return rows[rows.design == design][column].mean()
+
+
+def test_a_run_opens_with_its_answer_and_has_every_part(shop, run_study, report_of):
+    results = run_study(shop, seed=7, set={"Shop.longest": 0.001})
+    page = report_of(results)
+    assert first_number(page.sentence) == pytest.approx(mean_of(results, "objective", 0), abs=0.06)
+    assert "“quick” is broken" in page.sentence
+    assert list(page.sections) == ["answer", "flow", "measures", "queues", "work", "model"]
+    assert "seed 7" in page.text("model")
+    assert "servers = 3 # the tills" in page.text("model")
+    assert "Desk.p99_wait" in page.text("measures")
+    assert not re.search(r"<script|src=|href=\"[^#]|\bnan\b", page.html)
+
+
+def test_a_search_is_compared_with_the_model_as_written(shop, run_study, report_of):
+    results = run_study(shop, mode="optimize", budget=400, set={"Shop.demand": 3.5})
+    page, best = report_of(results), results.manifest.best
+    gain = mean_of(results, "objective", 0) - mean_of(results, "objective", best)
+    said = re.search(r": ([\d.]+) ± [\d.]+ lower than in the model as written", page.sentence)
+    assert float(said[1]) == pytest.approx(gain, abs=0.06)
+    assert f"Desk.servers = {results.best['Desk.servers']}" in page.sentence
+    assert f"{best} winner" in page.text("search")
+    assert page.sections["search"].count("<figure") == 3
+
+
+def test_a_search_without_a_feasible_design_says_so(shop, run_study, report_of):
+    results = run_study(shop, mode="optimize", budget=200, set={"Shop.longest": -1})
+    assert report_of(results).sentence.startswith("No design is feasible.")
+
+
+def test_a_grid_has_a_cell_for_each_design(shop, run_study, report_of):
+    results = run_study(shop, sweep={"Desk.servers": "3..6", "Desk.speed": "1,1.5"})
+    page = report_of(results)
+    heat_map = page.sections["sweep"].split("<figure")[1]
+    cells = re.findall(r"<rect[^>]*><title>design (\d+): ([\d.]+)", heat_map)
+    assert {int(design): float(mean) for design, mean in cells} == pytest.approx(
+        {design: mean_of(results, "objective", design) for design in range(8)}, abs=0.06
+    )
+    assert "paired difference from design 0" in page.text("sweep")
+
+
+def test_a_large_sweep_stays_small(shop, run_study, report_of):
+    sweep = {"Desk.servers": "3..52", "Desk.speed": "1..2:0.02", "Shop.demand": "1,2"}
+    page = report_of(run_study(shop, sweep=sweep, replications=2, set={"Shop.time_limit": 2}))
+    assert len(page.html) < 1_500_000
+    assert "Shop.demand" in page.text("sweep")
+
+
+def test_failed_designs_do_not_stop_the_report(loop, run_study, report_of):
+    page = report_of(run_study(loop, sweep={"A.queue_limit": "0..3"}))
+    assert "deadlock" in page.text("answer")
+
+
+def test_a_failed_study_has_a_report(shop, clismo_cli, tmp_path):
+    clismo_cli("run", shop, "--set", "Shop.trap=1", "--out", "failed", status=1)
+    assert clismo_cli("report", "failed").output.strip() == "failed/report.html"
+    assert "by zero" in (tmp_path / "failed/report.html").read_text(encoding="utf-8")
+
+
+def test_a_report_from_the_parts_alone_says_that_it_is_partial(shop, run_study, report_of):
+    results = run_study(shop, sweep={"Desk.servers": "3..5"})
+    for name in "summary", "comparisons":
+        (results.folder / f"{name}.parquet").unlink()
+    results.manifest.status, results.manifest.best = "running", None
+    results.manifest.write(results.folder)
+    page = report_of(results)
+    assert "not finished" in page.text("answer")
+    assert page.sentence.startswith("Over 3 designs")
+
+
+def test_other_folders_are_refused(clismo_cli):
+    assert "not a result folder" in clismo_cli("report", ".", status=2).output
+
+
+@pytest.mark.parametrize(
+    ("route", "repeats"), [("", 0), ("return Cut if rand() < 0.1 else exit", 11)]
+)
+def test_the_diagram_has_flows_and_the_bottleneck(
+    route, repeats, write_model, run_study, report_of
+):
+    model = write_model(LINE.replace("ROUTE", route and f"route():\n        {route}"))
+    page = report_of(run_study(model))
+    assert "The bottleneck is Sew" in page.text("flow")
+    picture = page.sections["flow"].split("</svg>")[0]
+    flows = sorted(map(float, re.findall(r">([\d.]+)%<", picture)))
+    expected = [repeats] * bool(repeats) + [100, 100, 100 + repeats]
+    assert flows == pytest.approx(expected, abs=1.5)
+
+
+def test_a_warmup_is_suggested_until_it_is_long_enough(write_model, run_study, report_of):
+    model = write_model(SLOW_START)
+    text = report_of(run_study(model)).text("queues")
+    assert 75 <= float(re.search(r"set warmup = (\d+)", text)[1]) <= 300
+    text = report_of(run_study(model, set={"Slow.warmup": 300})).text("queues")
+    assert "warm-up ends" in text
+    assert "too short" not in text
+
+
+def test_a_long_replication_is_replayed_in_part(write_model, run_study, report_of, monkeypatch):
+    monkeypatch.setattr(replay, "_LONGEST_REPLICATION", 200)
+    text = report_of(run_study(write_model(SLOW_START))).text("queues")
+    assert "only their beginning" in text
+    assert "MSER-5" not in text
