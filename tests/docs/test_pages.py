@@ -1,0 +1,123 @@
+"""Runs the examples of each page, in order, in a scratch folder.
+
+A fenced block's first line says what is done with it:
+
+    clismo          a whole model, which must run
+    sh, python      run; a page's Python blocks share their names
+    sh cluster      needs a cluster, so only the options of its clismo-exp commands are parsed
+    text            not run
+    title="NAME"    after any language: saved under that name
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import clismo
+from clismo.frontend import simulation_names
+from clismo.syntax.source import read_source
+from clismo_exp.cli.main import main
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^( *)```([^\n]*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+TITLE = re.compile(r' title="(.+)"')
+INSTALLING = re.compile(r"^(make|git|pip) .*$", re.MULTILINE)
+USES_RAY = re.compile(r"submit|Ray|\bray\b")
+
+
+class Block(NamedTuple):
+    kind: str
+    title: str | None
+    text: str
+    line: int
+
+
+def blocks_of(page):
+    text = page.read_text(encoding="utf-8")
+    for found in FENCE.finditer(text):
+        indent, info, body = found.groups()
+        title = TITLE.search(info)
+        body = re.sub(f"(?m)^{indent}", "", body)
+        line = text.count("\n", 0, found.start()) + 1
+        yield Block(TITLE.sub("", info), title and title[1], body, line)
+
+
+def with_marks(page):
+    uses_ray = any(b.kind in ("sh", "python") and USES_RAY.search(b.text) for b in blocks_of(page))
+    return pytest.param(page, id=page.name, marks=[pytest.mark.xdist_group("ray")] * uses_ray)
+
+
+def run_model(path):
+    for simulation in simulation_names(read_source(path)):
+        model = clismo.load(path, simulation=simulation)
+        assert not model.warnings
+        assert model.run()[f"{simulation}.arrived"] > 0
+
+
+def run_commands(text):
+    script = INSTALLING.sub("", text)
+    done = subprocess.run(
+        ["bash", "-exo", "pipefail", "-c", script], capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def parse_commands(text):
+    for line in text.replace("\\\n", " ").splitlines():
+        match shlex.split(line, comments=True):
+            case ["clismo-exp", name, *words]:
+                main.get_command(None, name).make_context(name, words)
+
+
+def run_block(block, page, names):
+    path = Path(block.title or f"line-{block.line}.csm")
+    if block.title or block.kind == "clismo":
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(block.text, encoding="utf-8")
+    match block.kind:
+        case "clismo":
+            run_model(path)
+        case "sh":
+            run_commands(block.text)
+        case "sh cluster":
+            parse_commands(block.text)
+        case "python":
+            exec(compile("\n" * block.line + block.text, page, "exec"), names)
+        case _:
+            assert block.title or block.kind == "text", f"unknown kind of block {block.kind!r}"
+
+
+@pytest.mark.parametrize("page", [with_marks(page) for page in PAGES if any(blocks_of(page))])
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    names = {"__name__": "__main__"}
+    for block in blocks_of(page):
+        try:
+            run_block(block, page, names)
+        except Exception as error:
+            error.add_note(f"in the block at {page.name}:{block.line}")
+            raise
+
+
+def prose_of(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "code", prose_of(page))
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)$", prose_of(target))
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
