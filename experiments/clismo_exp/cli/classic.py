@@ -34,15 +34,15 @@ def main(file: Path, dump: bool, verbose: bool) -> None:
 
 def _run_file(file: Path, dump: bool, verbose: bool) -> None:
     from clismo.frontend import simulation_names
-
     from clismo.syntax.parser import parse
-    from clismo.syntax.saved import to_json
     from clismo.syntax.source import read_source
     from clismo_exp.study import prepare
 
     source = read_source(file)
     if dump:
-        click.echo(to_json(parse(source)))
+        from clismo_exp.explain.syntax import show_tree
+
+        click.echo(show_tree(parse(source), None, "text"))
     names: list[str | None] = [*simulation_names(source)] or [None]
     studies = [prepare(source, Options(simulation=name), file.parent) for name in names]
     for warning in dict.fromkeys(each for study in studies for each in study.model.warnings):

@@ -37,6 +37,10 @@ def test_each_simulation_runs_once(write_model):
     assert long.endswith("Total time: 12.0\nClients attended: 3\n")
 
 
+def test_the_tree_is_dumped_before_the_run(write_model):
+    assert "attend_client" in classic("-d", write_model(TWO)).partition("Simulation Short")[0]
+
+
 def test_a_search_writes_a_model_that_runs(loop, write_model):
     text = Path(loop).read_text() + '    mode = "optimize"\n    budget = 100\n'
     assert "A.queue_limit = 2" in classic(write_model(text))
