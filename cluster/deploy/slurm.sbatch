@@ -24,28 +24,33 @@ export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0
 head=$(hostname --ip-address | cut -d' ' -f1)
 port=$((20000 + SLURM_JOB_ID % 10000))
 scratch=$(mktemp -d /tmp/ray.XXXXXX)  # short, for the paths of Ray's sockets
-trap 'rm -rf "$scratch"' EXIT
 
+# Ray opens its temporary folder to all, so on each node it lies inside a private one.
+node() {
+    (umask 077 && mkdir -p "$scratch")
+    exec ray start --block --num-cpus="$SLURM_CPUS_ON_NODE" --num-gpus=0 \
+        --resources='{"TPU": 0}' "$@"
+}
+export -f node
+export scratch
+
+# This script runs on the first node, which is the head.
 # Ray asks cloud metadata servers where it runs unless its home holds this file.
 echo '{}' >"$scratch/ray_bootstrap_config.yaml"
-node=(--block --num-gpus=0 --resources='{"TPU": 0}')
-
-# This script runs on the first node, which is the head. Slurm ends all of Ray with the job.
-HOME=$scratch ray start --head "${node[@]}" --node-ip-address="$head" --port="$port" \
-    --num-cpus="$SLURM_CPUS_ON_NODE" --include-dashboard=false --temp-dir="$scratch/r" &
+HOME=$scratch node --head --node-ip-address="$head" --port="$port" --include-dashboard=false \
+    --temp-dir="$scratch/r" &
+head_process=$!
+trap 'set +e; kill "$head_process"; wait "$head_process"; rm -rf "$scratch"' EXIT
 for _ in $(seq 120); do
     [[ -s $scratch/r/ray_current_cluster ]] && break
     sleep 1
 done
 
-# The other nodes join as they come up; losing one does not end the job.
+# The other nodes join as they come up; losing one does not end the job. Slurm stops them.
 others=$((SLURM_JOB_NUM_NODES - 1))
 if ((others > 0)); then
-    # shellcheck disable=SC2016  # each node counts its own CPUs
     srun --nodes="$others" --ntasks="$others" --exclude="$SLURMD_NODENAME" --whole \
-        --no-kill --kill-on-bad-exit=0 --wait=0 \
-        bash -c 'exec ray start "$@" --num-cpus="$SLURM_CPUS_ON_NODE"' ray \
-        "${node[@]}" --address="$head:$port" &
+        --no-kill --kill-on-bad-exit=0 --wait=0 bash -c "node --address=$head:$port" &
 fi
 
 if [[ -e $out/manifest.json ]]; then

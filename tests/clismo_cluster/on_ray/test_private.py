@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from clismo_cluster import (
     wait,
     worker_state,
 )
+from clismo_cluster.on_ray.access import private_environment
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -135,6 +137,25 @@ def test_a_default_run_touches_only_loopback_and_no_module_of_the_user_s(tmp_pat
     addresses = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', calls))
     assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert "htons(53)" not in calls
+
+
+BESIDE = """
+import pathlib, sys, ray
+from clismo_cluster import Driver, Leaf, RayExecutor, Target
+from clismo_cluster.on_ray.session import start_private
+start_private(1, pathlib.Path(sys.argv[1]))
+kept = ray.put("theirs")
+with RayExecutor(Target(workers=1)) as executor:
+    print(Driver(executor).run(Leaf(str, "ours")).value)
+print(ray.get(ray.remote(lambda value: value).remote(kept)))
+"""
+
+
+def test_the_user_s_own_ray_session_is_left_alone():
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        command = [sys.executable, "-c", BESIDE, folder]
+        output = subprocess.check_output(command, env=private_environment(), text=True, timeout=300)
+    assert output.split()[-2:] == ["ours", "theirs"]
 
 
 def test_a_closed_port_is_explained():
