@@ -1,4 +1,4 @@
-"""Checks that a program keeps the IR's rules. A breach is a fault of the compiler, not the model."""
+"""Checks that a program keeps the IR's rules. A breach is the compiler's fault."""
 
 import re
 from collections.abc import Iterator
@@ -119,7 +119,7 @@ def _of_function(function: Function, program: Program) -> Iterator[str]:
     yield from _of_block(function.body, in_loop=False)
     defined = {param.name: param for param in function.params}
     for statement in walk(function.body):
-        operands = []
+        operands: list[Const | Var] = []
         match statement:
             case Call(target, _, args):
                 operands += args

@@ -23,7 +23,7 @@ def complete():
         text = textwrap.dedent(text) + "\n"
         if "+M:\n" in text:
             before, after = text.split("+M:\n")
-            members, newline, rest = after.partition("\n\n")
+            members, _, rest = after.partition("\n\n")
             text = f"{before}simulation M:\n{members}\n{SIMULATION.partition(chr(10))[2]}{rest}"
         text += STEP * ("step P:" not in text)
         return text + SIMULATION * ("simulation " not in text)

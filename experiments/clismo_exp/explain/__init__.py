@@ -1,0 +1,1 @@
+"""The compiler's stages, as text, JSON and pictures."""
