@@ -12,7 +12,7 @@ from clismo_exp.report.parts import Part
 from clismo_exp.report.subject import Subject
 from clismo_exp.results.moments import Estimate
 from clismo_exp.results.verdicts import verdict
-from clismo_exp.results.wording import assignments, counted, interval, number
+from clismo_exp.results.wording import assignments, counted, interval
 
 _LONGEST_DESIGN = 110
 
@@ -50,6 +50,8 @@ def _sentence(subject: Subject) -> str:
     if manifest.best is None and manifest.kind == "sweep":
         return _range(subject, measure, what)
     values = _design(subject, subject.design)
+    if manifest.best is None and manifest.status != "done":
+        return f"So far, with {values}, {figure}."
     if manifest.best is None:
         return f"No design is feasible. The nearest miss is {values}, where {figure}."
     which = "first feasible" if manifest.options.first else "best"
@@ -96,12 +98,15 @@ def _range(subject: Subject, measure: str, what: str) -> str:
         for d in (np.nanargmin(means), np.nanargmax(means))
     )
     designs = counted(int(np.count_nonzero(~np.isnan(means))), "design")
-    first = number(subject.estimates[measure].mean)
-    return f"Over {designs}, {what} runs from {lowest} to {highest}; in design 0 it is {first}."
+    if lowest == highest:
+        return f"Over {designs}, {what} is always {_with_interval(subject.estimates[measure])}."
+    return f"Over {designs}, {what} runs from {lowest} to {highest}."
 
 
 def _broken(subject: Subject) -> str:
-    verdicts = {r["name"]: verdict(subject.estimates[r["slack"]]) for r in subject.requirements}
+    verdicts = {
+        r["name"]: verdict(subject.estimates[r["slack"]]) for r in subject.manifest.requirements
+    }
     return "".join(
         f" The requirement “{name}” is {word}."
         for name, word in verdicts.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,10 @@ class Subject:
         best, finalists = self.manifest.best, self.manifest.finalists
         self.design = next(iter(finalists), 0) if best is None else best
         found = results.estimates({0, self.design})
+        if not found:  # design 0 failed, or was passed over
+            for batch in islice(results.batches("summary", ["design"]), 1):
+                self.design = int(to_numpy(batch.column("design"))[0])
+                found = results.estimates([self.design])
         self.estimates: Estimates = found.get(self.design, {})
         self.baseline: Estimates = found.get(0, {}) if self.design else {}
 
@@ -33,11 +38,9 @@ class Subject:
     def main_measures(self) -> dict[str, str]:
         """The titles of the columns that the study is about."""
         titles = {name: name for name in self.manifest.headline}
-        return titles | {each["left"]: f"require({each['name']})" for each in self.requirements}
-
-    @property
-    def requirements(self) -> list[dict[str, str]]:
-        return self.manifest.requirements
+        return titles | {
+            each["left"]: f"require({each['name']})" for each in self.manifest.requirements
+        }
 
     def statistic(self, structure: str, name: str) -> float:
         return self.estimates[self.manifest.column(structure, name)].mean

@@ -42,7 +42,7 @@ def sweep(subject: Subject) -> Iterator[Part]:
     designs = subject.results.designs
     if subject.design >= designs.num_rows:
         return
-    series, difference = _series(subject)
+    series, differences = _series(subject)
     grid = [Levels.of(key, designs[key].to_pylist()) for key in subject.manifest.varied]
     grid = sorted((each for each in grid if len(each.values) > 1), key=lambda a: -len(a.values))
     yield Line(
@@ -50,7 +50,7 @@ def sweep(subject: Subject) -> Iterator[Part]:
         "random numbers, so it is usually sharper than their own intervals suggest."
     )
     if subject.manifest.options.scenarios or not grid:
-        for each in *series, difference:
+        for each in series + differences:
             yield _rows(subject, each, designs["name"].to_pylist())
         return
     has_family = len(grid) == 2 and len(grid[1].values) <= len(COLOURS)
@@ -59,16 +59,19 @@ def sweep(subject: Subject) -> Iterator[Part]:
     feasible = designs["feasible"].to_pylist()
     for each in series if len(grid) > 1 else ():
         yield _heat_map(subject, each, grid, feasible)
-    for each in *series, difference:
+    for each in series + differences:
         if has_family:
             yield _curves(subject, each, grid, grid[0], grid[1])
         else:
             yield from (_curves(subject, each, grid, along) for along in grid[:_MOST_ATTRIBUTES])
 
 
-def _series(subject: Subject) -> tuple[list[Series], Series]:
+def _series(subject: Subject) -> tuple[list[Series], list[Series]]:
     names = list(subject.main_measures)[:_MOST_MEASURES]
-    limits = {each["left"]: subject.estimates[each["right"]].mean for each in subject.requirements}
+    limits = {
+        each["left"]: subject.estimates[each["right"]].mean
+        for each in subject.manifest.requirements
+    }
     series = [
         Series(subject.main_measures[name], figures, limits.get(name, np.nan))
         for name, figures in zip(names, subject.intervals("summary", names), strict=True)
@@ -76,9 +79,11 @@ def _series(subject: Subject) -> tuple[list[Series], Series]:
     # An objective such as a head count has no noise to pair away.
     paired = next((name for name in names if subject.estimates[name].sd > 0), names[0])
     differences = subject.intervals("comparisons", [paired])[0]
+    if np.isnan(differences).all():
+        return series, []
     differences[:, 0] = 0
     title = f"{subject.main_measures[paired]}, paired difference from design 0"
-    return series, Series(title, differences, 0.0)
+    return series, [Series(title, differences, 0.0)]
 
 
 def _slice(subject: Subject, grid: Sequence[Levels], *free: Levels | None) -> Ints:

@@ -96,6 +96,14 @@ def test_a_large_sweep_stays_small(shop, run_study, report_of):
 def test_failed_designs_do_not_stop_the_report(loop, run_study, report_of):
     page = report_of(run_study(loop, sweep={"A.queue_limit": "0..3"}))
     assert "deadlock" in page.text("answer")
+    assert "flow" in page.sections
+
+
+def test_without_design_0_the_first_with_figures_is_shown(shop, run_study, report_of):
+    results = run_study(shop, sweep={"Shop.most_tills": "1,5"}, set={"Shop.longest": 0}, first=True)
+    page = report_of(results)
+    assert "Design 1" in page.text("flow")
+    assert "difference from design 0" not in page.text("sweep")
 
 
 def test_a_failed_study_has_a_report(shop, clismo_cli, tmp_path):
