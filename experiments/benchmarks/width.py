@@ -103,7 +103,14 @@ def column(folder: Path) -> Rows:
     for name, file in ("run", "work.csv"), ("run", "work.parquet"), ("submit", "work.parquet"):
         (folder / "data.csm").write_text(models.resampling(file))
         clismo.load(folder / "data.csm").compile()
-        words = [_BIN / "clismo-exp", name, "data.csm", "--no-report", "--sweep"]
+        words = [
+            _BIN / "clismo-exp",
+            name,
+            "data.csm",
+            "--no-report",
+            "--replications=1",
+            "--sweep",
+        ]
         one, many = (
             command_seconds([*words, f"Desk.servers=1..{last}"], folder) for last in (1, 200)
         )
