@@ -135,7 +135,9 @@ def prepare(
     _check(model, options, kind, grid)
     precision = float(setting("precision")) if model.random else 0.0
     least = LEAST_FOR_ANSWER if kind == "search" else LEAST_FOR_PRECISION if precision else 1
-    replications = max(least, int(setting("replications"))) if model.random else 1
+    asked = options.replications or model.program.attributes[f"{model.name}.replications"].declared
+    repeats = model.random or (asked and kind != "search")
+    replications = max(least, int(setting("replications"))) if repeats else 1
     check_count("replications", replications, 1, MAX_REPLICATIONS)
     budget = min(max(replications, int(setting("budget"))), MAX_REPLICATIONS)
     return Study(model, options, kind, grid, int(setting("seed")), replications, precision, budget)

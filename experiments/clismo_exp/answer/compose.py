@@ -30,7 +30,7 @@ def compose(results: Results, design: int | None = None, everything: bool = Fals
     else:
         blocks += _sweep(results) if manifest.kind == "sweep" else _search(results)
     if not manifest.random:
-        blocks.append(Line("The model has no randomness, so each design is run once.", "aside"))
+        blocks.append(Line("The model has no randomness, so one replication is exact.", "aside"))
     elif manifest.kind != "search" and 0 < manifest.done == results.count_designs():
         blocks.append(Line("One replication gives no interval.", "aside"))
     elif any(isinstance(block, Listing) for block in blocks):

@@ -1,6 +1,7 @@
 """`clients/`: a row for each visit, from running the stored replications again with the log on."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -68,8 +69,7 @@ class ClientLog:
             with table_writer(
                 path, _WRITTEN, repetitive=_REPETITIVE, rising=_RISING, compression="none"
             ) as writer:
-                for table in _grouped(self._visits(chain([first], pieces))):
-                    writer.write_table(table)
+                _write_meanwhile(writer, _grouped(self._visits(chain([first], pieces))))
                 add_note(writer, self._position)
 
     def _skip_stored(self) -> None:
@@ -124,6 +124,16 @@ class ClientLog:
         if column not in self._labels or self._labels[column][0] != labels:
             self._labels[column] = list(labels), from_values(labels or [""], pa.string())
         return self._labels[column][1]
+
+
+def _write_meanwhile(writer: Any, tables: Iterator[pa.Table]) -> None:
+    """Each table is written while the next is simulated; both release the GIL."""
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(lambda: None)
+        for table in tables:
+            writing.result()
+            writing = pool.submit(writer.write_table, table)
+        writing.result()
 
 
 def _grouped(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:

@@ -96,6 +96,11 @@ def test_without_randomness_one_replication_is_exact_and_no_name_is_hidden(write
     assert (row["Desk.served"], row["statistic.Desk.served"]) == (8, 10)
 
 
+def test_replications_that_are_asked_for_are_run_also_without_randomness(write_model, run_study):
+    results = run_study(write_model(CLOCKWORK), replications=5)
+    assert results.estimate("Shop.mean_time") == (5, 2, 0, 2, 2)
+
+
 @pytest.mark.parametrize(
     ("settings", "warned"),
     [
