@@ -25,6 +25,8 @@ def parse(source: Source) -> tree.Module:
             from clismo.syntax.saved import from_json
 
             return _within_depth(from_json(source.text))
+        if "\r" in source.text.strip() and "\n" not in source.text:
+            raise Refusal("the lines end in CR alone", START, "save the file with LF or CRLF")
         module = _within_depth(parser.module(outline(source.text)))
     except Refusal as refusal:
         raise ModelError(source, [*parser.errors, refusal.diagnostic()]) from None

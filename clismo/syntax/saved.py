@@ -22,7 +22,7 @@ _CLASSES = {
 
 
 def to_json(node: tree.Node) -> str:
-    return json.dumps(_encode(node), ensure_ascii=False)
+    return json.dumps(_encode(node))
 
 
 def from_json(text: str) -> tree.Module:

@@ -70,3 +70,8 @@ def test_a_bad_file_is_refused(tmp_path, content, words):
         (tmp_path / "m.csm").write_bytes(content)
     with pytest.raises(ModelError, match=words):
         read_source(tmp_path / "m.csm")
+
+
+def test_old_mac_line_ends_are_named():
+    with pytest.raises(ModelError, match="CR alone"):
+        translate(Source("m.csm", "# a comment\rclient A:\r    pass\r"))
