@@ -120,32 +120,48 @@ def _impatient(workload: Workload) -> Tally:
 
 
 def _rota(workload: Workload) -> Tally:
+    """Counting the servers on duty is faster than a Resource whose capacity changes."""
     gap, rota, shift_length = 1 / workload.rate, workload.rota, workload.shift_length
 
     class Shifts(Tally):
         queue: cb.Store[float]
-        duty: cb.Resource
+        calls: cb.Container
+        free: int = 0
+        resting: int = 0
+        waiting: int = 0
 
         @cb.process
         def source(self):
             while True:
                 cb.hold(random.exponential(gap))
+                self.waiting += 1
                 self.queue.put(cb.now())
 
         @cb.process
         def shifts(self):
             while True:
                 for count in rota:
-                    self.duty.set_capacity(count)
+                    self.free += count
+                    if self.resting:
+                        self.calls.put(self.resting)
+                        self.resting = 0
                     cb.hold(shift_length)
+                    self.free -= count
 
         @cb.process(copies=max(rota))
         def server(self):
             while True:
                 arrival = self.queue.get()
-                self.duty.acquire()
+                self.waiting -= 1
+                while self.free <= 0:
+                    self.resting += 1
+                    self.calls.get(1)
+                self.free -= 1
                 cb.hold(random.exponential(1.0))
-                self.duty.release()
+                self.free += 1
+                if self.resting and not self.waiting:
+                    self.resting -= 1
+                    self.calls.put(1)
                 self.served += 1
                 self.completed += 1
                 self.total_time += cb.now() - arrival
