@@ -117,7 +117,7 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "code", prose_of(page))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
-        assert target.exists()
+        assert target.exists(), f"{page.name} links to {file}"
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)$", prose_of(target))
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
