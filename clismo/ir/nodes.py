@@ -4,7 +4,7 @@ Operands have exactly the types that their operation takes; `to_float` is the on
 
 A list operand is a reference. The list belongs to the attribute that holds it, or to the
 statement that made it, and lasts until that statement runs again. So lowering binds a user's
-list variable once, with `make_list`, and changes it only in place (`assign`, `append`, `set_at`);
+list variable once, to a new list, and changes it only in place (`assign`, `append`, `set_at`);
 it copies a helper's result at once, and any reference that must outlive a change.
 """
 
@@ -15,12 +15,10 @@ from typing import TypeAlias
 from clismo.semantics.types import Scalar, Type
 from clismo.syntax.position import Position
 
-EXIT = "exit"
-
 
 @dataclass(frozen=True, slots=True)
 class Const:
-    """A scalar. A structure is given by its name, and the step `exit` by `EXIT`."""
+    """A scalar. A structure is given by its name, and the step `exit` too."""
 
     value: int | float | bool | str
     type: Scalar

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from clismo.ir.interpreter import Interpreter, Routine
-from clismo.ir.nodes import EXIT, Program
+from clismo.ir.nodes import Program
 from clismo.ir.state import State
 from clismo.model.analysis import derived_from, functions_named
 from clismo.model.configuration import Configuration, Reader
@@ -14,7 +14,7 @@ from clismo.model.design import Design, DesignError, Overlay, Value
 from clismo.model.draws import Asker, Chooser
 from clismo.model.values import coerce
 from clismo.semantics.types import STEP
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
 from clismo.syntax.diagnostics import error, suggest
 from clismo.syntax.source import Source
 

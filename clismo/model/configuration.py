@@ -5,12 +5,12 @@ from functools import lru_cache
 from operator import itemgetter, methodcaller
 from typing import Any, TypeAlias, TypeVar
 
-from clismo.ir.nodes import EXIT, Program
+from clismo.ir.nodes import Program
 from clismo.model.design import DesignError, Overlay
 from clismo.model.settings import RunSettings, StepSettings
 from clismo.model.validation import OF_THE_OWNER, Validation
 from clismo.semantics.types import SIMULATION, STEP
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
 from clismo.syntax.diagnostics import error
 from clismo.syntax.source import Source
 

@@ -1,5 +1,6 @@
 """From a file or a string to a model."""
 
+import gc
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,8 +49,14 @@ def loads(
 def _build(
     source: Source, simulation: str | None, settings: Mapping[str, str], varied: Varied, data: Data
 ) -> Model:
-    translation = translate(source, simulation=simulation, settings=settings, varied=varied)
+    # Nearly all that is made here lives on, and collecting meanwhile doubles a large model's time.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
+        translation = translate(source, simulation=simulation, settings=settings, varied=varied)
         return Model(source, translation, data, settings, varied)
     except RunError as fault:
         raise ModelError(source, [error(fault.message, fault.at)]) from None
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from clismo.ir.nodes import EXIT, Program
+from clismo.ir.nodes import Program
 from clismo.ir.operations.limits import MAX_INT
 from clismo.model.settings import RunSettings, StepSettings
 from clismo.semantics.types import SERVER, STEP, ListOf
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
 from clismo.syntax.diagnostics import Diagnostic, error, suggest
 
 MAX_SERVERS = 1_000_000

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
-from clismo.ir.nodes import EXIT, Program
+from clismo.ir.nodes import Program
 from clismo.ir.operations.limits import MAX_INT, MIN_INT
 from clismo.semantics.types import BOOL, FLOAT, INT, STEP, STR, ListOf, Type
+from clismo.semantics.vocabulary import EXIT
 from clismo.syntax.literals import write_literal
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clismo.engine import hooks
-from clismo.ir.nodes import EXIT, Attribute, Call, Const, Function, Program, walk
+from clismo.ir.nodes import Attribute, Call, Const, Function, Program, walk
 from clismo.semantics.types import STRUCTURE_KINDS, ListOf, Scalar, Type
+from clismo.semantics.vocabulary import EXIT
 
 
 class Field(NamedTuple):

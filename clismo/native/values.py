@@ -10,11 +10,11 @@ from clismo.engine import hooks
 from clismo.engine.limits import MAX_STRING_BYTES
 from clismo.engine.state import NAMES_END, Instance, List
 from clismo.ir.faults import Fault
-from clismo.ir.nodes import EXIT
 from clismo.ir.operations import OperationError
 from clismo.native.frame import Symbols
 from clismo.native.writer import bits_of
 from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf, Scalar, Type
+from clismo.semantics.vocabulary import EXIT
 
 _STRING_OVERHEAD = 128
 

@@ -4,10 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from clismo.semantics.names import EXIT
 from clismo.semantics.typed import Attribute, Slot, Structure
 from clismo.semantics.types import CLIENT, SERVER, STEP, Scalar
-from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, Specs
+from clismo.semantics.vocabulary import (
+    DEFAULT_CLIENT,
+    ENGINE_ATTRIBUTES,
+    ENGINE_FUNCTIONS,
+    EXIT,
+    Specs,
+)
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import START, Refusal, suggest
 from clismo.syntax.position import Position

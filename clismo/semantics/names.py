@@ -11,12 +11,11 @@ from clismo.semantics.scope import Scope
 from clismo.semantics.statistics import READABLE
 from clismo.semantics.typed import Constant, Expression, Field, Mode
 from clismo.semantics.types import CLIENT, FLOAT, INT, STEP, Scalar, Type
-from clismo.semantics.vocabulary import ENGINE_FUNCTIONS
+from clismo.semantics.vocabulary import ENGINE_FUNCTIONS, EXIT
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.position import Position
 
-EXIT = "exit"
 GIVEN = ("self", "current_client")
 _NUMBERS = {"never": math.inf, "unlimited": math.inf, "pi": math.pi}
 PREDEFINED = (*GIVEN, *_NUMBERS, "time", "clients", EXIT)

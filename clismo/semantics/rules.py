@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from clismo.semantics.flow import a
-from clismo.semantics.names import EXIT
 from clismo.semantics.typed import Attribute, Structure, Unit
 from clismo.semantics.types import SERVER, SIMULATION, STEP, ListOf
-from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS
+from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EXIT
 from clismo.syntax.diagnostics import Diagnostic, Refusal, nearest
 
 _CLOSE = 0.8

@@ -19,6 +19,7 @@ from clismo.semantics.types import (
 )
 
 DEFAULT_CLIENT = "DefaultClient"
+EXIT = "exit"
 NUMBER = (INT, FLOAT)
 NUMBERS = (ListOf(INT), ListOf(FLOAT))
 

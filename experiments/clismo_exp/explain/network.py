@@ -4,10 +4,10 @@ import json
 import math
 from collections.abc import Iterator
 
-from clismo.ir.nodes import EXIT
 from clismo.model import Design, Model
 from clismo.semantics.checker import Checked
 from clismo.semantics.flow import may_of
+from clismo.semantics.vocabulary import EXIT
 from clismo_exp.drawing import Node
 from clismo_exp.explain.graph import Graph
 from clismo_exp.results.wording import counted, value_text

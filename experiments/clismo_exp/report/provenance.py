@@ -4,7 +4,6 @@ import platform
 from collections.abc import Iterator
 from dataclasses import asdict
 
-import llvmlite
 import numpy as np
 import pyarrow as pa
 
@@ -24,7 +23,7 @@ _SHORT_SOURCE = 60
 
 def provenance(subject: Subject) -> Iterator[Part]:
     manifest, defaults = subject.manifest, asdict(Options())
-    libraries = {"NumPy": np, "pyarrow": pa, "llvmlite": llvmlite}
+    libraries = {"NumPy": np, "pyarrow": pa}
     versions = [f"clismo-exp {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {module.__version__}" for name, module in libraries.items()]
     rows = [

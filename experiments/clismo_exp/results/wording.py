@@ -25,7 +25,7 @@ def interval(estimate: "Estimate", *, signed: bool = False) -> str:
     sign = "+" if signed and mean > 0 else ""
     if not half > 1e-10 * abs(mean):
         return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean))
-    places = 1 - math.floor(math.log10(half))
+    places = 1 - math.floor(math.log10(min(half, 1e300)))
     if not -9 < places < 9:
         return f"{sign}{mean:.6g} ± {half:.2g}"
     return f"{sign}{mean:z,.{max(places, 0)}f} ± {half:,.{max(places, 0)}f}"

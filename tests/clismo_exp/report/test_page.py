@@ -156,3 +156,8 @@ def test_a_long_replication_is_replayed_in_part(write_model, run_study, report_o
     text = report_of(run_study(write_model(SLOW_START))).text("queues")
     assert "only their beginning" in text
     assert "MSER-5" not in text
+
+
+def test_a_spread_beyond_the_range_of_floats_is_shown_as_such(write_model, run_study, report_of):
+    text = LINE.replace("ROUTE", "") + "    minimize():\n        return 1e305 * rand()\n"
+    assert "± inf" in report_of(run_study(write_model(text))).sentence
