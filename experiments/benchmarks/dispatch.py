@@ -25,14 +25,6 @@ from clismo_exp.study import load_study
 WORKERS = 2
 COSTS = {"20 microseconds": 20e-6, "1 millisecond": 1e-3, "1 second": 1.0}
 
-BARE_RAY = """
-import pathlib, ray, tempfile
-from clismo_cluster.on_ray.session import start_private
-with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-    start_private(2, pathlib.Path(folder))
-    ray.shutdown()
-"""
-
 
 def clients_for(model: Path, seconds: float) -> int:
     """The length of a replication that takes this long."""
@@ -62,15 +54,6 @@ def peer_rates(model: Path, cases: list[tuple[int, float]]) -> list[list[float]]
     return rates
 
 
-def start_up(model: Path, repeats: int) -> list[float]:
-    """Of a small `submit`, and of a script that only starts and stops as private a Ray."""
-    submit = [sys.executable, "-m", "clismo_exp.cli.main", "submit", model.name]
-    ours = min(command_seconds(submit, model.parent) for _ in range(repeats))
-    bare = [sys.executable, "-c", BARE_RAY]
-    theirs = min(command_seconds(bare, model.parent, private_environment()) for _ in range(repeats))
-    return [ours, theirs, ours - theirs]
-
-
 @click.command()
 @click.option("--seconds", default=4.0, help="The length of one measurement.")
 @click.option("--repeats", default=2, help="Measurements of ours; the best counts.")
@@ -96,8 +79,6 @@ def main(seconds: float, repeats: int, peers: bool) -> None:
         header = ["a replication", "two threads, replications a second", "two Ray workers"]
         header += ["one Ray task each", "Ray Tune"] * peers
         print_table("Throughput on Ray, as a share of that on threads", header, rows(model))
-        header = ["`submit` of a small study", "`ray.init` and `shutdown`", "difference"]
-        print_table("Start-up, in seconds", header, [start_up(model, repeats)])
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def replicate(clients: int, compiled: list[Any], replication: int) -> Any:
 
 
 def task_rate(clients: int, compiled: list[Any], count: int) -> float:
-    task = ray.remote(lambda i: replicate(clients, compiled, i))
+    task: Any = ray.remote(lambda i: replicate(clients, compiled, i))
     ray.get([task.remote(i) for i in range(WORKERS)])
     began = time.perf_counter()
     ray.get([task.remote(i) for i in range(count)])
@@ -44,7 +44,7 @@ def tune_rate(clients: int, compiled: list[Any], count: int, folder: Path) -> fl
         replicate(clients, compiled, config["replication"])
         return {"ended": time.time()}
 
-    results = tune.Tuner(
+    results: Any = tune.Tuner(
         tune.with_parameters(trial, compiled=compiled),
         param_space={"replication": tune.grid_search(list(range(count + WORKERS)))},
         tune_config=tune.TuneConfig(reuse_actors=True),

@@ -235,3 +235,10 @@ def test_several_statistics_merge_at_once_without_their_nulls():
     assert merged.sd == pytest.approx(np.nanstd(table, axis=0, ddof=1))
     for column in table[:, 1], table[50:70, 1]:
         assert Stats.of(column).sd == pytest.approx(np.nanstd(column, ddof=1))
+
+
+def test_an_abort_from_outside_cancels_what_runs_and_ignores_its_echo():
+    tree = Tree(wait([leaf()]))
+    [start] = starts(tree.demand(9))
+    assert Cancel(start.track) in tree.abort()
+    assert not tree.echo(start.track, answer(start)) and tree.result.state is ABORT

@@ -8,7 +8,7 @@ from time import monotonic, sleep
 from typing import Any
 
 import ray
-from ray._private import services
+from ray._private import services, utils
 from ray._private.node import Node
 from ray.autoscaler.sdk import request_resources
 from ray.exceptions import AuthenticationError
@@ -20,6 +20,7 @@ from clismo_cluster.on_ray.access import TOKEN_ADVICE
 from clismo_cluster.on_ray.census import KNOCK_SECONDS
 
 _DYING_SECONDS = 2
+_RAYLET_SECONDS = 10
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 _HTTP2_SETTINGS = b"\x04"  # the type of the frame that answers it
 
@@ -37,6 +38,7 @@ class Session:
 
     def open(self, folder: Path) -> None:
         if self._target.address == "local":
+            _hasten_start()
             start_private(local_workers(self._target.workers), folder)
             return
         _join(self._target.address)
@@ -67,6 +69,20 @@ def start_private(cpus: int, folder: Path) -> None:
         log_to_driver=False,
         _temp_dir=str(folder / "r"),  # Ray opens its folder to all; the one above stays shut
     )
+
+
+def _hasten_start() -> None:
+    """Ray looks for its raylet only once a second, and loads an agent that we do not use."""
+    start_processes = Node.start_ray_processes
+
+    def start_and_watch(node: Any) -> None:
+        start_processes(node)  # type: ignore[no-untyped-call]
+        deadline = monotonic() + _RAYLET_SECONDS
+        while not node.get_gcs_client().get_all_node_info() and monotonic() < deadline:
+            sleep(0.01)
+
+    Node.start_ray_processes = start_and_watch  # type: ignore[method-assign]
+    utils.get_dashboard_dependency_error = ImportError  # the agent then starts in its minimal form
 
 
 def _join(address: str) -> None:
