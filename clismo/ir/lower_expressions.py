@@ -69,7 +69,8 @@ def lower_action(
     """The callee and its operands. `first` is the first argument, if it is already lowered."""
     callee, changes = action.callee, frozenset[str]()
     if isinstance(callee, typed.Unit):
-        callee, changes = out.helpers[callee].function.name, out.helpers[callee].changes
+        helper = out.helpers[callee]
+        callee, changes = helper.function.name, helper.changes
     operands = _operands(out, action.arguments, action.types, first, changes)
     return callee, [operands[index] for index in action.order] if action.order else operands
 

@@ -23,7 +23,7 @@ def lower_block(out: Emitter, block: typed.Block, result: Type | None) -> None:
 def _statement(out: Emitter, node: typed.Statement, result: Type | None) -> None:
     match node:
         case typed.Return(at, value):
-            given = value and result and out.convert(lower_value(out, value), result, at)
+            given = out.convert(lower_value(out, value), result, at) if value and result else None
             out.block.append(Return(given, at))
         case typed.Appended(change=change) | (typed.Change() as change):
             lower_change(out, change)

@@ -35,8 +35,8 @@ def make_units(
     units = Units()
     for structure in found.structures.values():
         for attribute in structure.attributes.values():
-            if node := found.values.get(attribute) or _default(structure, attribute):
-                units.values[attribute] = _value(found, attribute, node, declares=True)
+            if value := found.values.get(attribute) or _default(structure, attribute):
+                units.values[attribute] = _value(found, attribute, value, declares=True)
     for key, text in settings.items():
         _set(found, units, key, text)
     for key, values in varied.items():
