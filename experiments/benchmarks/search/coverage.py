@@ -18,7 +18,6 @@ def covered(seed: int, keywords: dict, truth: Callable[[float], float]) -> tuple
         results = clismo_exp.optimize(
             MODEL,
             seed=seed,
-            budget=150,
             out=Path(scratch, "results"),
             workers=1,
             report=False,
@@ -31,6 +30,7 @@ def covered(seed: int, keywords: dict, truth: Callable[[float], float]) -> tuple
 
 def row(name: str, slope: float, precision: float | None, runs: int) -> list[object]:
     keywords = {"set": {"Hall.slope": slope}, "precision": precision}
+    keywords["budget"] = 400 if precision else 150  # it also bounds what precision may spend
     outcomes = [
         covered(seed, keywords, lambda knob: 1 + slope * (knob - 0.3) ** 2) for seed in range(runs)
     ]
