@@ -149,15 +149,13 @@ def ceil_float(run: Run, site: int, a: float) -> int:
 
 
 @shared
-def round_to_float(run: Run, site: int, a: float, digits: int) -> float:
+def round_if_plain(a: float, digits: int) -> float:
+    """NaN where the exact decimal value matters, as at a seeming tie: Python works that out."""
     if 0 <= digits < len(POWERS_OF_TEN):
         scaled = a * POWERS_OF_TEN[digits]
         if abs(scaled) < 2.0**51 and abs(scaled - round(scaled)) != 0.5:
             return math.copysign(round(scaled) / POWERS_OF_TEN[digits], a)
-    # A seeming tie depends on the exact decimal value, which Python works out.
-    run.arguments[0] = machine.bits_of(a)
-    run.arguments[1] = digits
-    return machine.float_of(host.ask(run, host.Request.OPERATION, site))
+    return math.nan
 
 
 @inline

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from clismo.native.compiled import CompiledModel, compile_model
     from clismo.native.events import Event
-    from clismo.native.runner import Interrupted, Profile, Runner, flows
+    from clismo.native.runner import Interrupted, Profile, Runner
 
-__all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner", "compile_model", "flows"]
+__all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner", "compile_model"]
 _HOMES = {"CompiledModel": "compiled", "compile_model": "compiled", "Event": "events"}
 
 

@@ -5,13 +5,14 @@ A unit is about a nanosecond at most, so the limit is reached in seconds whateve
 
 from clismo.engine import host
 from clismo.ir.faults import Fault
-from clismo.ir.nodes import Block, Call, If
+from clismo.ir.nodes import Block, Call, Const, If
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.native.frame import RUN, TANK, Frame
 from clismo.native.writer import Value, integer
 
 PYTHON_CALL = 4000
 _DRAW = 30
+_PERCENTILE = 4000
 _COSTS = {
     **dict.fromkeys(("pow", "exp", "log", "log2", "sin", "cos", "tan", "round_to"), 30),
     **dict.fromkeys(("div", "div_or_nan", "floordiv", "mod", "sqrt"), 8),
@@ -26,6 +27,8 @@ def cost(block: Block) -> int:
     total = 1
     for statement in block:
         match statement:
+            case Call(callee="statistic", args=(_, Const(str(name)))) if name[1].isdigit():
+                total += _PERCENTILE
             case Call(callee=callee, args=args) if callee in OPERATIONS:
                 usual = _DRAW if OPERATIONS[callee].effect == Effect.DRAW else 1 + len(args) // 4
                 total += _COSTS.get(callee, usual)

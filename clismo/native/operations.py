@@ -87,6 +87,8 @@ def _on_scalars(frame: Frame, call: Call) -> Value:
             return code.select(code.binary(beats, b, a), b, a)
         case "add" | "sub" | "mul", [a, b] if type == INT:
             return _checked(frame, call, a, b)
+        case "round_to", _ if type == FLOAT:
+            return _or_in_python(frame, call, code.call(arithmetic.round_if_plain, *values))
         case "eq" | "ne", [a, b] if type in (CLIENT, SERVER):
             return _as_asked(frame, call, code.call(lists.same, a, b, lists.Equality.INSTANCES))
         case _, [a, b] if type and name in _INSTRUCTIONS.get(type, _ON_WORDS):
@@ -116,7 +118,6 @@ def _pass_to_python(frame: Frame, values: list[Value]) -> None:
 
 
 def _in_python(frame: Frame, call: Call) -> Value:
-    """Python leaves, after its answer, the size of what it worked on."""
     code = frame.code
     if call.callee == "print" and not frame.symbols.tracing:
         return integer(0)
@@ -127,6 +128,14 @@ def _in_python(frame: Frame, call: Call) -> Value:
         size = code.get(Addresses, code.load(Run, RUN, "arguments"), integer(1))
         fuel.burn(frame, code.binary("add", size, integer(fuel.PYTHON_CALL)), site)
     return answer
+
+
+def _or_in_python(frame: Frame, call: Call, attempt: Value) -> Value:
+    code, result = frame.code, frame.code.slot(attempt.type)
+    code.write(result, attempt)
+    with code.when(code.binary("fcmp uno", attempt, attempt)):
+        code.write(result, code.convert(_in_python(frame, call), attempt.type))
+    return code.read(result)
 
 
 def _draw(frame: Frame, call: Call) -> Value:

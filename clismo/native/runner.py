@@ -9,22 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clismo.engine import arena, host, measures
+from clismo.engine import arena, measures
 from clismo.engine.features import Feature
 from clismo.engine.replications import Status
 from clismo.engine.state import NEVER, Run
-from clismo.engine.tracing import Happening
-from clismo.ir.operations import OPERATIONS, OperationError, show
 from clismo.model.design import Design
 from clismo.native import engine_cache, toolchain
 from clismo.native.client_log import Chunk, ClientLog
 from clismo.native.compiled import CompiledModel, mask_of
-from clismo.native.errors import Explainer
-from clismo.native.events import Event, read_event
+from clismo.native.events import Event
 from clismo.native.hooks import ENTRY
 from clismo.native.packing import Packer
+from clismo.native.requests import Requests
 from clismo.native.values import Codec, Held
-from clismo.semantics.types import CLIENT, STEP, ListOf, Scalar
+from clismo.semantics.types import CLIENT, STEP
 
 Rows = NDArray[np.float64]
 Poll = Callable[[], bool] | None
@@ -62,18 +60,12 @@ class Runner:
         self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
         self._codec = Codec(self._symbols)
         self._log = ClientLog(self._layout) if Feature.LOG in compiled.features else None
-        self._callback = _FUNCTION(self._answer)
-        most_operands = max(
-            [4, *(len(site.call.args) for site in self._symbols.sites if site.call)]
-        )
-        self._arguments = np.zeros(most_operands, np.int64)
         self.state = self._create_state()
+        self._requests = Requests(self._symbols, self._codec, self.state, self._log)
+        self._callback = _FUNCTION(self._requests.answer)
+        self.state.host = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self._packer = Packer(compiled, self._codec, self.state)
         self._measured = sum(column.role != "statistic" for column in compiled.model.columns)
-        self._raised: BaseException | None = None
-        self._strings_of = -1
-        self._show: Callable[[Event], None] | None = None
-        self._inspect: Callable[[Run], None] | None = None
 
     def run(
         self,
@@ -100,11 +92,11 @@ class Runner:
         inspect: Callable[[Run], None] | None = None,
     ) -> Rows:
         """Needs `trace=True`. `inspect` sees the engine's state after every event."""
-        self._show, self._inspect = show, inspect
+        self._requests.show, self._requests.inspect = show, inspect
         try:
             return self.run(design, seed, range(replication, replication + 1))[0]  # type: ignore[no-any-return]
         finally:
-            self._show = self._inspect = None
+            self._requests.show = self._requests.inspect = None
 
     @property
     def labels(self) -> dict[str, list[str]]:
@@ -123,6 +115,13 @@ class Runner:
         if self.state.logged:
             log.flush(self.state.logged)
         yield from log.chunks
+
+    def flows(
+        self, design: Design, seed: int, replication: int, interrupted: Poll = None
+    ) -> dict[tuple[str | None, str], int]:
+        """Needs `log=True`. Moves between steps in the first 520,000 visits; None is outside."""
+        chunks = self.visits(design, seed, range(replication, replication + 1), interrupted)
+        return self._client_log().count_flows(list(itertools.islice(chunks, _FLOW_CHUNKS)))
 
     def profile(
         self,
@@ -183,7 +182,7 @@ class Runner:
                     raise Interrupted
                 status = self._advance(state.address)
                 if status == Status.FAILED:
-                    raise self._failure()
+                    raise self._requests.failure()
                 if self._log and not keep_log:
                     self._log.chunks = []
                 yield status
@@ -201,7 +200,6 @@ class Runner:
         state.output = Held(rows)  # type: ignore[assignment]
         state.with_statistics = rows.shape[1] > self._measured
         state.live.begun = False
-        self._raised = None
         if self._log:
             state.logged, self._log.chunks = 0, []
 
@@ -214,63 +212,7 @@ class Runner:
             histograms=Held(np.zeros(samples * measures.HISTOGRAM_WORDS, np.int64)),
             first_chunk=first_chunk,
             chunk=first_chunk,
-            host=ctypes.cast(self._callback, ctypes.c_void_p).value,
-            arguments=Held(self._arguments),
             log=Held(self._log.buffer) if self._log else 0,
         )
         state.first_chunk.size = arena.CHUNK_SIZE
         return state
-
-    def _failure(self) -> BaseException:
-        raised = self._raised
-        if raised is not None and not isinstance(raised, OperationError):
-            return raised
-        if self.state.fault == host.RAISED and raised is None:
-            # Only a signal's handler can raise before `_answer` is ready to catch.
-            return KeyboardInterrupt()
-        return Explainer(self._symbols, self._codec, self.state).error(raised)
-
-    def _answer(self, request: int) -> int:
-        """Native code calls this. No exception can pass through it, so one is kept for later."""
-        try:
-            if request == host.Request.OPERATION:
-                self._operate()
-            elif request == host.Request.FLUSH_LOG:
-                self._client_log().flush(self.state.logged)
-                self.state.logged = 0
-            elif self._arguments[0] == Happening.SETTLED:
-                if self._inspect:
-                    self._inspect(self.state)
-            elif self._show:
-                self._show(read_event(self._layout, self.state))
-            self.state.answered = True
-        except BaseException as error:
-            self._raised = error
-        return 0
-
-    def _operate(self) -> None:
-        state, codec = self.state, self._codec
-        if self._strings_of != state.replication:
-            self._strings_of = state.replication
-            codec.forget_made_strings()
-        call = self._symbols.sites[state.site].call
-        assert call
-        types = [each.type for each in call.args]
-        values = list(map(codec.value, self._arguments.tolist(), types))
-        apply = OPERATIONS[call.callee].apply
-        result = apply(*values) if apply else " ".join(map(show, values, types))
-        if call.callee == "print" and self._show:
-            self._show(Event(state.live.now / state.live.scale, "print", None, None, None, result))
-        if call.target:
-            assert isinstance(call.target.type, Scalar)
-            self._arguments[0] = codec.word(result, call.target.type, lasting=False)
-        sizes = (len(each) for each in (*values, result) if isinstance(each, str | list))
-        self._arguments[1] = sum(sizes) * (50 if any(isinstance(t, ListOf) for t in types) else 2)
-
-
-def flows(
-    runner: Runner, design: Design, seed: int, replication: int, interrupted: Poll = None
-) -> dict[tuple[str | None, str], int]:
-    """Moves between steps, in at most the first half million visits. None is the outside."""
-    chunks = runner.visits(design, seed, range(replication, replication + 1), interrupted)
-    return runner._client_log().count_flows(list(itertools.islice(chunks, _FLOW_CHUNKS)))

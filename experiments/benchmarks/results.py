@@ -59,7 +59,7 @@ def study(folder: Path, table: str, *options: object) -> Cost:
 
 
 @click.command()
-@click.option("--rows", default=2_000_000, help="Replications; the stated target is at 10,000,000.")
+@click.option("--rows", default=10_000_000, help="Replications of the largest study.")
 @click.option("--designs", default=100_000, help="The size of the sweep.")
 @click.option("--visits", default=30_000_000, help="Rows of the client log.")
 def main(rows: int, designs: int, visits: int) -> None:
@@ -79,8 +79,8 @@ def main(rows: int, designs: int, visits: int) -> None:
         costs = ((name, study(folder, *case)) for name, case in cases.items())
         print_table(
             "Results, for a whole command on one worker",
-            ("study", "rows", "seconds", "CPU seconds", "rows a CPU second", "peak MB", "files"),
-            ((name, *c[:3], c.rows / c.cpu_seconds, *c[3:]) for name, c in costs),
+            ("study", "rows", "seconds", "CPU seconds", "rows a second", "peak MB", "files"),
+            ((name, *c[:3], c.rows / c.seconds, *c[3:]) for name, c in costs),
         )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clismo.ir.faults import RunError
-from clismo.native import Interrupted, Profile, Runner, flows
+from clismo.native import Interrupted, Profile, Runner
 from clismo_exp.report.subject import Subject
 from clismo_exp.results.arrays import Floats
 
@@ -84,7 +84,7 @@ class Replay:
         counts: Flows = {}
         with suppress(Interrupted, RunError):
             for number in range(int(np.clip(_ROUTED_VISITS / self._visits, 1, self._count))):
-                for move, count in flows(runner, self.design, self._seed, number, late).items():
+                for move, count in runner.flows(self.design, self._seed, number, late).items():
                     counts[move] = counts.get(move, 0) + count
         return counts
 

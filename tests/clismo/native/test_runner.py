@@ -6,7 +6,7 @@ import pytest
 
 import clismo
 from clismo.ir.faults import RunError
-from clismo.native import Interrupted, flows
+from clismo.native import Interrupted
 
 NETWORK = """
 client Job:
@@ -83,7 +83,7 @@ def test_the_profile_averages_to_the_mean_queue(network, warmup):
 
 def test_flows_agree_with_the_counts(network):
     runner, design = network.runner(), network.model.design()
-    row, moves = named(network, runner.run(design, 1, range(1))[0]), flows(runner, design, 1, 0)
+    row, moves = named(network, runner.run(design, 1, range(1))[0]), runner.flows(design, 1, 0)
     assert moves == {
         (None, "A"): row["M.arrived"],
         ("A", "B"): row["B.arrived"],
@@ -183,3 +183,16 @@ simulation M:
         return 1
 """).run()
     assert (row["Short.p50_time"], row["M.p50_time"], row["M.p99_time"]) == (0.3, 7, 7)
+
+
+@pytest.mark.parametrize("work", ["round(0.5 + i % 2, 0)", "A.p99_wait", "len(str(i))"])
+def test_an_endless_loop_of_dear_operations_runs_out_of_fuel_early(work):
+    text = f"""{NETWORK}    passes = 0
+    metric(endless):
+        loop i:
+            passes = i + int({work} < 0)
+            if passes > 2_000_000:
+                return passes
+"""
+    with pytest.raises(RunError, match="does not end"):
+        clismo.loads(text).run()
