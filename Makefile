@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# pip does this only for an install that is not editable.
+PRECOMPILE := $(BIN)/python -m compileall -q clismo cluster experiments
 
 .PHONY: demo test lint bench
 
@@ -24,8 +26,10 @@ $(BIN)/python:
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) .
+	$(PRECOMPILE)
 	touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[$*]'
+	$(PRECOMPILE)
 	touch $@

@@ -33,12 +33,15 @@ def measure(options: argparse.Namespace) -> Curves:
         for name, methods in json.loads(options.store.read_text()).items():
             curves[name] = {key: [Point(*each) for each in curve] for key, curve in methods.items()}
     seeds = range(options.seeds or (2 if options.quick else 20))
-    ladder = [budget for budget in LADDER if budget <= (250 if options.quick else options.most)]
+    most = 250 if options.quick else options.most
+    ladder = [budget for budget in LADDER if budget <= most]
+    # Ours goes one step further: a ratio of two lower bounds would say nothing.
+    our_ladder = [budget for budget in LADDER if budget <= 2 * most]
     for name in options.problems:
         for method in options.methods:
             print(f"{name}: {method}", file=sys.stderr, flush=True)
             curves.setdefault(name, {})[method] = (
-                our_curve(PROBLEMS[name], seeds, ladder)
+                our_curve(PROBLEMS[name], seeds, our_ladder)
                 if method == "ours"
                 else peer_curve(PEERS[method], PROBLEMS[name], seeds, ladder)
             )
@@ -112,7 +115,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--seeds", type=int, help="20 by default")
-    parser.add_argument("--most", type=int, choices=LADDER, default=4000, help="the largest budget")
+    parser.add_argument("--most", type=int, choices=LADDER, default=4000, help="the peers' most")
     parser.add_argument("--store", type=Path, help="a JSON file that keeps curves between runs")
     with threadpool_limits(1):
         curves = measure(parser.parse_args())

@@ -9,6 +9,7 @@ import click
 from clismo_exp import __version__
 from clismo_exp.cli.exits import reporting_errors
 from clismo_exp.cli.options import PATH
+from clismo_exp.cli.startup import spare_the_collector
 from clismo_exp.errors import StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
 
@@ -28,6 +29,7 @@ def main(file: Path, dump: bool, verbose: bool) -> None:
 
     For replications, intervals, sweeps and clusters, see `clismo-exp`.
     """
+    spare_the_collector()
     with reporting_errors():
         _run_file(file, dump, verbose)
 

@@ -7,6 +7,7 @@ import click
 
 from clismo_exp import __version__
 from clismo_exp.cli.exits import reporting_errors
+from clismo_exp.cli.startup import spare_the_collector
 
 COMMANDS = {
     "new": "Write a starter study, or a copy of a bundled one.",
@@ -38,6 +39,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        spare_the_collector()
         with reporting_errors():
             return super().invoke(ctx)
 
