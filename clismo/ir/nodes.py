@@ -145,3 +145,7 @@ def walk(block: Block) -> Iterator[Statement]:
                 yield from walk(otherwise)
             case Loop(body):
                 yield from walk(body)
+
+
+def calls_in(block: Block) -> Iterator[Call]:
+    return (statement for statement in walk(block) if isinstance(statement, Call))

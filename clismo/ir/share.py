@@ -17,7 +17,7 @@ from clismo.ir.nodes import (
     Return,
     Statement,
     Var,
-    walk,
+    calls_in,
 )
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.semantics.types import ListOf
@@ -49,7 +49,7 @@ def share(program: Program) -> Program:
 
 
 def _effect_of(helper: Function, effects: dict[str, Effect]) -> Effect:
-    inside = {effects[each.callee] for each in walk(helper.body) if isinstance(each, Call)}
+    inside = {effects[call.callee] for call in calls_in(helper.body)}
     if Effect.WRITE in inside:
         return Effect.WRITE
     if Effect.DRAW in inside:
@@ -69,7 +69,7 @@ class _Sharing:
         self.renamed: dict[str, Var] = {}
 
     def _assigned(self, block: Block) -> list[str]:
-        calls = [each for each in walk(block) if isinstance(each, Call)]
+        calls = list(calls_in(block))
         writes = [_STATE for call in calls if self.effects[call.callee] is Effect.WRITE]
         return [call.target.name for call in calls if call.target] + writes
 

@@ -3,30 +3,44 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from clismo.ir.nodes import Call, Const, Function, Program, walk
+from clismo.ir.nodes import Call, Const, Function, Program, calls_in
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.semantics.types import SERVER, STEP, ListOf
 
 _NEED_A_RUN = ("statistic", "time", "clients", "set")
 
 
-def calls(program: Program, functions: Iterable[Function]) -> Iterator[Call]:
-    """The operations of these functions and of the helpers that they reach."""
-    pending, seen = list(functions), set()
+def run_functions(program: Program) -> list[Function]:
+    """The structures' functions that a replication calls, in file order."""
+    return [f for s in program.structures.values() for f in s.functions if f.name != "possible"]
+
+
+def helpers_of(program: Program, functions: Iterable[Function]) -> dict[str, Function]:
+    """The helpers that these functions reach, by name."""
+    found: dict[str, Function] = {}
+    pending = list(functions)
     while pending:
-        for statement in walk(pending.pop().body):
-            if not isinstance(statement, Call):
-                continue
-            if statement.callee in OPERATIONS:
-                yield statement
-            elif statement.callee not in seen:
-                seen.add(statement.callee)
-                pending.append(program.helpers[statement.callee])
+        for call in calls_in(pending.pop().body):
+            if call.callee in program.helpers and call.callee not in found:
+                found[call.callee] = program.helpers[call.callee]
+                pending.append(found[call.callee])
+    return found
+
+
+def calls(program: Program, functions: Collection[Function]) -> Iterator[Call]:
+    """The operations of these functions and of the helpers that they reach."""
+    for function in (*functions, *helpers_of(program, functions).values()):
+        yield from (call for call in calls_in(function.body) if call.callee in OPERATIONS)
 
 
 def functions_named(program: Program, *names: str) -> list[Function]:
     """In file order."""
     return [f for s in program.structures.values() for f in s.functions if f.name in names]
+
+
+def specs_of(program: Program, *names: str) -> tuple[str, ...]:
+    """What stands in the brackets of the functions of these names, each once, in file order."""
+    return tuple(dict.fromkeys(spec for f in functions_named(program, *names) for spec in f.specs))
 
 
 def derived_from(program: Program, keys: Collection[str]) -> list[str]:
@@ -59,8 +73,7 @@ def is_static(program: Program, function: Function) -> bool:
 
 def is_random(program: Program, written: Mapping[str, Any], variable: Collection[str]) -> bool:
     """Whether two replications of a design may differ. Designs differ in `variable`."""
-    in_runs = [f for s in program.structures.values() for f in s.functions if f.name != "possible"]
-    operations = list(calls(program, in_runs))
+    operations = list(calls(program, run_functions(program)))
     if any(OPERATIONS[call.callee].effect is Effect.DRAW for call in operations):
         return True
     wear = bool(functions_named(program, "time_to_failure"))

@@ -51,16 +51,12 @@ class Model:
         self.name = program.simulation
         self._data = data
 
-        def specs(*functions: str) -> tuple[str, ...]:
-            named = analysis.functions_named(program, *functions)
-            return tuple(dict.fromkeys(spec for function in named for spec in function.specs))
-
         possibles = analysis.functions_named(program, "possible")
         self.genes = tuple(f"{function.owner}.{function.specs[0]}" for function in possibles)
         free = [*self.genes, *varied]
         self._variable = frozenset([*free, *analysis.derived_from(program, free)])
-        self.metrics = specs("metric")
-        self.client_types = specs("arrive", "initial")
+        self.metrics = analysis.specs_of(program, "metric")
+        self.client_types = analysis.specs_of(program, "arrive", "initial")
         self.goal: Literal["minimize", "maximize"] | None = None
         for goal in ("minimize", "maximize"):
             if analysis.functions_named(program, goal):
@@ -158,7 +154,7 @@ class Model:
 
     def _read_varying_data(self) -> None:
         """Reads now the columns that only some designs name, so that they travel with the model."""
-        values = (self.program.attributes[key].value for key in self._variable)
+        values = [self.program.attributes[key].value for key in self._variable]
         if not any(
             call.callee == "column" and not all(isinstance(name, Const) for name in call.args)
             for call in analysis.calls(self.program, values)

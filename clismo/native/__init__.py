@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clismo.native.compiled import CompiledModel, compile_model
+    from clismo.native.compiled import CompiledModel
     from clismo.native.events import Event
     from clismo.native.runner import Interrupted, Profile, Runner
 
-__all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner", "compile_model"]
-_HOMES = {"CompiledModel": "compiled", "compile_model": "compiled", "Event": "events"}
+__all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner"]
+_HOMES = {"CompiledModel": "compiled", "Event": "events"}
 
 
 def __getattr__(name: str) -> Any:

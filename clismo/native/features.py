@@ -1,8 +1,9 @@
 """Works out which of the engine's features any design of a model can use."""
 
 from clismo.engine.features import Feature
+from clismo.model.analysis import run_functions, specs_of
 from clismo.model.model import Model
-from clismo.native.layout import Layout, run_functions
+from clismo.native.layout import Layout
 from clismo.semantics.types import CLIENT, FLOAT, INT, SERVER, STEP, ListOf
 
 
@@ -27,7 +28,7 @@ def features_of(model: Model, layout: Layout) -> set[Feature]:
         Feature.CLIENT_LIMIT: "client_limit" in given,
         Feature.DRAIN: "drain" in given,
         Feature.SEVERAL_STEPS: len(layout.tables[STEP].names) > 1,
-        Feature.SEVERAL_SOURCES: len(types_of(model, "arrive")) > 1,
+        Feature.SEVERAL_SOURCES: len(specs_of(program, "arrive")) > 1,
         Feature.CLIENT_VARIABLES: layout.tables[CLIENT].variables > 0,
         Feature.STORED_CLIENTS: any(
             attribute.assigned and attribute.type in (CLIENT, ListOf(CLIENT))
@@ -54,9 +55,3 @@ def features_of(model: Model, layout: Layout) -> set[Feature]:
         Feature.FAILURES: "time_to_failure" in functions,
     }
     return {feature for feature, holds in conditions.items() if holds}
-
-
-def types_of(model: Model, name: str) -> list[str]:
-    """The client types that the simulation's functions of this name are for, in file order."""
-    functions = model.program.structures[model.name].functions
-    return [spec for function in functions if function.name == name for spec in function.specs]

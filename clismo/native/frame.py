@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, walk
-from clismo.native.layout import Layout, calls_in
+from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
+from clismo.native.layout import Layout
 from clismo.native.writer import Value, Writer, bits_of, integer
 from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
 from clismo.syntax.position import Position
@@ -60,7 +60,7 @@ class Frame:
             id(peers[0]): peers
             for peers in zip(*(walk(member.body) for member in members), strict=True)
         }
-        counts = Counter([*first.params, *(call.target for call in calls_in(first))])
+        counts = Counter([*first.params, *(call.target for call in calls_in(first.body))])
         # Only a local that is set twice needs a slot; any other is the value that it was given.
         self._slots = {
             local: code.slot(llvm_type(local.type))

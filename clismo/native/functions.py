@@ -22,12 +22,13 @@ from clismo.ir.nodes import (
     Operand,
     Return,
     Var,
+    calls_in,
     walk,
 )
 from clismo.ir.operations import OPERATIONS, Effect
+from clismo.model.analysis import helpers_of, run_functions
 from clismo.native import fuel, operations
 from clismo.native.frame import MEMBER, RUN, TANK, Frame, Symbols, llvm_type
-from clismo.native.layout import calls_in, run_functions, run_helpers
 from clismo.native.writer import ModuleWriter, Value, integer
 
 DURATIONS = ("arrive", "attend_client", "turnaround", "patience", "time_to_failure", "repair_time")
@@ -71,7 +72,7 @@ class Functions:
         self._members: dict[int, Member] = {}
         self._draws: dict[str, bool] = {}
         self._sizes: dict[int, int] = {}
-        helpers = run_helpers(self.program)
+        helpers = helpers_of(self.program, run_functions(self.program))
         symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
         for name, helper in helpers.items():
             self._write(Family(symbols.helpers[name], [helper]), may_inline=True)
@@ -90,7 +91,7 @@ class Functions:
         return self._members[id(function)]
 
     def draws(self, function: Function) -> bool:
-        return any(self._call_draws(call.callee) for call in calls_in(function))
+        return any(self._call_draws(call.callee) for call in calls_in(function.body))
 
     def _call_draws(self, callee: str) -> bool:
         if callee in OPERATIONS:
@@ -102,7 +103,7 @@ class Functions:
     def _size(self, function: Function) -> int:
         """Its statements, with those of the helpers that are inlined into it."""
         if id(function) not in self._sizes:
-            called = (self.program.helpers.get(call.callee) for call in calls_in(function))
+            called = (self.program.helpers.get(call.callee) for call in calls_in(function.body))
             sizes = [self._size(helper) for helper in called if helper]
             inlined = sum(size for size in sizes if size <= MOST_INLINED_STATEMENTS)
             self._sizes[id(function)] = sum(1 for _ in walk(function.body)) + inlined

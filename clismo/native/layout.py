@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clismo.engine import hooks
-from clismo.ir.nodes import Attribute, Call, Const, Function, Program, walk
+from clismo.ir.nodes import Attribute, Call, Const, Program
+from clismo.model.analysis import calls, run_functions
 from clismo.semantics.types import STRUCTURE_KINDS, ListOf, Scalar, Type
 from clismo.semantics.vocabulary import EXIT
 
@@ -75,28 +76,6 @@ def key_of(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
 
-def run_functions(program: Program) -> Iterator[Function]:
-    """The structures' functions that a replication calls, in file order."""
-    for structure in program.structures.values():
-        yield from (function for function in structure.functions if function.name != "possible")
-
-
-def calls_in(function: Function) -> Iterator[Call]:
-    return (statement for statement in walk(function.body) if isinstance(statement, Call))
-
-
-def run_helpers(program: Program) -> dict[str, Function]:
-    """The helpers that a replication may call."""
-    found: dict[str, Function] = {}
-    pending = list(run_functions(program))
-    while pending:
-        for call in calls_in(pending.pop()):
-            if call.callee in program.helpers and call.callee not in found:
-                found[call.callee] = program.helpers[call.callee]
-                pending.append(found[call.callee])
-    return found
-
-
 def field_of(call: Call) -> tuple[Scalar, Field]:
     """What a `get` or a `set` is about."""
     owner, name = call.args[:2]
@@ -105,7 +84,6 @@ def field_of(call: Call) -> tuple[Scalar, Field]:
 
 
 def _fields_used(program: Program) -> Iterator[tuple[Scalar, Field]]:
-    for function in (*run_functions(program), *run_helpers(program).values()):
-        for call in calls_in(function):
-            if call.callee == "set" or (call.callee == "get" and call.target):
-                yield field_of(call)
+    for call in calls(program, run_functions(program)):
+        if call.callee == "set" or (call.callee == "get" and call.target):
+            yield field_of(call)

@@ -8,10 +8,10 @@ import numpy as np
 
 from clismo.engine import clock
 from clismo.engine.state import NEVER, Choice, Interruption, Outline, Run, RunPlan, Shape, StepPlan
+from clismo.model.analysis import specs_of
 from clismo.model.design import Design
 from clismo.model.settings import RunSettings, StepSettings
 from clismo.native.compiled import CompiledModel
-from clismo.native.features import types_of
 from clismo.native.layout import Table, key_of
 from clismo.native.values import Codec, Held, native_list
 from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP, ListOf
@@ -83,8 +83,8 @@ class Packer:
             servers=_make_shape(tables[SERVER]),
             steps=_make_shape(tables[STEP]),
             simulations=_make_shape(tables[SIMULATION]),
-            arriving=codec.list_of(types_of(model, "arrive"), CLIENT),
-            initial=codec.list_of(types_of(model, "initial"), CLIENT),
+            arriving=codec.list_of(specs_of(model.program, "arrive"), CLIENT),
+            initial=codec.list_of(specs_of(model.program, "initial"), CLIENT),
             reported_types=codec.list_of(model.client_types, CLIENT),
             reported_steps=codec.list_of(model.steps, STEP),
             scratch_lists=compiled.symbols.scratch_lists,

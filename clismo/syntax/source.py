@@ -7,6 +7,7 @@ from functools import cached_property
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.limits import MAX_SOURCE_SIZE, MAX_TREE_SIZE
 from clismo.syntax.position import Position
+from clismo.syntax.printing import printable
 
 EXCERPT_WIDTH = 120
 
@@ -42,7 +43,7 @@ class Source:
             parts += _excerpt(self.lines[at.line - 1].rstrip(), at.column - 1)
         if hint:
             parts.append(f"  hint: {hint}")
-        return "\n".join(map(_printable, parts))
+        return "\n".join(map(printable, parts))
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
@@ -75,8 +76,3 @@ def _excerpt(line: str, offset: int) -> list[str]:
     shown = line[start : start + EXCERPT_WIDTH].replace("\t", "    ")
     before = line[start:offset].replace("\t", "    ")
     return [f"    {shown}", f"    {' ' * len(before)}^"]
-
-
-def _printable(text: str) -> str:
-    # A model's control characters must not reach the terminal.
-    return "".join(c if c.isprintable() or c == "\n" else "?" for c in text)

@@ -4,7 +4,8 @@ import sys
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
-from clismo_exp.results.wording import duration, number, printable
+from clismo.syntax.printing import printable
+from clismo_exp.results.wording import duration, number
 
 if TYPE_CHECKING:
     from rich.live import Live

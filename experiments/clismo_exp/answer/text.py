@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from clismo.syntax.printing import printable
 from clismo_exp.answer.blocks import Block, Line, Listing
 from clismo_exp.answer.compose import compose
 from clismo_exp.results.reader import Results
-from clismo_exp.results.wording import printable
 
 _STYLES = {"plain": "", "answer": "bold green", "trouble": "bold red", "aside": "dim"}
 _UNLIMITED_WIDTH = 10_000

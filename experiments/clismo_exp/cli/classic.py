@@ -85,12 +85,10 @@ def _run_once(study: "Study", verbose: bool) -> None:
 
 
 def _prints(model: "Model") -> bool:
-    from clismo.ir.nodes import Call, walk
+    from clismo.model.analysis import calls, run_functions
 
     program = model.program
-    functions = [f for structure in program.structures.values() for f in structure.functions]
-    statements = (s for f in [*functions, *program.helpers.values()] for s in walk(f.body))
-    return any(isinstance(each, Call) and each.callee == "print" for each in statements)
+    return any(call.callee == "print" for call in calls(program, run_functions(program)))
 
 
 def _optimize(study: "Study", verbose: bool) -> "Design":

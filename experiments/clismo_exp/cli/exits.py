@@ -12,8 +12,8 @@ from typing import NoReturn
 
 import click
 
+from clismo.syntax.printing import printable
 from clismo_exp.errors import InputError, StudyFailed
-from clismo_exp.results.wording import printable
 
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH
 from clismo_exp.errors import InputError
-from clismo_exp.results.wording import printable
 
 FORMATS = {  # the first is the default
     "ast": ("text", "json", "svg"),

@@ -37,10 +37,10 @@ def show(
     as_json: bool,
 ) -> None:
     """Show the answer of the study in DIR, or one of its tables. It may still be running."""
+    from clismo.syntax.printing import printable
     from clismo_exp.answer.data import to_json
     from clismo_exp.cli.session import print_answer
     from clismo_exp.results.reader import open_results
-    from clismo_exp.results.wording import printable
 
     results = open_results(folder)
     if table is None:

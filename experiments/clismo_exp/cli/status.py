@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
+from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, json_option
 from clismo_exp.errors import command
-from clismo_exp.results.wording import counted, duration, number, printable
+from clismo_exp.results.wording import counted, duration, number
 
 if TYPE_CHECKING:
     from clismo_exp.results.reader import Results

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clismo.ir.faults import RunError
+from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, design_options, json_option
 from clismo_exp.errors import InputError, StudyFailed
 from clismo_exp.options import MAX_SEED, Options
-from clismo_exp.results.wording import assignments, printable
+from clismo_exp.results.wording import assignments
 
 if TYPE_CHECKING:
     from clismo.model import Design, Model

@@ -5,9 +5,9 @@ from html import escape
 from itertools import pairwise
 from unicodedata import east_asian_width
 
+from clismo.syntax.printing import printable
 from clismo_exp.drawing.graph import Edge, Node
 from clismo_exp.drawing.layout import Box, lay_out
-from clismo_exp.results.wording import printable
 
 _LETTER, _LINE, _MARGIN, _ARROW, _GAUGE = 7.0, 17, 4, 7, 9
 _INK, _SOFT = "#1c2430", "#8f99a8"

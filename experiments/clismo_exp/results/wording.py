@@ -57,8 +57,3 @@ def duration(seconds: float) -> str:
         return f"{seconds:.{2 if seconds < 0.1 else 1 if seconds < 10 else 0}f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
-
-
-def printable(text: str) -> str:
-    """A user's control characters must not reach the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else "?" for each in text)
