@@ -20,8 +20,8 @@ class Data:
     def column(self, file: str, name: str) -> Sequence[float]:
         if (file, name) not in self.arrays:
             # These import NumPy, which a model without data does not need in order to be checked.
-            from clismo.model.columns import read_column
-            from clismo.model.tables import TableError
+            from clismo.data.columns import read_column
+            from clismo.data.tables import TableError
 
             path = Path(self.places.get(file, self.folder / file))
             try:

@@ -23,7 +23,7 @@ from clismo.model.values import literal
 from clismo.syntax.source import Source
 
 if TYPE_CHECKING:
-    from clismo.native.compiled import CompiledModel
+    from clismo.native.run.compiled import CompiledModel
 
 Varied = Mapping[str, Sequence[str | int | float | bool]]
 
@@ -101,7 +101,7 @@ class Model:
         self, *, log: bool = False, trace: bool = False, notify: Callable[[str], None] | None = None
     ) -> "CompiledModel":
         """Native code for every design. `notify` is told if the engine must be compiled first."""
-        from clismo.native.compiled import compile_model
+        from clismo.native.run.compiled import compile_model
 
         return compile_model(self, log=log, trace=trace, notify=notify)
 

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clismo.native.compiled import CompiledModel
-    from clismo.native.events import Event
-    from clismo.native.runner import Interrupted, Profile, Runner
+    from clismo.native.run.compiled import CompiledModel
+    from clismo.native.run.events import Event
+    from clismo.native.run.runner import Interrupted, Profile, Runner
 
 __all__ = ["CompiledModel", "Event", "Interrupted", "Profile", "Runner"]
 _HOMES = {"CompiledModel": "compiled", "Event": "events"}
@@ -15,4 +15,4 @@ _HOMES = {"CompiledModel": "compiled", "Event": "events"}
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'runner')}"), name)
+    return getattr(import_module(f"{__name__}.run.{_HOMES.get(name, 'runner')}"), name)

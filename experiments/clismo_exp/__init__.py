@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from clismo_exp.api import optimize, resume, run, submit, sweep
     from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted
-    from clismo_exp.results.moments import Estimate
     from clismo_exp.results.reader import Results, open_results
+    from clismo_exp.stats.moments import Estimate
 
 __version__ = "0.2.0"
 
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 # Loaded on first use: `--help` and the workers import this package and need none of them.
-_MODULES = ("errors", "results.moments", "results.reader", "api")
+_MODULES = ("errors", "stats.moments", "results.reader", "api")
 
 
 def __getattr__(name: str) -> Any:

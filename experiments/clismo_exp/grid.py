@@ -8,8 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeAlias
 
+from clismo.data.tables import TableError, read_table
 from clismo.model import Value
-from clismo.model.tables import TableError, read_table
 from clismo.syntax.diagnostics import nearest, suggest
 from clismo_exp.errors import InputError
 

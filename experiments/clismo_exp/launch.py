@@ -11,14 +11,18 @@ from clismo_cluster import Executor, Target, ThreadExecutor, find_target
 from clismo_exp.errors import InputError, StudyInterrupted, command
 from clismo_exp.options import MAX_WORKERS, check_count
 from clismo_exp.progress import Watcher
-from clismo_exp.results.manifest import LOCK, MANIFEST, Manifest
+from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study
 
 if TYPE_CHECKING:
     from clismo.native import CompiledModel
     from clismo_exp.results.reader import Results
 
-_HEAVY_MODULES = ("clismo_exp.session", "clismo_exp.results.recheck", "clismo_exp.answer.text")
+_HEAVY_MODULES = (
+    "clismo_exp.session",
+    "clismo_exp.results.recheck",
+    "clismo_exp.present.answer.text",
+)
 
 
 def open_executor(target: Target | None, workers: int | None, watcher: Watcher) -> Executor:
@@ -64,7 +68,7 @@ def require_empty(folder: Path) -> None:
 def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) -> "Results":
     """Run a study that `check_start` has passed, in a new result folder."""
     compiled = _compile(study, executor, watcher)
-    from clismo_exp.results import folder as folders
+    from clismo_exp.store import folder as folders
 
     try:
         folder = folders.create(out, study)
@@ -80,8 +84,8 @@ def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) 
 
 def resume(folder: Path, executor: Executor, watcher: Watcher) -> "Results":
     """Replay a study, taking from its folder all that is there and sound."""
-    from clismo_exp.results import folder as folders
     from clismo_exp.results.recheck import require_same_numbers
+    from clismo_exp.store import folder as folders
 
     Manifest.read(folder)  # before a lock file is left in a folder that is not ours
     with folders.driving(folder):
@@ -97,7 +101,7 @@ def resume(folder: Path, executor: Executor, watcher: Watcher) -> "Results":
 def _compile(study: Study, executor: Executor, watcher: Watcher) -> "CompiledModel":
     # LLVM releases the GIL, so Arrow and the rest can load meanwhile. What both sides import
     # comes first.
-    import_module("clismo.native.compiled")
+    import_module("clismo.native.run.compiled")
     loader = Thread(target=lambda: [import_module(name) for name in _HEAVY_MODULES])
     loader.start()
     try:

@@ -5,7 +5,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from clismo.syntax.printing import printable
-from clismo_exp.results.wording import duration, number
+from clismo_exp.wording import duration, number
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from clismo_cluster import Target
 from clismo_cluster.on_ray.jobs import Jobs
-from clismo_exp.results.folder import folder_name, store_inputs
+from clismo_exp.store.folder import folder_name, store_inputs
 from clismo_exp.study import Study
 
 _MAIN = "clismo_exp.cli.main"

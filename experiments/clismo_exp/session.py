@@ -14,11 +14,11 @@ from clismo_exp.plans.plan import Plan
 from clismo_exp.plans.replicator import Replicator
 from clismo_exp.plans.searching import Searching
 from clismo_exp.progress import Progress, Watcher
-from clismo_exp.results.clients import ClientLog
-from clismo_exp.results.designs import write_best, write_designs, write_generations
 from clismo_exp.results.findings import write_summaries
-from clismo_exp.results.manifest import Manifest, Status
-from clismo_exp.results.tracklog import TrackLog
+from clismo_exp.store.clients import ClientLog
+from clismo_exp.store.designs import write_best, write_designs, write_generations
+from clismo_exp.store.manifest import Manifest, Status
+from clismo_exp.store.tracklog import TrackLog
 from clismo_exp.study import Study, describe
 
 SAVE_SECONDS = 2.0

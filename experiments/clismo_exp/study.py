@@ -16,8 +16,8 @@ from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
 from clismo_exp.grid import Grid
 from clismo_exp.options import MAX_REPLICATIONS, Options, check_count
-from clismo_exp.results.manifest import Kind
-from clismo_exp.results.wording import assignments
+from clismo_exp.store.manifest import Kind
+from clismo_exp.wording import assignments
 
 if TYPE_CHECKING:
     from clismo_exp.search import Search

@@ -13,7 +13,7 @@ import pytest
 import clismo
 import clismo_exp
 from clismo_cluster.on_ray.access import private_environment
-from clismo_exp.results.notebook import table_html
+from clismo_exp.present.notebook import table_html
 from clismo_exp.results.reader import TABLES
 
 QUIET = {"report": False, "progress": False}

@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy.special import stdtrit
 
-from clismo_exp.student import t_975
+from clismo_exp.stats.intervals import t_975
 
 
 def test_the_quantile_is_scipys():

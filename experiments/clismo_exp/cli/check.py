@@ -10,7 +10,7 @@ import click
 from clismo_exp.cli.options import PATH, json_option, study_options
 from clismo_exp.errors import InputError
 from clismo_exp.options import Options
-from clismo_exp.results.wording import counted
+from clismo_exp.wording import counted
 
 if TYPE_CHECKING:
     from clismo.syntax.diagnostics import Diagnostic

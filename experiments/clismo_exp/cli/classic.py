@@ -42,7 +42,7 @@ def _run_file(file: Path, dump: bool, verbose: bool) -> None:
 
     source = read_source(file)
     if dump:
-        from clismo_exp.explain.syntax import show_tree
+        from clismo_exp.present.explain.syntax import show_tree
 
         click.echo(show_tree(parse(source), None, "text"))
     names: list[str | None] = [*simulation_names(source)] or [None]
@@ -95,7 +95,7 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
     from clismo_exp import launch
     from clismo_exp.cli.session import print_answer
     from clismo_exp.progress import Watcher
-    from clismo_exp.results.wording import assignments, interval
+    from clismo_exp.wording import assignments, interval
 
     watcher = Watcher()
     study.check()
@@ -120,8 +120,8 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
 
 def _write_optimized(file: Path, winners: list[tuple["Study", "Design"]]) -> None:
     from clismo.syntax.source import Source
-    from clismo_exp.results.atomic import replacing
-    from clismo_exp.results.designs import with_design
+    from clismo_exp.store.atomic import replacing
+    from clismo_exp.store.designs import with_design
 
     source = winners[0][0].model.source
     path = file.with_name(f"opt_{file.stem}.csm" if source.is_tree else f"opt_{file.name}")

@@ -46,7 +46,7 @@ def explain(study: Path, stage: str, format: str | None, out: Path | None, **res
     network  the steps and the ways between them
     genes    what a search varies, with each domain
     """
-    from clismo_exp.explain.stages import Request, show_stage
+    from clismo_exp.present.explain.stages import Request, show_stage
 
     by_ending = {".json": "json", ".svg": "svg"}.get(out.suffix) if out else None
     request = Request(stage, format or by_ending or FORMATS[stage][0], **rest)

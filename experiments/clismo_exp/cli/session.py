@@ -63,14 +63,14 @@ def conduct(work: Callable[[Executor], "Results"], manner: Manner, watcher: Watc
             raise
         except StudyFailed as error:
             if manner.as_json:
-                from clismo_exp.answer.data import to_json
+                from clismo_exp.present.answer.data import to_json
 
                 click.echo(to_json({"status": "failed", "error": str(error)}))
             raise
         print_answer(results, manner.as_json)
         watcher.notify(f"Results: {results.folder}")
         if manner.report:
-            from clismo_exp.report import write_report
+            from clismo_exp.present.report import write_report
 
             watcher.notify(f"Report: {write_report(results.folder)}")
     if results.manifest.error:
@@ -81,12 +81,12 @@ def print_answer(
     results: "Results", as_json: bool, design: int | None = None, everything: bool = False
 ) -> None:
     if as_json:
-        from clismo_exp.answer.data import answer_data, to_json
+        from clismo_exp.present.answer.data import answer_data, to_json
 
         click.echo(to_json(answer_data(results, design)))
     else:
-        from clismo_exp.answer.compose import compose
-        from clismo_exp.answer.text import print_blocks
+        from clismo_exp.present.answer.compose import compose
+        from clismo_exp.present.answer.text import print_blocks
 
         print_blocks(compose(results, design, everything))
     sys.stdout.flush()
@@ -97,7 +97,7 @@ def print_answer(
 def follow(target: Target, job: str, folder: str, manner: Manner) -> None:
     """Ray gives a job one log. Under --json its JSON goes to standard output, and the rest not."""
     from clismo_cluster.on_ray.jobs import Jobs
-    from clismo_exp.answer.data import to_json
+    from clismo_exp.present.answer.data import to_json
 
     address = "--address", target.address
     where = f"Job {job} keeps its results on the head, in {folder}"

@@ -38,8 +38,8 @@ def show(
 ) -> None:
     """Show the answer of the study in DIR, or one of its tables. It may still be running."""
     from clismo.syntax.printing import printable
-    from clismo_exp.answer.data import to_json
     from clismo_exp.cli.session import print_answer
+    from clismo_exp.present.answer.data import to_json
     from clismo_exp.results.reader import open_results
 
     results = open_results(folder)
@@ -63,9 +63,9 @@ def _rows(results: "Results", table: str, design: int | None) -> Iterator[dict[s
 
 
 def _print_rows(rows: Iterator[dict[str, Any]], most: int) -> None:
-    from clismo_exp.answer.blocks import Block, Line, Listing
-    from clismo_exp.answer.text import print_blocks
-    from clismo_exp.results.notebook import cell_text
+    from clismo_exp.present.answer.blocks import Block, Line, Listing
+    from clismo_exp.present.answer.text import print_blocks
+    from clismo_exp.present.notebook import cell_text
 
     shown = list(islice(rows, most))
     blocks: list[Block] = [Line("The table has no rows.")]

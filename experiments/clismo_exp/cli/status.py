@@ -10,7 +10,7 @@ import click
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, json_option
 from clismo_exp.errors import command
-from clismo_exp.results.wording import counted, duration, number
+from clismo_exp.wording import counted, duration, number
 
 if TYPE_CHECKING:
     from clismo_exp.results.reader import Results
@@ -27,7 +27,7 @@ _UNFINISHED = ("running", "stopped")
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Show how far the study in DIR has got, and its track tree. It reads only the files."""
-    from clismo_exp.answer.data import overview, to_json
+    from clismo_exp.present.answer.data import overview, to_json
     from clismo_exp.results.reader import open_results
 
     results = open_results(folder)

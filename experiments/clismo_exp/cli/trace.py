@@ -12,7 +12,7 @@ from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, design_options, json_option
 from clismo_exp.errors import InputError, StudyFailed
 from clismo_exp.options import MAX_SEED, Options
-from clismo_exp.results.wording import assignments
+from clismo_exp.wording import assignments
 
 if TYPE_CHECKING:
     from clismo.model import Design, Model

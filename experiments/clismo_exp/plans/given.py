@@ -13,9 +13,9 @@ from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import by_cause
 from clismo_exp.plans.sampling import Sample
 from clismo_exp.results.findings import Findings
-from clismo_exp.results.wording import counted, number
 from clismo_exp.search.scoring import static_slacks
 from clismo_exp.study import values_of
+from clismo_exp.wording import counted, number
 
 
 class GivenDesigns(Plan):

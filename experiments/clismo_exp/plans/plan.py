@@ -9,7 +9,7 @@ from clismo_cluster import Node
 from clismo_exp.plans.replicator import Replicator
 from clismo_exp.plans.sampling import Sampler
 from clismo_exp.results.findings import Findings
-from clismo_exp.results.manifest import Manifest
+from clismo_exp.store.manifest import Manifest
 
 
 class Entry(NamedTuple):

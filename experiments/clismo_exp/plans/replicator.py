@@ -11,11 +11,11 @@ from clismo.native import CompiledModel
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
 from clismo_exp.errors import StudyFailed, command
 from clismo_exp.plans.leaf import Bench, replicate
-from clismo_exp.results.journal import Journal
-from clismo_exp.results.layout import Block, Layout, Request
-from clismo_exp.results.wording import assignments
 from clismo_exp.search.records import cause_of
+from clismo_exp.store.journal import Journal
+from clismo_exp.store.layout import Block, Layout, Request
 from clismo_exp.study import Study
+from clismo_exp.wording import assignments
 
 
 class Replicator:

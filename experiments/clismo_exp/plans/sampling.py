@@ -12,11 +12,11 @@ from clismo.model import Value
 from clismo_cluster import Echo, Node, Track, repeat, wait
 from clismo_exp.plans.precision import Tally, next_count, shortfall
 from clismo_exp.plans.replicator import Replicator, go_on
-from clismo_exp.results.arrays import Floats
-from clismo_exp.results.layout import Request
-from clismo_exp.results.moments import Estimate
-from clismo_exp.results.wording import counted
 from clismo_exp.search.scoring import slacks
+from clismo_exp.stats.moments import Estimate
+from clismo_exp.store.arrays import Floats
+from clismo_exp.store.layout import Request
+from clismo_exp.wording import counted
 
 _WAVE = 2048  # designs that go through their rounds together
 

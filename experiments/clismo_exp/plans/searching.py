@@ -14,14 +14,14 @@ from clismo_exp.plans.plan import Entry, Plan
 from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.plans.sampling import Sample
-from clismo_exp.results.arrays import Floats
 from clismo_exp.results.findings import Findings
-from clismo_exp.results.layout import Request
-from clismo_exp.results.manifest import Manifest
-from clismo_exp.results.verdicts import verdict
-from clismo_exp.results.wording import counted, number
 from clismo_exp.search import Cause, Finalist, Outcome, Trial, cause_of
+from clismo_exp.stats.verdicts import verdict
+from clismo_exp.store.arrays import Floats
+from clismo_exp.store.layout import Request
+from clismo_exp.store.manifest import Manifest
 from clismo_exp.study import describe, values_of
+from clismo_exp.wording import counted, number
 
 
 class Searching(Plan):

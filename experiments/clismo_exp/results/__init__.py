@@ -1,1 +1,1 @@
-"""The result folder: writing it as a journal, summarising it, and reading it."""
+"""Reading a result folder, and summarising it."""

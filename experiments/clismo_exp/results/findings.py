@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from clismo_exp.results.files import parts_of, table_writer
-from clismo_exp.results.manifest import Manifest
-from clismo_exp.results.schemas import COMPARISONS, SUMMARY
 from clismo_exp.results.summary import Figures, summarise
-from clismo_exp.results.verdicts import QUEUE_STATISTICS, growing
 from clismo_exp.search.records import Cause
+from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
+from clismo_exp.store.files import parts_of, table_writer
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.store.schemas import COMPARISONS, SUMMARY
 
 _NAMED = 5
 

@@ -12,14 +12,15 @@ import pyarrow as pa
 
 from clismo.model import Design, Model, Value
 from clismo_exp.errors import InputError
-from clismo_exp.results import notebook
-from clismo_exp.results.arrays import from_numpy, table_from_rows, to_numpy
-from clismo_exp.results.files import open_table, parts_of, read_batches
-from clismo_exp.results.folder import has_driver, stored_study
-from clismo_exp.results.layout import Layout
-from clismo_exp.results.manifest import Manifest
-from clismo_exp.results.moments import Estimate
-from clismo_exp.results.schemas import (
+from clismo_exp.present import notebook
+from clismo_exp.results.summary import summarise
+from clismo_exp.stats.moments import Estimate
+from clismo_exp.store.arrays import from_numpy, table_from_rows, to_numpy
+from clismo_exp.store.files import open_table, parts_of, read_batches
+from clismo_exp.store.folder import has_driver, stored_study
+from clismo_exp.store.layout import Layout
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.store.schemas import (
     CLIENTS,
     COMPARISONS,
     GENERATIONS,
@@ -27,7 +28,6 @@ from clismo_exp.results.schemas import (
     TRACKS,
     designs_schema,
 )
-from clismo_exp.results.summary import summarise
 
 _SCHEMAS = {
     "summary": SUMMARY,
@@ -181,12 +181,12 @@ class Results:
         return f"<Results of {self.manifest.study} in {self.folder}: {self.status}>"
 
     def __str__(self) -> str:
-        from clismo_exp.answer.text import answer_text
+        from clismo_exp.present.answer.text import answer_text
 
         return answer_text(self)
 
     def _repr_html_(self) -> str:
-        from clismo_exp.answer.html import answer_html
+        from clismo_exp.present.answer.html import answer_html
 
         return answer_html(self)
 

@@ -11,10 +11,10 @@ from clismo.ir.faults import RunError
 from clismo.native import CompiledModel
 from clismo_exp import __version__
 from clismo_exp.errors import InputError
-from clismo_exp.results.files import parts_of, read_batches
-from clismo_exp.results.layout import Layout
-from clismo_exp.results.manifest import Manifest
 from clismo_exp.results.reader import stored_values
+from clismo_exp.store.files import parts_of, read_batches
+from clismo_exp.store.layout import Layout
+from clismo_exp.store.manifest import Manifest
 
 
 def fingerprint(compiled: CompiledModel) -> str:

@@ -12,10 +12,10 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from clismo_exp.results.arrays import Floats, Ints, from_numpy, from_values, to_matrix, to_numpy
-from clismo_exp.results.files import read_batches
-from clismo_exp.results.moments import Moments
-from clismo_exp.results.schemas import COMPARISONS, SUMMARY
+from clismo_exp.stats.moments import Moments
+from clismo_exp.store.arrays import Floats, Ints, from_numpy, from_values, to_matrix, to_numpy
+from clismo_exp.store.files import read_batches
+from clismo_exp.store.schemas import COMPARISONS, SUMMARY
 
 _CHUNK_VALUES = 1_500_000
 _CHUNK_DESIGN_VALUES = 250_000  # designs times measures in one piece of the summary

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clismo_exp.search.archive import Archive
 from clismo_exp.search.records import Finalist, Floats
-from clismo_exp.student import t_975
+from clismo_exp.stats.intervals import t_975
 
 FINALISTS = 8
 

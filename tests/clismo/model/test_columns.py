@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from clismo.model.columns import BULK_BYTES, read_column
-from clismo.model.tables import TableError, read_table
+from clismo.data.columns import BULK_BYTES, read_column
+from clismo.data.tables import TableError, read_table
 
 SAVED = {
     "clean": "id,duration\n1,2.5\n2,1250\n3,0.125\n",
@@ -100,7 +100,7 @@ def test_reading_does_not_import_pandas(save, tmp_path):
     save("duration\n" + "1.25\n" * BULK_BYTES)
     script = """
 import pathlib, sys
-from clismo.model.columns import read_column
+from clismo.data.columns import read_column
 print([len(read_column(path, "duration")) for path in sorted(pathlib.Path().glob("calls.*"))])
 print("pandas" in sys.modules)
 """

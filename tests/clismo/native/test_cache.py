@@ -30,7 +30,7 @@ def start(folder):
 
 
 def test_processes_that_start_together_on_a_damaged_cache_rebuild_it(tmp_path):
-    from clismo.native.engine_cache import VERSION
+    from clismo.native.build.engine_cache import VERSION
 
     (tmp_path / f"engine-{VERSION}.code").write_bytes(b"half a file")
     outputs = [process.communicate() for process in [start(tmp_path), start(tmp_path)]]

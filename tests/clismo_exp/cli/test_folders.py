@@ -13,7 +13,7 @@ import pytest
 
 import clismo_exp
 from clismo.native import Runner
-from clismo_exp.results import shelf
+from clismo_exp.store import parts
 
 SWEEP = "--sweep", "Desk.servers=3..12", "--replications", "20", "--workers", "1"
 
@@ -73,7 +73,7 @@ def test_a_full_disk_loses_nothing_that_was_stored(shop, clismo_cli, stored_tabl
 
     clismo_cli("run", shop, *SWEEP, "--out", "calm")
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "write_table", full)
+        patch.setattr(parts, "write_table", full)
         said = clismo_cli("run", shop, *SWEEP, "--out", "out", status=1).stderr
     assert "No space left" in said
     assert "clismo-exp resume out" in said

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from clismo_exp.drawing import Edge, Node, draw
+from clismo_exp.present.drawing import Edge, Node, draw
 
 
 def boxes_of(svg):

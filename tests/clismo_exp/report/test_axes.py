@@ -3,7 +3,7 @@ import math
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clismo_exp.report.axes import numeric
+from clismo_exp.present.report.axes import numeric
 
 
 def test_ticks_are_round_and_counts_get_whole_ones():

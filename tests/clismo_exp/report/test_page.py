@@ -3,7 +3,7 @@ import re
 import pyarrow.parquet as pq
 import pytest
 
-from clismo_exp.report import replay
+from clismo_exp.present.report import replay
 
 LINE = """\
 step Cut:

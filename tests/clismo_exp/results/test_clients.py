@@ -1,8 +1,8 @@
 import pytest
 
 import clismo_exp
-from clismo_exp.results import clients
-from clismo_exp.results.files import parts_of
+from clismo_exp.store import clients
+from clismo_exp.store.files import parts_of
 
 
 def test_the_log_agrees_with_the_statistics(shop, run_study):

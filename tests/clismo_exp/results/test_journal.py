@@ -10,10 +10,10 @@ import clismo
 from clismo.ir.faults import Fault, RunError
 from clismo.syntax.position import Position
 from clismo_exp.errors import InputError
-from clismo_exp.results import journal as journals
-from clismo_exp.results.files import parts_of
-from clismo_exp.results.journal import Journal
-from clismo_exp.results.layout import Block, Layout, Request
+from clismo_exp.store import journal as journals
+from clismo_exp.store.files import parts_of
+from clismo_exp.store.journal import Journal
+from clismo_exp.store.layout import Block, Layout, Request
 
 SIZES = [7, 1, 40, 12, 25, 3]
 FAILING = {(1, 0), (2, 17), (2, 30), (4, 24)}

@@ -6,9 +6,9 @@ import pytest
 from scipy.special import stdtrit
 
 from clismo_exp.results import summary
-from clismo_exp.results.moments import Moments
-from clismo_exp.results.schemas import COMPARISONS, SUMMARY
-from clismo_exp.results.wording import interval
+from clismo_exp.stats.moments import Moments
+from clismo_exp.store.schemas import COMPARISONS, SUMMARY
+from clismo_exp.wording import interval
 
 MEASURES = ["noise", "holes", "constant", "empty"]
 # Designs come back in later rounds, and outlast design 0.

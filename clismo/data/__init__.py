@@ -1,0 +1,1 @@
+"""Reading tables and their columns from the files that people keep."""

@@ -1,0 +1,1 @@
+"""How clients enter, go from step to step, and leave."""

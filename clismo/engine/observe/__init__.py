@@ -1,0 +1,1 @@
+"""What a run records: statistics, the trace and the client log."""

@@ -1,0 +1,168 @@
+"""What statistics are made from: levels over time, and samples of durations."""
+
+import math
+
+from clismo.engine.linkage import inline, shared
+from clismo.engine.memory import WORD
+from clismo.engine.runtime import clock, intrinsics
+from clismo.engine.state import Counts, Gauge, Run, Sample
+
+# A histogram has 128 buckets to each doubling, so a bucket's values are within 0.8% of each other.
+# After the counts comes each bucket's first value, which stands for the others: so a percentile is
+# always a value that occurred. Then comes a bit for each bucket in use, and one for each word of
+# those bits in use, so that reading and emptying cost only what the replication touched.
+BUCKETS = 64 * 128
+FIRST_VALUES = BUCKETS
+USED_BUCKETS = 2 * BUCKETS
+USED_WORDS = USED_BUCKETS + BUCKETS // 64
+HALVES = BUCKETS // 64 // 64
+HISTOGRAM_WORDS = USED_WORDS + HALVES
+# A bucket's number is the leading bits of a float.
+DROPPED_BITS = 45
+FIRST_BUCKET = 1022 << 7
+
+
+@inline
+def add_wide(gauge: Gauge, low: int, high: int) -> None:
+    gauge.low = intrinsics.wrapping_add(gauge.low, low)
+    gauge.high += high + intrinsics.unsigned_below(gauge.low, low)
+
+
+@inline
+def change(gauge: Gauge, now: int, by: int) -> None:
+    gauge.level += by
+    if by == -1:
+        add_wide(gauge, now, 0)
+    elif by == 1:
+        gauge.high -= intrinsics.unsigned_below(gauge.low, now)
+        gauge.low = intrinsics.wrapping_subtract(gauge.low, now)
+    else:
+        high = intrinsics.multiply_high(-by, now) - (now if by > 0 else 0)
+        add_wide(gauge, intrinsics.wrapping_multiply(-by, now), high)
+
+
+@shared
+def area(gauge: Gauge, now: int) -> float:
+    low = intrinsics.wrapping_add(gauge.low, intrinsics.wrapping_multiply(gauge.level, now))
+    carry = intrinsics.unsigned_below(low, gauge.low)
+    high = gauge.high + intrinsics.multiply_high(gauge.level, now) + carry
+    return (high + (low < 0)) * 2.0**64 + low
+
+
+@shared
+def restart(gauge: Gauge, now: int) -> None:
+    level = gauge.level
+    gauge.level = gauge.low = gauge.high = 0
+    change(gauge, now, level)
+
+
+@inline
+def record(sample: Sample, ticks: int) -> None:
+    sample.count += 1
+    sample.total += ticks
+    if intrinsics.seldom(ticks > sample.largest):
+        sample.largest = ticks
+    bucket = (intrinsics.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
+    histogram = sample.histogram
+    histogram[bucket] += 1
+    if intrinsics.seldom(histogram[bucket] == 1):
+        histogram[FIRST_VALUES + bucket] = ticks
+        histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
+        histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
+
+
+@inline
+def without_lowest_bit(bits: int) -> int:
+    return bits & intrinsics.wrapping_add(bits, -1)
+
+
+@shared
+def empty(sample: Sample) -> None:
+    sample.zeros = sample.count = sample.largest = 0
+    sample.total = 0.0
+    histogram = sample.histogram
+    for half in range(HALVES):
+        words, histogram[USED_WORDS + half] = histogram[USED_WORDS + half], 0
+        while words:
+            word = half * 64 + intrinsics.lowest_bit(words)
+            used, histogram[USED_BUCKETS + word] = histogram[USED_BUCKETS + word], 0
+            while used:
+                histogram[word * 64 + intrinsics.lowest_bit(used)] = 0
+                used = without_lowest_bit(used)
+            words = without_lowest_bit(words)
+
+
+@inline
+def histogram_at(first: Counts, index: int) -> Counts:
+    return Counts(first.address + index * HISTOGRAM_WORDS * WORD)
+
+
+@inline
+def in_any(first: Counts, histograms: int, place: int) -> int:
+    bits = 0
+    for index in range(histograms):
+        bits |= histogram_at(first, index)[place]
+    return bits
+
+
+@shared
+def ranked(first: Counts, histograms: int, rank: int) -> int:
+    """The `rank`-th smallest value, from 1, in histograms that lie side by side."""
+    for half in range(HALVES):
+        words = in_any(first, histograms, USED_WORDS + half)
+        while words:
+            word = half * 64 + intrinsics.lowest_bit(words)
+            used = in_any(first, histograms, USED_BUCKETS + word)
+            while used:
+                bucket = word * 64 + intrinsics.lowest_bit(used)
+                for index in range(histograms):
+                    rank -= histogram_at(first, index)[bucket]
+                    if rank <= 0:
+                        return histogram_at(first, index)[FIRST_VALUES + bucket]
+                used = without_lowest_bit(used)
+            words = without_lowest_bit(words)
+    return 0
+
+
+@shared
+def percentile(run: Run, sample: Sample, histograms: int, percent: int) -> float:
+    count = sample.zeros + sample.count
+    if count == 0:
+        return math.nan
+    rank = (count * percent + 99) // 100 - sample.zeros
+    if rank <= 0:
+        return 0.0
+    if rank == sample.count:
+        return clock.units(run, sample.largest)
+    return clock.units(run, ranked(sample.histogram, histograms, rank))
+
+
+@inline
+def ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom != 0 else math.nan
+
+
+@inline
+def mean(run: Run, sample: Sample) -> float:
+    return clock.units(run, ratio(sample.total, sample.zeros + sample.count))
+
+
+@inline
+def maximum(run: Run, sample: Sample) -> float:
+    return clock.units(run, sample.largest) if sample.zeros + sample.count else math.nan
+
+
+@inline
+def elapsed(run: Run) -> int:
+    """Ticks since the statistics began."""
+    return run.live.now - (run.plan.warmup if run.live.warm else 0)
+
+
+@inline
+def average(run: Run, gauge: Gauge) -> float:
+    return ratio(area(gauge, run.live.now), elapsed(run))
+
+
+@inline
+def per_unit(run: Run, count: int) -> float:
+    return ratio(count, clock.units(run, elapsed(run)))

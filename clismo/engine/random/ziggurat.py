@@ -1,0 +1,96 @@
+"""Standard exponential and normal draws, by Marsaglia and Tsang's ziggurat (2000)."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.engine.linkage import inline, rare
+from clismo.engine.random import streams
+from clismo.engine.runtime import intrinsics
+from clismo.engine.state import Run
+
+LAYERS = 256
+# Where the tail starts, and the area of each layer, from the paper.
+EXPONENTIAL_TAIL, EXPONENTIAL_AREA = 7.69711747013104972, 0.0039496598225815571993
+NORMAL_TAIL, NORMAL_AREA = 3.6541528853610088, 0.004928673233974655
+
+
+def _layers(
+    tail: float, area: float, density: Callable[[float], float], inverse: Callable[[float], float]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each layer's width and the density there, from the base upwards."""
+    widths = [area / density(tail), tail]
+    while len(widths) < LAYERS:
+        widths.append(inverse(area / widths[-1] + density(widths[-1])))
+    widths.append(0.0)
+    return np.array(widths), np.array([density(width) for width in widths])
+
+
+EXPONENTIAL_WIDTHS, EXPONENTIAL_HEIGHTS = _layers(
+    EXPONENTIAL_TAIL, EXPONENTIAL_AREA, lambda x: math.exp(-x), lambda y: -math.log(y)
+)
+NORMAL_WIDTHS, NORMAL_HEIGHTS = _layers(
+    NORMAL_TAIL, NORMAL_AREA, lambda x: math.exp(-x * x / 2), lambda y: math.sqrt(-2 * math.log(y))
+)
+
+
+@inline
+def exponential_candidate(bits: int) -> float:
+    return (intrinsics.shift_right(bits, 11) | 1) * (EXPONENTIAL_WIDTHS[bits & 255] * 2.0**-53)  # type: ignore[no-any-return]
+
+
+@inline
+def exponential(run: Run) -> float:
+    """Always above 0."""
+    bits = streams.next_bits(run)
+    x = exponential_candidate(bits)
+    if x < EXPONENTIAL_WIDTHS[(bits & 255) + 1]:
+        return x
+    return exponential_edge(run, bits)
+
+
+@rare
+def exponential_edge(run: Run, bits: int) -> float:
+    while True:
+        layer, x = bits & 255, exponential_candidate(bits)
+        if x < EXPONENTIAL_WIDTHS[layer + 1]:
+            return x
+        if layer == 0:
+            return EXPONENTIAL_TAIL - math.log(streams.fraction(run))
+        low, high = EXPONENTIAL_HEIGHTS[layer], EXPONENTIAL_HEIGHTS[layer + 1]
+        if low + streams.fraction(run) * (high - low) < math.exp(-x):
+            return x
+        bits = streams.next_bits(run)
+
+
+@inline
+def normal_candidate(bits: int) -> float:
+    return (bits >> 10 | 1) * (NORMAL_WIDTHS[bits & 255] * 2.0**-53)  # type: ignore[no-any-return]
+
+
+@inline
+def normal(run: Run) -> float:
+    bits = streams.next_bits(run)
+    x = normal_candidate(bits)
+    if abs(x) < NORMAL_WIDTHS[(bits & 255) + 1]:
+        return x
+    return normal_edge(run, bits)
+
+
+@rare
+def normal_edge(run: Run, bits: int) -> float:
+    while True:
+        layer, x = bits & 255, normal_candidate(bits)
+        if abs(x) < NORMAL_WIDTHS[layer + 1]:
+            return x
+        if layer == 0:
+            while True:
+                beyond = exponential(run) / NORMAL_TAIL
+                if 2 * exponential(run) > beyond * beyond:
+                    return math.copysign(NORMAL_TAIL + beyond, x)
+        low, high = NORMAL_HEIGHTS[layer], NORMAL_HEIGHTS[layer + 1]
+        if low + streams.fraction(run) * (high - low) < math.exp(-x * x / 2):
+            return x
+        bits = streams.next_bits(run)

@@ -1,0 +1,1 @@
+"""Servers, and who gets them."""

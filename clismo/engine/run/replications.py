@@ -1,0 +1,145 @@
+"""Runs replications from start to end, and returns to Python now and then on the way."""
+
+from enum import IntEnum
+
+from clismo.engine import hooks
+from clismo.engine.features import Feature, uses
+from clismo.engine.flow import clients
+from clismo.engine.linkage import inline, shared
+from clismo.engine.memory import WORD
+from clismo.engine.observe import statistics, tracing, visits
+from clismo.engine.resources import deadlock
+from clismo.engine.run import loop, setup, watchdog
+from clismo.engine.runtime import callbacks, clock, intrinsics, ranking
+from clismo.engine.state import NEVER, Floats, Run, Server
+from clismo.ir.faults import Fault
+
+# A few milliseconds of events, and what starting a step or a client type costs in events.
+EFFORT_BETWEEN_PAUSES = 1 << 17
+EFFORT_OF_A_STRUCTURE = 16
+
+
+class Status(IntEnum):
+    DONE = 0
+    PAUSED = 1
+    PROBED = 2
+    FAILED = 3
+
+
+def advance(run: Run) -> int:
+    """The entry point. Call it until it is `DONE`."""
+    live = run.live
+    run.effort = 0
+    while run.replications_left > 0:
+        if run.effort >= EFFORT_BETWEEN_PAUSES:
+            return Status.PAUSED
+        if not live.begun:
+            begin(run)
+        elif live.over:
+            finish(run)
+        else:
+            set_alarm(run)
+            next_time = loop.run_events(run)
+            if live.countdown <= 0:
+                watchdog.check(run)
+            elif not live.over and answer_alarm(run, next_time):
+                return Status.PROBED
+    return Status.DONE
+
+
+@inline
+def begin(run: Run) -> None:
+    setup.prepare(run)
+    live, outline = run.live, run.outline
+    live.begun = True
+    hooks.init_simulation(run, live.key)
+    step = live.first_step
+    while step:
+        hooks.init_step(run, intrinsics.wrapping_add(live.key, step.key), step)
+        step = step.next
+    step = live.first_step
+    while uses(run, Feature.NAMED_SERVERS) and step:
+        for index in range(step.plan.names.length if step.own.members else 0):
+            server = Server(step.own.members.items[index])
+            hooks.init_server(run, server.key, server)
+        step = step.next
+    for index in range(outline.initial.length if uses(run, Feature.INITIAL) else 0):
+        kind = live.types[outline.initial.items[index]]
+        for _ in range(hooks.initial(run, kind.key, kind.number)):
+            clients.create(run, kind)
+    for index in range(outline.arriving.length):
+        clients.await_arrival(run, live.types[outline.arriving.items[index]])
+    tracing.of_run(run, tracing.Happening.SETTLED)
+    run.effort += live.present - live.countdown
+    live.countdown = watchdog.PERIOD
+
+
+@shared
+def set_alarm(run: Run) -> None:
+    live, plan = run.live, run.plan
+    live.alarm = min(clock.FAR, run.probe)
+    if plan.warmup > 0 and not live.warm:
+        live.alarm = min(live.alarm, plan.warmup)
+    if not watchdog.is_open_ended(run):
+        live.alarm = min(live.alarm, plan.time_limit + 1)
+
+
+@inline
+def answer_alarm(run: Run, next_time: int) -> bool:
+    """Does what the loop stopped for; true if that is Python's probe."""
+    live = run.live
+    if next_time == NEVER and watchdog.is_open_ended(run):
+        run_out(run)
+    elif live.alarm == clock.FAR:
+        callbacks.fail(run, Fault.CLOCK_RANGE, callbacks.NO_SITE, 0)
+    elif live.alarm == run.plan.warmup and not live.warm:
+        live.now = live.alarm
+        live.warm = True
+        statistics.reset(run)
+        tracing.of_run(run, tracing.Happening.WARMUP)
+        hooks.on_warmup(run, live.key)
+    elif live.alarm == run.probe:
+        live.now = live.alarm
+        return True
+    else:
+        reach_time_limit(run)
+    return False
+
+
+@shared
+def reach_time_limit(run: Run) -> None:
+    live = run.live
+    live.now = run.plan.time_limit
+    live.draining = run.plan.drain
+    live.over = not live.draining or live.present == 0
+    for slot in range(live.sources.capacity):
+        ranking.clear(live.sources, slot)
+
+
+@shared
+def run_out(run: Run) -> None:
+    """Nothing is left to happen."""
+    if run.live.present > 0:
+        deadlock.check(run)
+        callbacks.fail(run, Fault.NEVER_EMPTIES, callbacks.NO_SITE, 0)
+    run.live.over = True
+
+
+@inline
+def finish(run: Run) -> None:
+    live = run.live
+    clock.check_rounding(run)
+    deadlock.check(run)
+    if run.plan.warmup > 0 and not live.warm:
+        callbacks.fail(run, Fault.ENDED_BEFORE_WARMUP, callbacks.NO_SITE, 0)
+    if uses(run, Feature.LOG):
+        visits.write_unfinished(run)
+    written = hooks.measure(run, live.key, run.output)
+    if run.with_statistics:
+        written += statistics.report(run, Floats(run.output.address + written * WORD))
+    run.output = Floats(run.output.address + written * WORD)
+    structures = run.outline.steps.count + run.outline.clients.count
+    run.effort += watchdog.PERIOD - live.countdown + structures * EFFORT_OF_A_STRUCTURE
+    run.replication = intrinsics.wrapping_add(run.replication, 1)
+    run.replications_left -= 1
+    live.begun = False

@@ -1,0 +1,37 @@
+"""Looks, every so many events, for a replication that will never end."""
+
+from clismo.engine import limits
+from clismo.engine.linkage import shared
+from clismo.engine.resources import deadlock
+from clismo.engine.runtime import callbacks, clock
+from clismo.engine.state import NEVER, Run
+from clismo.ir.faults import Fault
+
+PERIOD = 1 << 16
+
+
+@shared
+def is_open_ended(run: Run) -> bool:
+    return run.plan.time_limit == NEVER or run.live.draining
+
+
+@shared
+def check(run: Run) -> None:
+    live = run.live
+    events = PERIOD - live.countdown
+    live.countdown = PERIOD
+    run.effort += events
+    live.events += events
+    stood_still = live.now == live.checked_time
+    live.events_at_one_time = live.events_at_one_time + events if stood_still else 0
+    stalled = live.completed == live.checked_completed and is_open_ended(run)
+    live.events_without_completion = live.events_without_completion + events if stalled else 0
+    live.checked_time, live.checked_completed = live.now, live.completed
+    clock.check_rounding(run)
+    deadlock.check(run)
+    if live.events_at_one_time > limits.MAX_EVENTS_AT_ONE_TIME:
+        callbacks.fail(run, Fault.CLOCK_STOPPED, callbacks.NO_SITE, 0)
+    if live.events_without_completion > limits.MAX_EVENTS_WITHOUT_COMPLETION:
+        callbacks.fail(run, Fault.NO_COMPLETIONS, callbacks.NO_SITE, 0)
+    if live.events > limits.MAX_EVENTS:
+        callbacks.fail(run, Fault.TOO_LARGE, callbacks.NO_SITE, 0)

@@ -1,0 +1,44 @@
+"""Checks what a model's function returned, and puts it in the form that the engine uses."""
+
+from clismo.engine import hooks
+from clismo.engine.limits import FUEL, FUEL_PER_EVENT, MAX_CLIENTS
+from clismo.engine.linkage import inline
+from clismo.engine.runtime import callbacks, intrinsics
+from clismo.engine.state import NEVER, NO_STEP, Run, Step
+from clismo.ir.faults import Fault
+
+
+@inline
+def count(run: Run, site: int, number: float) -> int:
+    if not 0 <= number <= MAX_CLIENTS or int(number) != number:
+        callbacks.fail(run, Fault.BAD_COUNT, site, intrinsics.bits_of(number))
+    return int(number)
+
+
+@inline
+def priority(run: Run, site: int, number: float) -> int:
+    if number != number:
+        callbacks.fail(run, Fault.BAD_PRIORITY, site, 0)
+    # Adding zero turns -0.0 into 0.0. Negative floats sort backwards as ints, so they are flipped.
+    bits = intrinsics.bits_of(number + 0.0)
+    return bits ^ (bits >> 63 & NEVER)
+
+
+@inline
+def step_number(run: Run, site: int, number: int) -> int:
+    if number != hooks.EXIT and not run.live.steps[number].plan:
+        callbacks.fail(run, Fault.UNKNOWN_STEP, site, number)
+    return number
+
+
+@inline
+def step_or(run: Run, number: int, default: Step) -> Step:
+    """No step stands for the exit."""
+    if number == hooks.DEFAULT:
+        return default
+    return NO_STEP if number == hooks.EXIT else run.live.steps[number]
+
+
+@inline
+def account(run: Run, fuel_left: int) -> None:
+    run.live.countdown -= (FUEL - fuel_left) // FUEL_PER_EVENT

@@ -1,0 +1,50 @@
+"""A replication's memory: taken piece by piece, never moved, and all released at once."""
+
+from clismo.engine.limits import MAX_MEMORY
+from clismo.engine.linkage import shared
+from clismo.engine.memory import size_of
+from clismo.engine.runtime import callbacks, intrinsics
+from clismo.engine.state import Chunk, Run
+from clismo.ir.faults import Fault
+
+CHUNK_SIZE = 1 << 20
+HEADER = size_of(Chunk)
+
+
+@shared
+def allocate(run: Run, size: int) -> int:
+    """Zeroed memory."""
+    size = (size + 15) & -16
+    run.allocated += size
+    if run.allocated > MAX_MEMORY:
+        callbacks.fail(run, Fault.OUT_OF_MEMORY, callbacks.NO_SITE, 0)
+    if size > run.free_end - run.free:
+        add_chunk(run, max(size, CHUNK_SIZE))
+    address = run.free
+    run.free += size
+    intrinsics.zero(address, size)
+    return address
+
+
+@shared
+def add_chunk(run: Run, size: int) -> None:
+    chunk = Chunk(intrinsics.obtain(HEADER + size))
+    if not chunk:
+        callbacks.fail(run, Fault.OUT_OF_MEMORY, callbacks.NO_SITE, 0)
+    chunk.next = run.chunk
+    chunk.size = size
+    run.chunk = chunk
+    run.free = chunk.address + HEADER
+    run.free_end = run.free + size
+
+
+@shared
+def rewind(run: Run) -> None:
+    """Releases everything. The first chunk is Python's, and is all that small models need."""
+    while run.chunk != run.first_chunk:
+        chunk = run.chunk
+        run.chunk = chunk.next
+        intrinsics.give_back(chunk.address)
+    run.free = run.first_chunk.address + HEADER
+    run.free_end = run.free + run.first_chunk.size
+    run.allocated = 0

@@ -1,0 +1,73 @@
+"""Instances and their attributes. A client or server value is an instance or a type's name."""
+
+from clismo.engine.linkage import inline, shared
+from clismo.engine.memory import WORD, size_of
+from clismo.engine.runtime import arena, callbacks, lists
+from clismo.engine.state import (
+    CLIENT_SIZE,
+    NAMES_END,
+    SERVER_SIZE,
+    Instance,
+    List,
+    Run,
+    Server,
+    Shape,
+    Variables,
+)
+from clismo.ir.faults import Fault
+
+LIST_SIZE = size_of(List)
+
+
+@inline
+def name_of(value: int) -> int:
+    return value if value < NAMES_END else Instance(value).kind
+
+
+@inline
+def initialise(run: Run, variables: Variables, shape: Shape, number: int) -> None:
+    """Gives an instance the design's values. A record that is used again keeps its lists."""
+    row = shape.start + number * shape.width
+    for index in range(shape.scalars):
+        variables[index] = run.values[row + index]
+    for index in range(shape.scalars, shape.variables):
+        if not variables[index]:
+            variables[index] = arena.allocate(run, LIST_SIZE)
+        lists.assign(run, List(variables[index]), List(run.values[row + index]))
+
+
+@shared
+def of_all(run: Run, shape: Shape) -> Variables:
+    """The variables of every step, or of every simulation, side by side."""
+    stride = shape.variables * WORD
+    start = arena.allocate(run, shape.count * stride)
+    for number in range(shape.count):
+        initialise(run, Variables(start + number * stride), shape, number)
+    return Variables(start)
+
+
+@inline
+def server_instance(run: Run, site: int, value: int) -> Server:
+    if value >= NAMES_END:
+        return Server(value)
+    if run.live.instances[value] <= 0:
+        callbacks.fail(run, Fault.NO_INSTANCE, site, value)
+    return Server(run.live.instances[value])
+
+
+@inline
+def server_variables(run: Run, site: int, value: int) -> Variables:
+    return Variables(server_instance(run, site, value).address + SERVER_SIZE)
+
+
+@inline
+def client_variables(run: Run, site: int, value: int) -> Variables:
+    if value < NAMES_END:
+        callbacks.fail(run, Fault.NO_INSTANCE, site, value)
+    return Variables(value + CLIENT_SIZE)
+
+
+@inline
+def servers_of(run: Run, number: int, names: List) -> List:
+    members = run.live.steps[number].own.members
+    return members if members else names

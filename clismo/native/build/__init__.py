@@ -1,0 +1,1 @@
+"""Compiling the engine, once for each install."""

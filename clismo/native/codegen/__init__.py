@@ -1,0 +1,1 @@
+"""Writing a model's own code as LLVM text."""

@@ -1,0 +1,111 @@
+"""What is known while one family of functions is written: its locals, constants and sites."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
+from clismo.native.codegen.layout import Layout
+from clismo.native.writer import Value, Writer, bits_of, integer
+from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
+from clismo.syntax.position import Position
+
+# The first parameters of every model function: the run, which of its family it is, and its fuel.
+RUN, MEMBER, TANK = Value("i64", "%run"), Value("i64", "%member"), Value("ptr", "%fuel")
+Kind = TypeVar("Kind", bound=Statement)
+
+
+class Site(NamedTuple):
+    """A place where native code may fail or ask Python."""
+
+    at: Position
+    call: Call | None = None
+
+
+@dataclass
+class Symbols:
+    """What the numbers in a model's code stand for."""
+
+    layout: Layout
+    tracing: bool
+    sites: list[Site] = field(default_factory=list)
+    strings: dict[str, int] = field(default_factory=lambda: {"": 0})
+    helpers: dict[str, str] = field(default_factory=dict)
+    listing: list[tuple[Function, str]] = field(default_factory=list)
+    scratch_lists: int = 0
+    duration_functions: int = 0
+
+    def word(self, constant: Const) -> int:
+        if constant.type == FLOAT:
+            return bits_of(float(constant.value))
+        if constant.type in (INT, BOOL):
+            return int(constant.value)
+        if constant.type == STR:
+            return self.strings.setdefault(str(constant.value), len(self.strings))
+        return self.layout.numbers[str(constant.value)]
+
+
+def llvm_type(type: Type | None) -> str:
+    return (
+        "void" if type is None else "double" if type == FLOAT else "i1" if type == BOOL else "i64"
+    )
+
+
+class Frame:
+    def __init__(self, code: Writer, symbols: Symbols, members: Sequence[Function]) -> None:
+        self.code, self.symbols, self.members = code, symbols, members
+        first = members[0]
+        self._peers: dict[int, Any] = {
+            id(peers[0]): peers
+            for peers in zip(*(walk(member.body) for member in members), strict=True)
+        }
+        counts = Counter([*first.params, *(call.target for call in calls_in(first.body))])
+        # Only a local that is set twice needs a slot; any other is the value that it was given.
+        self._slots = {
+            local: code.slot(llvm_type(local.type))
+            for local, count in counts.items()
+            if local and count > 1
+        }
+        self._values: dict[Var, Value] = {}
+        self._instances = set(first.params) - set(self._slots) if first.owner else set()
+
+    def assign(self, local: Var, value: Value) -> None:
+        value = self.code.convert(value, llvm_type(local.type))
+        if local in self._slots:
+            self.code.write(self._slots[local], value)
+        else:
+            self._values[local] = value
+
+    def peers(self, statement: Kind) -> Sequence[Kind]:
+        """The statement as it stands in each member of the family."""
+        peers: Sequence[Kind] = self._peers[id(statement)]
+        return peers
+
+    def operand(self, statement: Kind, part: Callable[[Kind], Any]) -> Value:
+        operand = part(statement)
+        if isinstance(operand, Var):
+            slot = self._slots.get(operand)
+            return self.code.read(slot) if slot else self._values[operand]
+        words = [self.symbols.word(part(peer)) for peer in self.peers(statement)]
+        return self.code.convert(self.code.look_up(words, MEMBER), llvm_type(operand.type))
+
+    def argument(self, call: Call, index: int) -> Value:
+        return self.operand(call, lambda each: each.args[index])
+
+    def arguments(self, call: Call) -> list[Value]:
+        return [self.argument(call, index) for index in range(len(call.args))]
+
+    def is_instance(self, operand: Const | Var) -> bool:
+        """Whether it is known to be an actual client or server, not a type's name."""
+        return operand in self._instances
+
+    def site(self, statement: Call | Loop | Return) -> Value:
+        first = len(self.symbols.sites)
+        for peer in self.peers(statement):
+            self.symbols.sites.append(Site(peer.at, peer if isinstance(peer, Call) else None))
+        return self.code.look_up(range(first, len(self.symbols.sites)), MEMBER)
+
+    def site_at(self, at: Position) -> Value:
+        self.symbols.sites.append(Site(at))
+        return integer(len(self.symbols.sites) - 1)

@@ -1,0 +1,45 @@
+"""Bounds a function's work by a count, so that one that does not end fails alike everywhere.
+
+A unit is about a nanosecond at most, so the limit is reached in seconds whatever a loop does.
+"""
+
+from clismo.engine.runtime import callbacks
+from clismo.ir.faults import Fault
+from clismo.ir.nodes import Block, Call, Const, If
+from clismo.ir.operations import OPERATIONS, Effect
+from clismo.native.codegen.frame import RUN, TANK, Frame
+from clismo.native.writer import Value, integer
+
+PYTHON_CALL = 4000
+_DRAW = 30
+_PERCENTILE = 4000
+_COSTS = {
+    **dict.fromkeys(("pow", "exp", "log", "log2", "sin", "cos", "tan", "round_to"), 30),
+    **dict.fromkeys(("div", "div_or_nan", "floordiv", "mod", "sqrt"), 8),
+    **dict.fromkeys(("assign", "copy", "concat", "repeat", "floats"), 8),
+    **dict.fromkeys(("beta", "pert", "poisson", "binomial"), 150),
+    "statistic": 200,
+}
+
+
+def cost(block: Block) -> int:
+    """Of one pass along the dearest path. Inner loops, helpers and whole lists pay their own."""
+    total = 1
+    for statement in block:
+        match statement:
+            case Call(callee="statistic", args=(_, Const(str(name)))) if name[1].isdigit():
+                total += _PERCENTILE
+            case Call(callee=callee, args=args) if callee in OPERATIONS:
+                usual = _DRAW if OPERATIONS[callee].effect == Effect.DRAW else 1 + len(args) // 4
+                total += _COSTS.get(callee, usual)
+            case If(_, then, otherwise):
+                total += max(cost(then), cost(otherwise))
+    return total
+
+
+def burn(frame: Frame, amount: Value, site: Value) -> None:
+    code, tank = frame.code, Value("i64", TANK.text)
+    left = code.binary("sub", code.read(tank), amount)
+    code.write(tank, left)
+    with code.when(code.binary("icmp slt", left, integer(0)), fatal=True):
+        code.call(callbacks.fail, RUN, Fault.ENDLESS_FUNCTION, site, 0)

@@ -1,0 +1,208 @@
+"""Turns a model's functions from IR into LLVM.
+
+Functions that differ only in their constants, as those of a line's steps often do, become one
+*family* with a table of constants. So the event loop does not branch on the step, and a model of
+many steps compiles about as fast as one of few.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clismo.engine.runtime import answers, clock
+from clismo.ir.nodes import (
+    Block,
+    Break,
+    Call,
+    Const,
+    Continue,
+    Function,
+    If,
+    Loop,
+    Operand,
+    Return,
+    Var,
+    calls_in,
+    walk,
+)
+from clismo.ir.operations import OPERATIONS, Effect
+from clismo.model.analysis import helpers_of, run_functions
+from clismo.native.codegen import fuel, operations
+from clismo.native.codegen.frame import MEMBER, RUN, TANK, Frame, Symbols, llvm_type
+from clismo.native.writer import ModuleWriter, Value, integer
+
+DURATIONS = ("arrive", "attend_client", "turnaround", "patience", "time_to_failure", "repair_time")
+_ANSWERS = {
+    **dict.fromkeys(("batch", "initial"), answers.count),
+    **dict.fromkeys(("entry", "route", "divert"), answers.step_number),
+    "priority": answers.priority,
+}
+_NAMING_OPERATIONS = ("get", "set", "declares", "statistic")
+# LLVM's time grows faster than a function's size. So that a model's grows with its own, nothing is
+# inlined past this many families for one hook, or this many statements with those of its helpers.
+MOST_INLINED_FAMILIES = 8
+MOST_INLINED_STATEMENTS = 40
+# A longer function is not optimised at all.
+MOST_OPTIMISED_STATEMENTS = 2000
+
+
+@dataclass
+class Family:
+    symbol: str
+    members: list[Function] = field(default_factory=list)
+
+    @property
+    def result(self) -> str:
+        first = self.members[0]
+        is_converted = first.owner and (first.name in DURATIONS or first.name in _ANSWERS)
+        return "i64" if is_converted else llvm_type(first.result)
+
+
+class Member(NamedTuple):
+    family: Family
+    number: int
+
+
+class Functions:
+    """Writes every function that a replication can call."""
+
+    def __init__(self, module: ModuleWriter, symbols: Symbols) -> None:
+        self.module, self.symbols = module, symbols
+        self.program = symbols.layout.program
+        self._members: dict[int, Member] = {}
+        self._draws: dict[str, bool] = {}
+        self._sizes: dict[int, int] = {}
+        helpers = helpers_of(self.program, run_functions(self.program))
+        symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
+        for name, helper in helpers.items():
+            self._write(Family(symbols.helpers[name], [helper]), may_inline=True)
+        by_name: dict[str, dict[Hashable, Family]] = {}
+        for function in run_functions(self.program):
+            families = by_name.setdefault(function.name, {})
+            family = Family(f"model.{function.name}.{len(families)}")
+            family = families.setdefault((function.params, *_shape(function.body)), family)
+            self._members[id(function)] = Member(family, len(family.members))
+            family.members.append(function)
+        for families in by_name.values():
+            for family in families.values():
+                self._write(family, may_inline=len(families) <= MOST_INLINED_FAMILIES)
+
+    def member(self, function: Function) -> Member:
+        return self._members[id(function)]
+
+    def draws(self, function: Function) -> bool:
+        return any(self._call_draws(call.callee) for call in calls_in(function.body))
+
+    def _call_draws(self, callee: str) -> bool:
+        if callee in OPERATIONS:
+            return OPERATIONS[callee].effect == Effect.DRAW
+        if callee not in self._draws:
+            self._draws[callee] = self.draws(self.program.helpers[callee])
+        return self._draws[callee]
+
+    def _size(self, function: Function) -> int:
+        """Its statements, with those of the helpers that are inlined into it."""
+        if id(function) not in self._sizes:
+            called = (self.program.helpers.get(call.callee) for call in calls_in(function.body))
+            sizes = [self._size(helper) for helper in called if helper]
+            inlined = sum(size for size in sizes if size <= MOST_INLINED_STATEMENTS)
+            self._sizes[id(function)] = sum(1 for _ in walk(function.body)) + inlined
+        return self._sizes[id(function)]
+
+    def _write(self, family: Family, may_inline: bool) -> None:
+        first = family.members[0]
+        size = self._size(first)
+        notes = "" if may_inline and size <= MOST_INLINED_STATEMENTS else "noinline"
+        notes += " optnone" * (size > MOST_OPTIMISED_STATEMENTS)
+        given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
+        parameters = [RUN, MEMBER, Value("ptr noalias", TANK.text), *given]
+        with self.module.function(family.symbol, family.result, parameters, notes) as code:
+            frame = Frame(code, self.symbols, family.members)
+            for parameter, value in zip(first.params, given, strict=True):
+                frame.assign(parameter, value)
+            body = _Body(frame, first)
+            if first.owner is None:
+                fuel.burn(frame, integer(fuel.cost(first.body)), frame.site_at(first.at))
+            body.block(first.body)
+            code.enter("done")
+            code.leave(self._answer(frame, first, body) if first.result else None)
+        for member in family.members:
+            self.symbols.listing.append((member, self.module.parts[-1]))
+
+    def _answer(self, frame: Frame, function: Function, body: "_Body") -> Value:
+        code, symbols = frame.code, self.symbols
+        result, site = code.read(body.result), code.read(body.site)
+        if function.owner and function.name in DURATIONS:
+            index = code.binary("add", MEMBER, integer(symbols.duration_functions))
+            symbols.duration_functions += len(frame.members)
+            # One tiny random duration may be chance; one that no draw made is not.
+            doubt = 1 if self.draws(function) else clock.CONCLUSIVE_DOUBT
+            return code.call(clock.duration, RUN, site, result, index, doubt)
+        if function.owner and function.name in _ANSWERS:
+            return code.call(_ANSWERS[function.name], RUN, site, result)
+        return result
+
+
+class _Body:
+    def __init__(self, frame: Frame, function: Function) -> None:
+        self.frame, self.code = frame, frame.code
+        self.result = self.code.slot(llvm_type(function.result) if function.result else "i1")
+        self.site = self.code.slot("i64")
+        self._loops: list[tuple[str, str]] = []
+
+    def block(self, block: Block) -> None:
+        frame, code = self.frame, self.code
+        for statement in block:
+            match statement:
+                case Call():
+                    operations.write_call(frame, statement)
+                case If():
+                    self._branch(statement)
+                case Loop(body):
+                    start, end = code.fresh("loop"), code.fresh("end")
+                    self._loops.append((start, end))
+                    code.enter(start)
+                    fuel.burn(frame, integer(fuel.cost(body)), frame.site(statement))
+                    self.block(body)
+                    code.end_block(f"br label %{start}", end)
+                    self._loops.pop()
+                case Break():
+                    code.jump(self._loops[-1][1])
+                case Continue():
+                    code.jump(self._loops[-1][0])
+                case Return(value):
+                    if value:
+                        code.write(self.result, frame.operand(statement, lambda each: each.value))
+                        code.write(self.site, frame.site(statement))
+                    code.jump("done")
+
+    def _branch(self, statement: If) -> None:
+        code = self.code
+        condition = self.frame.operand(statement, lambda each: each.condition)
+        then, otherwise, after = code.fresh("then"), code.fresh("else"), code.fresh("after")
+        code.end_block(f"br {condition}, label %{then}, label %{otherwise}", then)
+        self.block(statement.then)
+        code.end_block(f"br label %{after}", otherwise)
+        self.block(statement.otherwise)
+        code.enter(after)
+
+
+def _shape(block: Block) -> Iterator[Hashable]:
+    """All of a body but its positions and the values of its constants."""
+    for statement in walk(block):
+        match statement:
+            case Call(target, callee, args):
+                names = args[1:3] if callee == "declares" else args[1:2]
+                yield target, callee, _forms(args), names if callee in _NAMING_OPERATIONS else ()
+            case If(condition, then, otherwise):
+                yield If, _forms([condition]), len(then), len(otherwise)
+            case Loop(body):
+                yield Loop, len(body)
+            case Return(value):
+                yield Return, _forms([value] if value else [])
+            case _:
+                yield statement
+
+
+def _forms(operands: Sequence[Operand]) -> tuple[Var | Hashable, ...]:
+    return tuple(each.type if isinstance(each, Const) else each for each in operands)

@@ -1,0 +1,157 @@
+"""The native code for operations on structures: their attributes, statistics and types."""
+
+from collections.abc import Callable
+
+from clismo.engine import hooks
+from clismo.engine.memory import WORD
+from clismo.engine.observe import statistics
+from clismo.engine.runtime import attributes, callbacks
+from clismo.engine.state import (
+    CLIENT_SIZE,
+    NAMES_END,
+    SERVER_SIZE,
+    Instance,
+    Run,
+    Variables,
+    Words,
+)
+from clismo.ir.faults import Fault
+from clismo.ir.nodes import Call, Const
+from clismo.native.codegen.frame import RUN, Frame
+from clismo.native.codegen.layout import Field, field_of
+from clismo.native.writer import Value, integer
+from clismo.semantics.types import CLIENT, INT, SERVER, SIMULATION, STEP, ListOf, Scalar
+
+_SERVERS = (STEP, Field("servers", ListOf(SERVER)))
+
+
+def _text(call: Call, index: int) -> str:
+    constant = call.args[index]
+    assert isinstance(constant, Const)
+    return str(constant.value)
+
+
+def _number(frame: Frame, call: Call, index: int = 0) -> Value:
+    """The number of the structure that an operand is, or is an instance of."""
+    operand, value = call.args[index], frame.argument(call, index)
+    if operand.type not in (CLIENT, SERVER):
+        return value
+    if frame.is_instance(operand):
+        return frame.code.load(Instance, value, "kind")
+    return frame.code.call(attributes.name_of, value)
+
+
+def _owner(frame: Frame, call: Call) -> Value:
+    """The first operand, which may not be `exit`."""
+    code, value = frame.code, frame.argument(call, 0)
+    if call.args[0].type == STEP:
+        with code.when(code.binary("icmp eq", value, integer(hooks.EXIT)), fatal=True):
+            code.call(callbacks.fail, RUN, Fault.NO_ATTRIBUTE, frame.site(call), value)
+    return value
+
+
+def _variables(frame: Frame, call: Call, owner: Value) -> Value:
+    code, kind = frame.code, call.args[0].type
+    assert isinstance(kind, Scalar)
+    if kind in (STEP, SIMULATION):
+        size = integer(frame.symbols.layout.tables[kind].variables * WORD)
+        start = code.load(Run, RUN, f"live.{kind}_variables")
+        return code.binary("add", start, code.binary("mul", owner, size))
+    if frame.is_instance(call.args[0]):
+        return code.binary("add", owner, integer(CLIENT_SIZE if kind == CLIENT else SERVER_SIZE))
+    find = attributes.client_variables if kind == CLIENT else attributes.server_variables
+    return code.call(find, RUN, frame.site(call), owner)
+
+
+def _design_value(frame: Frame, call: Call) -> Value:
+    code, layout, (kind, field) = frame.code, frame.symbols.layout, field_of(call)
+    table, number = layout.tables[kind], _number(frame, call)
+    places = [layout.place_of(each) if each else None for each in layout.holders(kind, field)]
+    if sum(place is not None for place in places) == 1:
+        index = code.look_up(places, number)
+    else:
+        row = code.binary("mul", number, integer(len(table.columns)))
+        index = code.binary("add", row, integer(table.start + table.columns[field]))
+    return code.get(Words, code.load(Run, RUN, "values"), index)
+
+
+def _get(frame: Frame, call: Call) -> Value:
+    if not call.target:
+        return integer(0)
+    code, layout, (kind, field) = frame.code, frame.symbols.layout, field_of(call)
+    owner, table = _owner(frame, call), layout.tables[kind]
+    column = integer(table.columns[field])
+    if (kind, field) == _SERVERS:
+        return code.call(attributes.servers_of, RUN, owner, _design_value(frame, call))
+    if table.columns[field] >= table.variables:
+        return _design_value(frame, call)
+    if kind in (STEP, SIMULATION) or frame.is_instance(call.args[0]):
+        return code.get(Variables, _variables(frame, call, owner), column)
+    # A name gives the design's value, unless its own attribute is ever assigned.
+    result = code.slot("i64")
+    code.write(result, _design_value(frame, call))
+    assigned = [int(each.assigned) if each else None for each in layout.holders(kind, field)]
+    varies = code.convert(code.look_up(assigned, _number(frame, call)), "i1")
+    with code.when(code.binary("or", varies, code.binary("icmp sge", owner, integer(NAMES_END)))):
+        code.write(result, code.get(Variables, _variables(frame, call, owner), column))
+    return code.read(result)
+
+
+def _set(frame: Frame, call: Call) -> Value:
+    kind, field = field_of(call)
+    table = frame.symbols.layout.tables[kind]
+    assert table.columns[field] < table.scalars, f"{field.name} is set but not marked as assigned"
+    variables, value = _variables(frame, call, _owner(frame, call)), frame.argument(call, 2)
+    frame.code.put(Variables, variables, table.columns[field], value)
+    return value
+
+
+def _declares(frame: Frame, call: Call) -> Value:
+    layout, kind = frame.symbols.layout, call.args[0].type
+    assert isinstance(kind, Scalar)
+    keys = (f"{name}.{_text(call, 1)}" for name in layout.tables[kind].names)
+    found = map(layout.program.attributes.get, keys)
+    answers = [int(each is not None and str(each.type) == _text(call, 2)) for each in found]
+    # The first answer is for `exit`.
+    index = frame.code.binary("add", _number(frame, call), integer(1))
+    return frame.code.look_up([0 if kind == STEP else None, *answers], index)
+
+
+def _no_attribute(frame: Frame, call: Call) -> Value:
+    code = frame.code
+    code.call(callbacks.fail, RUN, Fault.NO_ATTRIBUTE, frame.site(call), frame.argument(call, 0))
+    code.end_block("unreachable")
+    return integer(0)
+
+
+def _statistic(frame: Frame, call: Call) -> Value:
+    code, kind, name = frame.code, call.args[0].type, _text(call, 1)
+    owner = _owner(frame, call)
+    if kind == STEP:
+        value = code.call(statistics.of_step, RUN, owner, statistics.OfStep[name])
+    elif kind == SIMULATION:
+        value = code.call(statistics.of_simulation, RUN, statistics.OfClients[name])
+    elif kind == CLIENT:
+        which = statistics.OfClients[name]
+        value = code.call(statistics.of_client, RUN, frame.site(call), owner, which)
+    else:
+        value = code.call(
+            statistics.of_server, RUN, frame.site(call), owner, statistics.OfServer[name]
+        )
+    if call.target and call.target.type == INT:
+        return code.value("i64", f"fptosi {value} to i64")
+    return value
+
+
+def _is_a(frame: Frame, call: Call) -> Value:
+    return frame.code.binary("icmp eq", _number(frame, call, 0), _number(frame, call, 1))
+
+
+WRITERS: dict[str, Callable[[Frame, Call], Value]] = {
+    "get": _get,
+    "set": _set,
+    "declares": _declares,
+    "no_attribute": _no_attribute,
+    "statistic": _statistic,
+    "is_a": _is_a,
+}

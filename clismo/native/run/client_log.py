@@ -1,0 +1,73 @@
+"""Turns the engine's buffer of visits into columns."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.engine.observe import visits
+from clismo.native.codegen.layout import Layout
+from clismo.native.run.events import server_label
+from clismo.semantics.types import CLIENT, STEP
+
+Chunk = dict[str, NDArray[Any]]
+_TIMES = visits.COLUMNS[visits.COLUMNS.index("joined") :]
+
+
+class ClientLog:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.buffer = np.empty((len(visits.COLUMNS), visits.ROWS), np.int64)
+        self.chunks: list[Chunk] = []
+        self.labels = {
+            "type": list(layout.tables[CLIENT].names),
+            "step": list(layout.tables[STEP].names),
+            "server": [],
+            "outcome": [outcome.name.lower() for outcome in visits.Outcome],
+        }
+        # A server's label by its kind plus one and its number; 0 is no server.
+        self._servers = np.full((1, 1), -1, np.int32)
+
+    def flush(self, rows: int) -> None:
+        raw = dict(zip(visits.COLUMNS, self.buffer[:, :rows], strict=True))
+        chunk: Chunk = {name: raw[name].copy() for name in ("replication", "client")}
+        chunk |= {name: raw[name].astype(np.int32) for name in ("type", "step", "outcome")}
+        chunk["server"] = self._server_codes(raw["server_kind"] + 1, raw["server"])
+        self.chunks.append(chunk | {name: raw[name].view(np.float64).copy() for name in _TIMES})
+
+    def _server_codes(self, kinds: NDArray[Any], numbers: NDArray[Any]) -> NDArray[np.int32]:
+        height, width = self._servers.shape
+        more = [
+            (0, max(int(kinds.max()) + 1 - height, 0)),
+            (0, max(int(numbers.max()) + 1 - width, 0)),
+        ]
+        self._servers = np.pad(self._servers, more, constant_values=-1)
+        is_new = (self._servers[kinds, numbers] < 0) & (numbers > 0)
+        labels = self.labels["server"]
+        for kind, number in sorted(set(zip(kinds[is_new], numbers[is_new], strict=True))):
+            self._servers[kind, number] = len(labels)
+            labels.append(server_label(self._layout, kind - 1, number))
+        return self._servers[kinds, numbers]  # type: ignore[no-any-return]
+
+    def count_flows(self, chunks: list[Chunk]) -> dict[tuple[str | None, str], int]:
+        """How many clients of one replication went from each step to each other."""
+        if not chunks:
+            return {}
+        client, step, outcome = (
+            np.concatenate([chunk[name] for chunk in chunks])
+            for name in ("client", "step", "outcome")
+        )
+        order = np.argsort(client, kind="stable")
+        client, step, outcome = client[order], step[order], outcome[order]
+        places = [*self.labels["step"], "exit", "lost"]
+        exit, lost, outside = len(places) - 2, len(places) - 1, len(places)
+        is_first = np.append(True, client[1:] != client[:-1])
+        has_left = np.roll(is_first, -1) & (outcome < visits.Outcome.WAITING)
+        ending = np.where(outcome[has_left] == visits.Outcome.SERVED, exit, lost)
+        sources = np.append(np.where(is_first, outside, np.roll(step, 1)), step[has_left])
+        counts = Counter(zip(sources.tolist(), np.append(step, ending).tolist(), strict=True))
+        return {
+            (None if source == outside else places[source], places[target]): count
+            for (source, target), count in counts.items()
+        }

@@ -1,0 +1,102 @@
+"""A model together with its machine code."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from clismo import cache
+from clismo.engine.features import Feature
+from clismo.model.model import Model
+from clismo.native import toolchain
+from clismo.native.build import engine_cache
+from clismo.native.codegen.features import features_of
+from clismo.native.codegen.frame import Symbols
+from clismo.native.codegen.functions import Functions
+from clismo.native.codegen.hooks import ENTRY, Hooks
+from clismo.native.codegen.layout import Layout
+from clismo.native.writer import ModuleWriter
+
+if TYPE_CHECKING:
+    from clismo.native.run.runner import Runner
+
+# These fold the features away first, so that the real optimiser sees only code that can run.
+_PRUNING = ("ipsccp", "simplify_cfg", "global_dead_code_eliminate")
+
+
+@dataclass(frozen=True)
+class CompiledModel:
+    """It can be pickled, and run wherever this version is installed on the same platform."""
+
+    model: Model
+    symbols: Symbols
+    features: frozenset[Feature]
+    objects: tuple[bytes, ...]
+    engine_version: str
+
+    def runner(self) -> "Runner":
+        """An engine for one thread."""
+        from clismo.native.run.runner import Runner
+
+        return Runner(self)
+
+    def llvm(self, function: str | None = None, optimised: bool = False) -> str:
+        """The code of the file, or of a function given as `name` or `Structure.name`.
+
+        Optimised, it is always all the code, since functions are inlined into the event loop.
+        """
+        text, symbols = _generate(self.model, self.symbols.layout, self.features)
+        if optimised:
+            return str(_optimised(text, engine_cache.get_engine(_to_stderr)))
+        if function is None:
+            return text
+        found = (
+            code
+            for each, code in symbols.listing
+            if function in (each.name, f"{each.owner}.{each.name}", each.name.partition("(")[0])
+        )
+        return "\n\n".join(dict.fromkeys(found))
+
+
+def compile_model(
+    model: Model,
+    *,
+    log: bool = False,
+    trace: bool = False,
+    notify: Callable[[str], None] | None = None,
+) -> CompiledModel:
+    engine = engine_cache.get_engine(notify or _to_stderr)
+    layout = Layout(model.program)
+    asked = {feature for feature, on in ((Feature.LOG, log), (Feature.TRACE, trace)) if on}
+    features = frozenset(features_of(model, layout) | asked)
+    text, symbols = _generate(model, layout, features)
+    name = f"model-{cache.digest(engine_cache.VERSION.encode(), text.encode())}.code"
+    code = cache.read(name)
+    if code is None:
+        code = toolchain.emit(_optimised(text, engine))
+        cache.write(name, code)
+    symbols = replace(symbols, listing=[])
+    return CompiledModel(model, symbols, features, (engine.runtime, code), engine_cache.VERSION)
+
+
+def mask_of(features: frozenset[Feature]) -> int:
+    return sum(1 << feature for feature in features)
+
+
+def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tuple[str, Symbols]:
+    module, symbols = ModuleWriter(), Symbols(layout, Feature.TRACE in features)
+    Hooks(Functions(module, symbols), model.client_types).write(mask_of(features))
+    return module.text(), symbols
+
+
+def _optimised(text: str, engine: engine_cache.Engine) -> toolchain.Module:
+    module = toolchain.parse(text, engine.bitcode)
+    module.verify()
+    toolchain.expose_only(module, {ENTRY})
+    toolchain.run_passes(module, *_PRUNING)
+    toolchain.optimise(module)
+    return module
+
+
+def _to_stderr(message: str) -> None:
+    print(message, file=sys.stderr)

@@ -1,0 +1,220 @@
+"""The one boundary between Python and native code."""
+
+import ctypes
+import itertools
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.engine.features import Feature
+from clismo.engine.observe import measures
+from clismo.engine.run.replications import Status
+from clismo.engine.runtime import arena
+from clismo.engine.state import NEVER, Run
+from clismo.model.design import Design
+from clismo.native import toolchain
+from clismo.native.build import engine_cache
+from clismo.native.codegen.hooks import ENTRY
+from clismo.native.codegen.values import Codec, Held
+from clismo.native.run.callbacks import Requests
+from clismo.native.run.client_log import Chunk, ClientLog
+from clismo.native.run.compiled import CompiledModel, mask_of
+from clismo.native.run.events import Event
+from clismo.native.run.packing import Packer
+from clismo.semantics.types import CLIENT, STEP
+
+Rows = NDArray[np.float64]
+Poll = Callable[[], bool] | None
+_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_MEASURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64)
+_REWIND, _QUEUE_AREA = "arena.rewind", "statistics.queue_area"
+_FLOW_CHUNKS = 8
+
+
+class Interrupted(Exception):
+    """The caller's `interrupted` said to stop."""
+
+
+class Profile(NamedTuple):
+    """Each step's mean queue length in the interval that ends at each of `times`."""
+
+    times: Rows
+    queues: dict[str, Rows]
+
+
+@lru_cache(16)
+def _load(objects: tuple[bytes, ...]) -> Callable[[str], int]:
+    return toolchain.load(objects, (ENTRY, _REWIND, _QUEUE_AREA))
+
+
+class Runner:
+    """Runs replications of a model's designs, on one thread at a time and without the GIL."""
+
+    def __init__(self, compiled: CompiledModel) -> None:
+        if compiled.engine_version != engine_cache.VERSION:
+            raise RuntimeError("this model was compiled by another version, or on another platform")
+        self.compiled = compiled
+        self._symbols, self._layout = compiled.symbols, compiled.symbols.layout
+        self._library = _load(compiled.objects)
+        self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
+        self._codec = Codec(self._symbols)
+        self._log = ClientLog(self._layout) if Feature.LOG in compiled.features else None
+        self.state = self._create_state()
+        self._requests = Requests(self._symbols, self._codec, self.state, self._log)
+        self._callback = _FUNCTION(self._requests.answer)
+        self.state.host = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        self._packer = Packer(compiled, self._codec, self.state)
+        self._measured = sum(column.role != "statistic" for column in compiled.model.columns)
+
+    def run(
+        self,
+        design: Design,
+        seed: int,
+        replications: range,
+        *,
+        statistics: bool = True,
+        interrupted: Poll = None,
+    ) -> Rows:
+        """A row of `model.columns` for each replication; NaN stands for null."""
+        width = len(self.compiled.model.columns) if statistics else self._measured
+        rows = np.empty((len(replications), width))
+        for _ in self._pauses(design, seed, replications, rows, interrupted):
+            pass
+        return rows
+
+    def trace(
+        self,
+        design: Design,
+        seed: int,
+        replication: int,
+        show: Callable[[Event], None],
+        inspect: Callable[[Run], None] | None = None,
+    ) -> Rows:
+        """Needs `trace=True`. `inspect` sees the engine's state after every event."""
+        self._requests.show, self._requests.inspect = show, inspect
+        try:
+            return self.run(design, seed, range(replication, replication + 1))[0]  # type: ignore[no-any-return]
+        finally:
+            self._requests.show = self._requests.inspect = None
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """What the codes in the columns of `visits` stand for."""
+        return self._client_log().labels
+
+    def visits(
+        self, design: Design, seed: int, replications: range, interrupted: Poll = None
+    ) -> Iterator[Chunk]:
+        """Needs `log=True`. The client log, in chunks of columns."""
+        log = self._client_log()
+        rows = np.empty((len(replications), self._measured))
+        for _ in self._pauses(design, seed, replications, rows, interrupted, keep_log=True):
+            while log.chunks:
+                yield log.chunks.pop(0)
+        if self.state.logged:
+            log.flush(self.state.logged)
+        yield from log.chunks
+
+    def flows(
+        self, design: Design, seed: int, replication: int, interrupted: Poll = None
+    ) -> dict[tuple[str | None, str], int]:
+        """Needs `log=True`. Moves between steps in the first 520,000 visits; None is outside."""
+        chunks = self.visits(design, seed, range(replication, replication + 1), interrupted)
+        return self._client_log().count_flows(list(itertools.islice(chunks, _FLOW_CHUNKS)))
+
+    def profile(
+        self,
+        design: Design,
+        seed: int,
+        replication: int,
+        points: int = 200,
+        interrupted: Poll = None,
+        until: float | None = None,
+    ) -> Profile:
+        """From time 0 to `until`, or to the end of the replication."""
+        once, settings = range(replication, replication + 1), design.run_settings
+        end = until or settings.time_limit
+        if not until and (settings.drain or settings.client_limit is not None):
+            self.run(design, seed, once, statistics=False, interrupted=interrupted)
+            end = self.state.live.now / self.state.live.scale
+        times = np.linspace(0, end, points + 1)
+        numbers = [self._layout.numbers[name] for name in settings.steps]
+        areas, queue_area = [[0.0] * len(numbers)], _MEASURE(self._library(_QUEUE_AREA))
+        rows = np.empty((1, self._measured))
+        for status in self._pauses(design, seed, once, rows, interrupted, first_probe=times[1]):
+            if status != Status.PAUSED:
+                areas.append([queue_area(self.state.address, number) for number in numbers])
+                if len(areas) > points:
+                    break
+                self.state.probe = self._ticks(times[len(areas)])
+        areas += [areas[-1]] * (points + 1 - len(areas))
+        means = np.diff(areas, axis=0) / (times[1] or 1)
+        return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
+
+    def _ticks(self, time: float) -> int:
+        return min(max(1, round(time * self.state.plan.scale)), NEVER)
+
+    def _client_log(self) -> ClientLog:
+        if self._log is None:
+            raise ValueError("the model was not compiled with log=True")
+        return self._log
+
+    def _pauses(
+        self,
+        design: Design,
+        seed: int,
+        replications: range,
+        rows: Rows,
+        interrupted: Poll,
+        *,
+        keep_log: bool = False,
+        first_probe: float | None = None,
+    ) -> Iterator[int]:
+        """Fills `rows`, and yields the status each time that native code returns."""
+        state = self.state
+        self._start(design, seed, replications, rows)
+        state.probe = NEVER if first_probe is None else self._ticks(first_probe)
+        status: int = Status.PAUSED
+        try:
+            while status != Status.DONE:
+                if interrupted and interrupted():
+                    raise Interrupted
+                status = self._advance(state.address)
+                if status == Status.FAILED:
+                    raise self._requests.failure()
+                if self._log and not keep_log:
+                    self._log.chunks = []
+                yield status
+        finally:
+            self._rewind(state.address)
+
+    def _start(self, design: Design, seed: int, replications: range, rows: Rows) -> None:
+        if replications.step != 1:
+            raise ValueError("replications must be consecutive")
+        state = self.state
+        self._codec.forget_made_strings()
+        self._packer.install(design)
+        state.seed, state.replication = seed, replications.start
+        state.replications_left = len(replications)
+        state.output = Held(rows)  # type: ignore[assignment]
+        state.with_statistics = rows.shape[1] > self._measured
+        state.live.begun = False
+        if self._log:
+            state.logged, self._log.chunks = 0, []
+
+    def _create_state(self) -> Run:
+        tables = self._layout.tables
+        samples = len(tables[CLIENT].names) + len(tables[STEP].names)
+        first_chunk = Held(np.zeros(arena.HEADER + arena.CHUNK_SIZE, np.uint8))
+        state = Run.create(
+            features=mask_of(self.compiled.features),
+            histograms=Held(np.zeros(samples * measures.HISTOGRAM_WORDS, np.int64)),
+            first_chunk=first_chunk,
+            chunk=first_chunk,
+            log=Held(self._log.buffer) if self._log else 0,
+        )
+        state.first_chunk.size = arena.CHUNK_SIZE
+        return state

@@ -1,6 +1,0 @@
-"""Trees, DAGs and networks as SVG, without a system program."""
-
-from clismo_exp.drawing.graph import Edge, Node
-from clismo_exp.drawing.svg import draw
-
-__all__ = ["Edge", "Node", "draw"]

@@ -1,0 +1,210 @@
+"""What to say about a result folder: the answer first, then what supports it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.measures import (
+    Estimates,
+    cell,
+    every_measure,
+    requirements,
+    structures,
+)
+from clismo_exp.results.reader import Results
+from clismo_exp.search import Cause
+from clismo_exp.store.arrays import to_numpy
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.wording import assignments, counted, duration, number, value_text
+
+_MOST_DESIGNS = 40
+_LEADING_DESIGNS = 12
+_MOST_MEASURES = 4
+_MOST_TIES = 5
+
+
+def compose(results: Results, design: int | None = None, everything: bool = False) -> list[Block]:
+    """The study's answer; or one design's figures, and with `everything` all of them."""
+    manifest = results.manifest
+    blocks: list[Block] = [Line(heading(results), "aside")]
+    if design is not None or everything or manifest.kind == "run":
+        blocks += _one_design(
+            results, (manifest.best or 0) if design is None else design, everything
+        )
+    else:
+        blocks += _sweep(results) if manifest.kind == "sweep" else _search(results)
+    if not manifest.random:
+        blocks.append(Line("The model has no randomness, so one replication is exact.", "aside"))
+    elif manifest.kind != "search" and 0 < manifest.done == results.count_designs():
+        blocks.append(Line("One replication gives no interval.", "aside"))
+    elif any(isinstance(block, Listing) for block in blocks):
+        blocks.append(Line("Means over replications, ± half of their 95% interval.", "aside"))
+    return blocks
+
+
+def heading(results: Results) -> str:
+    manifest = results.manifest
+    work = f"{counted(manifest.done, 'replication')} in {duration(manifest.seconds)}"
+    state = "" if manifest.status == "done" else f"; {results.status}, so the figures are partial"
+    return f"{manifest.simulation} in {manifest.study}, seed {manifest.seed}: {work}{state}"
+
+
+def _one_design(results: Results, design: int, everything: bool) -> Iterator[Block]:
+    manifest = results.manifest
+    if values := results.values(design):
+        yield Line(f"Design {design}: {assignments(values)}", "answer")
+    estimates = results.estimates([design]).get(design)
+    if estimates is None:
+        yield Line("It has no reported replications.")
+    elif everything:
+        yield every_measure(estimates)
+    else:
+        if manifest.goal or manifest.metrics:
+            rows = [(_label(manifest, name), cell(estimates, name)) for name in manifest.headline]
+            yield Listing(("measure", "mean"), rows)
+        yield from _details(manifest, estimates)
+
+
+def _details(manifest: Manifest, estimates: Estimates | None) -> Iterator[Block]:
+    if estimates:
+        yield from requirements(manifest, estimates)
+        yield from structures(manifest, estimates)
+
+
+def _label(manifest: Manifest, name: str) -> str:
+    return f"objective ({manifest.goal})" if manifest.goal and name == "objective" else name
+
+
+def _sweep(results: Results) -> Iterator[Block]:
+    manifest, total = results.manifest, results.count_designs()
+    best, shown = manifest.best, _designs_to_show(results, total)
+    if best is not None:
+        which = "First feasible" if manifest.options.first else "Best"
+        yield Line(f"{which}: design {best}, {assignments(results.values(best))}", "answer")
+    estimates, paired = results.estimates(shown), results.estimates(shown, paired=True)
+    designs = {row["design"]: row for row in results.rows("designs", shown)}
+    _drop_survivors(designs.values(), estimates, paired)
+    named = ["name"] * any(row["name"] for row in designs.values())
+    measures = manifest.headline[:_MOST_MEASURES]
+    sides = {each["name"]: each["left"] for each in manifest.requirements[:_MOST_MEASURES]}
+    judged = ["feasible"] * bool(manifest.requirements or manifest.infeasible)
+    rows = [
+        [
+            str(design),
+            *(row[column] or "" for column in named),
+            *(value_text(row[key]) for key in manifest.varied),
+            cell(estimates.get(design), measures[0]),
+            cell(paired.get(design), measures[0], signed=True),
+            *(cell(estimates.get(design), name) for name in [*measures[1:], *sides.values()]),
+            *(_feasible(row["feasible"], row["cause"]) for _ in judged),
+        ]
+        for design in shown
+        if (row := designs.get(design))
+    ]
+    keys = ["design", *named, *manifest.varied]
+    header = [*keys, measures[0], "vs design 0", *measures[1:], *sides, *judged]
+    yield Listing(header, rows, len(keys), shown.index(best) if best in shown else None)
+    if len(shown) < total:
+        yield Line(f"{len(shown)} of {total:,} designs; summary.parquet has them all.", "aside")
+        yield from _infeasible(manifest)
+    if best is not None:
+        yield from _details(manifest, estimates.get(best))
+
+
+def _drop_survivors(
+    designs: Iterable[dict[str, Any]], estimates: dict[int, Any], paired: dict[int, Any]
+) -> None:
+    """The replications before a design's deadlock are its lucky ones, so their means mislead."""
+    for row in designs:
+        if row["cause"] in (Cause.DEADLOCK, Cause.STALLED, Cause.CROWDED):
+            estimates.pop(row["design"], None)
+            paired.pop(row["design"], None)
+            if row["design"] == 0:
+                paired.clear()
+
+
+def _feasible(feasible: bool | None, cause: str | None) -> str:
+    return "yes" if feasible else "" if feasible is None else f"no: {cause}"
+
+
+def _designs_to_show(results: Results, total: int) -> list[int]:
+    """All of a small sweep. Of a large one, those that lead, or else its two ends."""
+    manifest = results.manifest
+    if total <= _MOST_DESIGNS:
+        return list(range(total))
+    if manifest.best is None or manifest.options.first:
+        return [*range(_LEADING_DESIGNS), *range(total - _LEADING_DESIGNS, total)]
+    costs, width, seen = np.full(total, np.nan), len(manifest.measures), 0
+    for batch in results.batches("summary", ["design", "mean"]):
+        designs, means = (to_numpy(column)[-seen % width :: width] for column in batch.columns)
+        costs[designs] = means if manifest.goal == "minimize" else -means
+        seen += batch.num_rows
+    feasible = [x for b in results.batches("designs", ["feasible"]) for x in b[0].to_pylist()]
+    costs[~np.array(feasible, bool)] = np.nan
+    leading = np.argsort(costs, kind="stable")[:_LEADING_DESIGNS]
+    return [design for design in leading.tolist() if not np.isnan(costs[design])]
+
+
+def _search(results: Results) -> Iterator[Block]:
+    manifest = results.manifest
+    shown = manifest.finalists[0] if manifest.best is None and manifest.finalists else manifest.best
+    if shown is not None:
+        yield from _winner(results, shown)
+    elif manifest.status == "done":
+        yield Line("Nothing is feasible, and no design could be run to the end.", "trouble")
+    else:
+        generations = results.generations.to_pylist()
+        for last in [each for each in generations if each["best_design"] is not None][-1:]:
+            values = assignments(results.values(last["best_design"]))
+            yield Line(f"Leading so far: design {last['best_design']}, {values}", "answer")
+            yield Line(f"Its score, {number(last['best_score'])}, is flattered by its luck.")
+    generations = results.generations.num_rows
+    ended = ", ended by the time budget" * (manifest.out_of_time_after is not None)
+    designs = counted(results.count_designs(), "design")
+    if generations:
+        yield Line(f"The search ran {designs} in {counted(generations, 'generation')}{ended}.")
+    yield from _infeasible(manifest)
+    if ties := manifest.ties[:_MOST_TIES]:
+        some = f", among them these {len(ties)}" * (len(ties) < len(manifest.ties))
+        finalists = counted(len(manifest.ties), "finalist")
+        yield Line(f"{finalists} cannot be told apart from the winner{some}:")
+        best = results.best or {}
+        rows = [
+            (str(tie), assignments({k: v for k, v in results.values(tie).items() if v != best[k]}))
+            for tie in ties
+        ]
+        yield Listing(("design", "differs in"), rows, labels=2)
+
+
+def _winner(results: Results, design: int) -> Iterator[Block]:
+    manifest = results.manifest
+    found, differences = results.estimates({0, design}), results.estimates([design], paired=True)
+    designs = list(results.rows("designs", {0, design}))
+    _drop_survivors(designs, found, differences)
+    own, written, paired = found.get(design), found.get(0), differences.get(design)
+    if manifest.best is None:
+        title = "nearest miss"
+        yield Line(f"Nothing is feasible. The nearest miss is design {design}.", "trouble")
+    else:
+        title, which = "best", f"design {design}" if design else "the model as written"
+        count = own["objective"].n if own and manifest.random else 0
+        fresh = f" on {count:,} fresh replications" * bool(count)
+        yield Line(f"Best: {which}, with objective {cell(own, 'objective')}{fresh}", "answer")
+    values, before = results.values(design), results.values(0)
+    rows = [(key, value_text(values[key]), value_text(before[key]), "") for key in values]
+    rows += [
+        (_label(manifest, m), cell(own, m), cell(written, m), cell(paired, m, signed=True))
+        for m in manifest.headline
+    ]
+    yield Listing(("", title, "as written", "difference"), rows, marked=len(values))
+    for row in designs:
+        if row["cause"] and row["design"] != design:
+            yield Line(f"The model as written is infeasible: {row['cause']}.")
+    yield from _details(manifest, own)
+
+
+def _infeasible(manifest: Manifest) -> Iterator[Block]:
+    if causes := manifest.infeasible:
+        yield Line(f"Infeasible: {', '.join(f'{n:,} by {cause}' for cause, n in causes.items())}.")

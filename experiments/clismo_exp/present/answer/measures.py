@@ -1,0 +1,76 @@
+"""Tables about one design: its own measures, its requirements, its steps and its clients."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.verdicts import verdict
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.wording import NOTHING, interval, number
+
+Estimates: TypeAlias = Mapping[str, Estimate]
+
+_MOST_STRUCTURES = 25
+_OF_STEP = ("mean_wait", "p95_wait", "mean_queue", "utilization")
+_OF_STEP_IF_ANY = ("balked", "rejected", "reneged", "preempted", "failures")
+_OF_CLIENT = ("completed", "mean_time", "p95_time", "mean_in_system")
+
+
+def cell(estimates: Estimates | None, name: str, *, signed: bool = False) -> str:
+    return interval(estimates[name], signed=signed) if estimates else NOTHING
+
+
+def requirements(manifest: Manifest, estimates: Estimates) -> Iterator[Block]:
+    rows = [
+        (
+            each["name"],
+            verdict(estimates[each["slack"]]),
+            cell(estimates, each["left"]),
+            each["relation"],
+            cell(estimates, each["right"]),
+        )
+        for each in manifest.requirements
+    ]
+    if rows:
+        yield Listing(("require", "verdict", "value", "", "limit"), rows, labels=2)
+
+
+def structures(manifest: Manifest, estimates: Estimates) -> Iterator[Block]:
+    """A row for each step, and for each type of client where there are several."""
+    yield from _statistics(manifest, estimates, "step", manifest.steps, _OF_STEP, _OF_STEP_IF_ANY)
+    types = manifest.client_types if len(manifest.client_types) > 1 else []
+    clients = [*types, manifest.simulation]
+    yield from _statistics(manifest, estimates, "clients", clients, _OF_CLIENT, ("lost",))
+
+
+def every_measure(estimates: Estimates) -> Listing:
+    rows = [
+        (name, interval(each), number(each.sd), f"{each.n:,}") for name, each in estimates.items()
+    ]
+    return Listing(("measure", "mean", "sd", "n"), rows)
+
+
+def _statistics(
+    manifest: Manifest,
+    estimates: Estimates,
+    title: str,
+    names: Sequence[str],
+    always: Sequence[str],
+    if_any: Sequence[str],
+) -> Iterator[Block]:
+    def mean(name: str, statistic: str) -> float:
+        return estimates[manifest.column(name, statistic)].mean
+
+    names = [name for name in names if not math.isnan(mean(name, "arrived"))]
+    shown = names if len(names) <= _MOST_STRUCTURES else [*names[:_MOST_STRUCTURES], names[-1]]
+    columns = [*always, *(each for each in if_any if any(mean(name, each) for name in names))]
+    rows = [
+        [name, *(cell(estimates, manifest.column(name, each)) for each in columns)]
+        for name in shown
+    ]
+    if rows:
+        yield Listing((title, *columns), rows)
+    if len(shown) < len(names):
+        yield Line(f"{len(names) - len(shown):,} more are shown by `show --all`.", "aside")

@@ -1,0 +1,94 @@
+"""The steps and the flows between them, with the bottleneck marked."""
+
+import math
+from collections.abc import Iterator
+
+from clismo_exp.present.answer.blocks import Line
+from clismo_exp.present.answer.measures import structures
+from clismo_exp.present.drawing import Edge, Node, draw
+from clismo_exp.present.report.axes import shortened
+from clismo_exp.present.report.parts import Figure, Part
+from clismo_exp.present.report.replay import Flows, Replay
+from clismo_exp.present.report.subject import Subject
+from clismo_exp.wording import counted, number
+
+_MOST_STEPS = 30
+_MOST_FLOWS = 90
+_LONGEST_LINE = 8  # steps that still fit side by side
+
+
+def network(subject: Subject, replay: Replay) -> Iterator[Part]:
+    working = {step: _working(subject, step) for step in subject.steps}
+    busiest = sorted(working, key=lambda step: -working[step])
+    bottleneck = busiest[0] if len(busiest) > 1 and working[busiest[0]] > 0 else None
+    if bottleneck:
+        yield Line(
+            f"The bottleneck is {bottleneck}: its servers are occupied {working[bottleneck]:.0%} "
+            f"of the time, and the mean wait there is {_wait(subject, bottleneck)}."
+        )
+    used = [step for step in busiest if subject.statistic(step, "arrived")] or busiest
+    shown = [step for step in subject.steps if step in used[:_MOST_STEPS]]
+    nodes = [_step(subject, replay, step, step == bottleneck) for step in shown]
+    nodes, edges = _with_flows(nodes, shown, replay.flows())
+    note = "Arrows carry a share of all arrivals." if edges else "No flows were seen in the replay."
+    if len(shown) < len(busiest):
+        note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
+    # A small graph is drawn both ways, and the style sheet shows the one that suits the screen.
+    ways = {"roomy": False, "tight": True} if len(shown) <= _LONGEST_LINE else {"scroll": True}
+    svg = "".join(
+        f'<div class="graph {style}">{draw(nodes, edges, downward=downward)}</div>'
+        for style, downward in ways.items()
+    )
+    yield Figure(subject.name.capitalize(), svg, note, wide=True)
+    yield from structures(subject.manifest, subject.estimates)
+
+
+def _working(subject: Subject, step: str) -> float:
+    """Utilisation with repairs, but without blocking, which is a later step's doing."""
+    used, busy, blocked, down = (
+        subject.statistic(step, name)
+        for name in ("utilization", "mean_busy", "mean_blocked", "mean_down")
+    )
+    return used * (busy - blocked) / (busy - down) if used > 0 and busy > down else 0.0
+
+
+def _wait(subject: Subject, step: str) -> str:
+    wait = subject.statistic(step, "mean_wait")
+    return f"{wait:.3g}" if wait < 100 else number(wait)
+
+
+def _step(subject: Subject, replay: Replay, step: str, is_bottleneck: bool) -> Node:
+    settings, used = replay.design.step_settings[step], subject.statistic(step, "utilization")
+    if settings.owner != step:
+        staff = f"shares {shortened(settings.owner, 20)}"
+    elif settings.rota:
+        staff = f"{min(settings.rota)} to {max(settings.rota)} servers"
+    else:
+        staff = "unlimited" if settings.count is None else counted(settings.count, "server")
+    gauge = None if math.isnan(used) else min(used, 1)
+    lines = [staff, *[f"{used:.0%} utilised"] * (gauge is not None), f"wait {_wait(subject, step)}"]
+    if is_bottleneck:
+        return Node(shortened(step, 28), ["bottleneck", *lines], "marked", gauge)
+    return Node(shortened(step, 28), lines, "plain", gauge)
+
+
+def _with_flows(boxes: list[Node], steps: list[str], flows: Flows) -> tuple[list[Node], list[Edge]]:
+    """Each way out gets its own end, so that no arrow crosses the whole picture."""
+    arrivals = sum(count for (source, _), count in flows.items() if source is None)
+    if not arrivals:
+        return boxes, []
+    nodes = [Node("in", style="terminal"), *boxes]
+    places = {step: place for place, step in enumerate([None, *steps])}
+    known = [(a, b) for a, b in flows if a in places and (b in places or b in ("exit", "lost"))]
+    edges = []
+    for source, target in sorted(known, key=lambda move: -flows[move])[:_MOST_FLOWS]:
+        if target not in places:
+            nodes.append(Node("out" if target == "exit" else "lost", style="terminal"))
+        share = flows[source, target] / arrivals
+        label = f"{share:,.0%}" if share >= 0.0995 else f"{100 * share:.2g}%"
+        start, end = places[source], places.get(target, len(nodes) - 1)
+        if start == end:
+            nodes[end] = nodes[end]._replace(lines=[*nodes[end].lines, f"{label} rejoin"])
+        else:
+            edges.append(Edge(start, end, label, 1 + 3 * min(share, 1)))
+    return nodes, edges

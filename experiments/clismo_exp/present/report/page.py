@@ -1,0 +1,67 @@
+"""Puts the sections together and writes the page."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from clismo_exp.errors import InputError
+from clismo_exp.present.answer.compose import heading
+from clismo_exp.present.report.network import network
+from clismo_exp.present.report.opening import opening
+from clismo_exp.present.report.parts import Part
+from clismo_exp.present.report.provenance import provenance
+from clismo_exp.present.report.queues import queues
+from clismo_exp.present.report.replay import Replay
+from clismo_exp.present.report.search import search
+from clismo_exp.present.report.spread import spread
+from clismo_exp.present.report.subject import Subject
+from clismo_exp.present.report.sweep import sweep
+from clismo_exp.present.report.work import work
+from clismo_exp.results.reader import open_results
+from clismo_exp.store.atomic import replacing
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write_report(folder: Path) -> Path:
+    """Write `report.html` in a result folder, also while its study runs, and return its path."""
+    subject = Subject(open_results(folder))
+    # A model's measures may be NaN or infinite, which charts leave out.
+    with np.errstate(all="ignore"):
+        sections = {title: parts for title, each in _sections(subject) if (parts := list(each))}
+    page = _TEMPLATES.get_template("page.html").render(
+        title=subject.manifest.simulation,
+        heading=heading(subject.results),
+        sections=sections,
+        by_kind=lambda parts: groupby(parts, lambda part: type(part).__name__),
+    )
+    path = folder / "report.html"
+    try:
+        with replacing(path) as temporary:
+            temporary.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    return path
+
+
+def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
+    replay = Replay(subject) if subject.estimates else None
+    yield "Answer", opening(subject)
+    if replay:
+        yield "Flow", network(subject, replay)
+    yield "Search", search(subject)
+    yield "Sweep", sweep(subject)
+    yield "Measures", spread(subject)
+    if replay:
+        yield "Queues over time", queues(subject, replay)
+    yield "Work", work(subject)
+    yield "Model", provenance(subject)

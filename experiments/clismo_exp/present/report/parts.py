@@ -1,0 +1,32 @@
+"""What a page is made of. Only a figure's `svg` is markup; the template escapes all else."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from clismo_exp.present.answer.blocks import Line, Listing
+
+
+class Figure(NamedTuple):
+    """The legend pairs a colour's class with its meaning."""
+
+    title: str
+    svg: str
+    note: str = ""
+    legend: Sequence[tuple[str, str]] = ()
+    wide: bool = False
+
+
+class Fold(NamedTuple):
+    """Parts that the reader can open and close."""
+
+    title: str
+    parts: "Sequence[Part]" = ()
+    note: str = ""
+    is_open: bool = False
+
+
+class Code(NamedTuple):
+    lines: Sequence[str]
+
+
+Part: TypeAlias = Line | Listing | Figure | Fold | Code

@@ -1,0 +1,134 @@
+"""A search's progress, its finalists, and the objective against each gene."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from clismo_exp.present.answer.blocks import Line, Listing
+from clismo_exp.present.report.axes import Axis, finite, numeric
+from clismo_exp.present.report.chart import FAINT, MAIN, OTHER, Chart
+from clismo_exp.present.report.levels import Levels, thinned
+from clismo_exp.present.report.parts import Figure, Part
+from clismo_exp.present.report.subject import Subject
+from clismo_exp.store.arrays import Floats, to_numpy
+from clismo_exp.wording import NOTHING, assignments, number
+
+_MOST_GENES = 36
+_MOST_DESIGNS = 1500
+_MOST_GENERATIONS = 500
+_SHARE_SHOWN = 0.9  # the worst designs can be so bad that they would flatten the rest
+
+
+def search(subject: Subject) -> Iterator[Part]:
+    if subject.manifest.kind != "search":
+        return
+    counts, means = _search_means(subject)
+    if np.isnan(means).all():
+        return
+    yield _progress(subject)
+    if subject.manifest.finalists:
+        yield Line(
+            "The finalists, with their means during the search. Those are flattered by the luck "
+            "that got them chosen, which is why the answer comes from fresh replications."
+        )
+        yield _finalists(subject, counts, means)
+    yield from _genes(subject, means)
+
+
+def _search_means(subject: Subject) -> tuple[Floats, Floats]:
+    """Each design's count of replications in the search, and its mean objective."""
+    totals = np.zeros((2, subject.results.count_designs()))
+    for batch in subject.results.batches("search", ["design", "objective"]):
+        designs, objectives = map(to_numpy, batch.columns)
+        known = designs < totals.shape[1]
+        np.add.at(totals[0], designs[known], 1)
+        np.add.at(totals[1], designs[known], objectives[known])
+    return totals[0], totals[1] / totals[0]
+
+
+def _better_part(subject: Subject, scores: Floats, *always: float | Floats) -> Axis:
+    scores = np.sort(finite(scores))[:: 1 if subject.manifest.goal == "minimize" else -1]
+    return numeric(scores[: max(int(_SHARE_SHOWN * len(scores)), 8)], *always)
+
+
+def _progress(subject: Subject) -> Figure:
+    table = subject.numbers("generations", ["replications", "best_score", "mean_score"])
+    spent, best, mean = table[:, thinned(np.arange(table.shape[1]), _MOST_GENERATIONS)]
+    confirmed = subject.estimates["objective"].mean if subject.estimates else np.nan
+    x = numeric(0, spent, title="replications spent", margin=0.01)
+    chart = Chart(x, _better_part(subject, mean, best, confirmed), height=200)
+    chart.line(spent, mean, FAINT)
+    chart.line(spent, best)
+    for place, score in zip(spent, best, strict=True) if len(spent) <= 60 else ():
+        chart.dot(place, score, tip=number(score))
+    chart.level(confirmed, OTHER)
+    legend = [(MAIN, "best of the generation"), (FAINT, "mean of the generation")]
+    legend += [(OTHER, "the answer, on fresh replications")] * bool(subject.estimates)
+    note = "Each meets new random numbers, so both lines swing together." * subject.manifest.random
+    return Figure("Objective by generation", chart.svg(), note, legend, wide=True)
+
+
+def _finalists(subject: Subject, counts: Floats, means: Floats) -> Listing:
+    manifest = subject.manifest
+    found = {row["design"]: row for row in subject.results.rows("designs", manifest.finalists)}
+
+    def standing(design: int) -> str:
+        if design == manifest.best:
+            return "winner"
+        if found[design]["feasible"] is False:
+            return "infeasible"
+        return "cannot be told apart" if design in manifest.ties else "behind"
+
+    def differences(design: int) -> str:
+        own, first = found[design], found[subject.design]
+        keys = [key for key in manifest.varied if own is first or own[key] != first[key]]
+        return assignments({key: own[key] for key in keys}) or NOTHING
+
+    rows = [
+        (str(d), standing(d), differences(d), number(means[d]), f"{counts[d]:,.0f}")
+        for d in manifest.finalists
+    ]
+    header = "design", "standing", "values, where they differ", "objective", "replications"
+    marked = manifest.finalists.index(manifest.best) if manifest.best is not None else None
+    return Listing(header, rows, labels=3, marked=marked)
+
+
+def _genes(subject: Subject, means: Floats) -> Iterator[Part]:
+    tried = np.flatnonzero(~np.isnan(means))
+    rows = list(subject.results.rows("designs", thinned(tried, _MOST_DESIGNS, subject.design)))
+    designs = np.array([row["design"] for row in rows])
+    scores, fails = means[designs], np.array([row["feasible"] is False for row in rows])
+    winner = np.flatnonzero(designs == subject.manifest.best)
+    y = _better_part(subject, scores, scores[winner])
+    sample = f" ({len(designs):,} of {len(tried):,})" * (len(designs) < len(tried))
+    hidden = int(((scores < y.low) | (scores > y.high)).sum())
+    yield Line(
+        f"The objective against each gene: a dot for each design tried{sample}."
+        + " Grey ones are infeasible." * bool(fails.any())
+        + " The winner is orange." * len(winner)
+        + f" The worst {hidden:,} are off the scale." * bool(hidden)
+    )
+    keys = subject.manifest.varied
+    genes = (gene for key in keys for gene in _views(key, [row[key] for row in rows]))
+    for gene in islice((gene for gene in genes if len(gene.values) > 1), _MOST_GENES):
+        chart, places = Chart(gene.axis(), y, height=130), gene.places
+        chart.cloud(places[fails], scores[fails], FAINT)
+        chart.cloud(places[~fails], scores[~fails])
+        for at in winner:
+            chart.dot(places[at], scores[at], OTHER, f"design {designs[at]}")
+        yield Figure("", chart.svg())
+
+
+def _views(key: str, cells: Sequence[Any]) -> Iterator[Levels]:
+    """A list of numbers is shown by its sum and items, and one of names by how many of each."""
+    if not isinstance(cells[0], list):
+        yield Levels.of(key, cells)
+    elif all(type(item) in (int, float) for cell in cells for item in cell):
+        yield Levels.of(f"sum({key})", [sum(cell) for cell in cells])
+        for index in range(min(map(len, cells))):
+            yield Levels.of(f"{key}[{index}]", [cell[index] for cell in cells])
+    else:
+        for item in dict.fromkeys(item for cell in cells for item in cell):
+            yield Levels.of(f"{item} in {key}", [cell.count(item) for cell in cells])

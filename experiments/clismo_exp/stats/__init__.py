@@ -1,0 +1,1 @@
+"""Estimates, their intervals, and what they allow us to say."""

@@ -1,0 +1,36 @@
+"""What the estimates say: whether a requirement holds, and which queues keep growing."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo_exp.stats.moments import Estimate
+from clismo_exp.store.arrays import Floats
+
+QUEUE_STATISTICS = ("waiting", "mean_queue", "max_queue")
+_NOTICEABLE_QUEUE = 10
+
+
+def verdict(slack: Estimate) -> str:
+    """A requirement holds on the means. "Probably" says that the interval reaches the limit."""
+    if math.isnan(slack.mean):
+        return "undefined"
+    if slack.mean >= 0:
+        return "met" if slack.low >= 0 or slack.mean == math.inf else "probably met"
+    return "broken" if slack.high < 0 or slack.mean == -math.inf else "probably broken"
+
+
+def growing(figures: Mapping[str, Floats], columns: Sequence[int]) -> NDArray[np.bool_]:
+    """For each design, whether the queue with these QUEUE_STATISTICS columns keeps growing.
+
+    A settled queue ends, on average, at its mean and well below its peak. One that grows steadily
+    ends at its peak, which is up to twice its mean. One that is full all along ends at both.
+    """
+    end, average, peak = (figures["mean"][:, column] for column in columns)
+    # The errors of the two are correlated, so this overstates that of their difference.
+    noise = np.nan_to_num(end - figures["ci_low"][:, columns[0]])
+    grown: Any = (end >= _NOTICEABLE_QUEUE) & (end > 0.6 * peak)
+    return np.asarray(grown & (end > 1.15 * average) & (end - average > noise))

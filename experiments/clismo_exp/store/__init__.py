@@ -1,0 +1,1 @@
+"""Writing a result folder: its journal, its parts and its manifest."""

@@ -1,0 +1,51 @@
+"""`designs.parquet`, `generations.parquet` and `best.csm`."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from clismo.frontend import rewrite
+from clismo.model import Design
+from clismo.syntax.source import Source
+from clismo_exp.store.arrays import table_from_rows
+from clismo_exp.store.atomic import replacing
+from clismo_exp.store.files import BATCH_ROWS, table_writer, write_table
+from clismo_exp.store.schemas import GENERATIONS, designs_schema
+from clismo_exp.study import Study
+
+
+def write_designs(
+    folder: Path, varied: list[pa.Field], entries: Iterable[tuple[Any, ...]], best: int | None
+) -> None:
+    schema = designs_schema(varied)
+    rows = (
+        (design, name, *values, feasible, design == best, cause)
+        for design, (name, values, feasible, cause) in enumerate(entries)
+    )
+    with table_writer(folder / "designs.parquet", schema, repetitive=schema.names[1:]) as writer:
+        while some := list(islice(rows, BATCH_ROWS)):
+            writer.write_table(table_from_rows(some, schema))
+
+
+def write_generations(folder: Path, rows: Sequence[Sequence[Any]]) -> None:
+    write_table(folder / "generations.parquet", table_from_rows(rows, GENERATIONS))
+
+
+def write_best(folder: Path, study: Study, design: Design) -> None:
+    with replacing(folder / "best.csm") as temporary:
+        temporary.write_bytes(with_design(study.model.source, study, design).encode())
+
+
+def with_design(source: Source, study: Study, design: Design) -> str:
+    """The model's text in run mode, with the study's settings and a design's values."""
+    model = study.model
+    # On the command line a string needs no quotes.
+    words = {key: text for key, text in study.options.set.items() if design[key] == text}
+    chosen = {key: model.literal(key, value) for key, value in (words | design.chosen).items()}
+    values = study.options.set | chosen
+    if model.program.attributes[mode := f"{model.name}.mode"].declared:
+        values[mode] = '"run"'
+    return rewrite(source, values)

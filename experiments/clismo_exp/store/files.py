@@ -1,0 +1,114 @@
+"""Writing and reading Parquet, without pyarrow's dataset layer, which is slow to import."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from clismo_exp.errors import InputError
+from clismo_exp.store.atomic import replacing
+
+BATCH_ROWS = 32_768
+_NOTE = "clismo"
+
+
+@contextmanager
+def table_writer(
+    path: Path,
+    schema: pa.Schema,
+    *,
+    repetitive: Sequence[str] = (),
+    rising: Sequence[str] = (),
+    compression: str = "snappy",
+) -> Iterator[pq.ParquetWriter]:
+    """Only `repetitive` columns get a dictionary: trying one on noise only costs time.
+
+    Integer columns that are mostly `rising` are stored as differences.
+    """
+    with (
+        replacing(path) as temporary,
+        # Opened here, as pyarrow would take a name such as "a:b" for a URI.
+        pa.OSFile(str(temporary), "wb") as file,
+        pq.ParquetWriter(
+            file,
+            schema,
+            compression=compression,
+            use_dictionary=list(repetitive),
+            column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
+            write_statistics=[name for name in ("design", "replication") if name in schema.names],
+            write_page_checksum=True,
+            store_schema=False,
+        ) as writer,
+    ):
+        yield writer
+
+
+def write_table(path: Path, table: pa.Table, note: object = None) -> None:
+    repetitive = [field.name for field in table.schema if field.type != pa.float64()]
+    with table_writer(path, table.schema, repetitive=repetitive) as writer:
+        writer.write_table(table)
+        if note is not None:
+            add_note(writer, note)
+
+
+def add_note(writer: pq.ParquetWriter, note: object) -> None:
+    """Keep a JSON value in the footer. Parquet's checksums cover only pages, so it has its own."""
+    text = json.dumps(note)
+    writer.add_key_value_metadata({_NOTE: f"{crc32(text.encode())} {text}"})
+
+
+def sound_note(path: Path, names: Sequence[str]) -> Any:
+    """The note of a part that has these columns and reads without fault; otherwise None."""
+    try:
+        with open_table(path) as file:
+            checksum, text = file.metadata.metadata[_NOTE.encode()].split(b" ", 1)
+            rows = sum(batch.num_rows for batch in file.iter_batches(BATCH_ROWS))
+            sound = rows == file.metadata.num_rows and file.schema_arrow.names == list(names)
+        return json.loads(text) if sound and int(checksum) == crc32(text) else None
+    except PermissionError:
+        raise
+    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError):
+        return None
+
+
+@contextmanager
+def open_table(path: Path) -> Iterator[pq.ParquetFile]:
+    with pa.OSFile(str(path)) as file:
+        yield pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+
+
+def read_part(path: Path) -> pa.Table:
+    with _readable(path), open_table(path) as file:
+        return file.read(use_threads=False)
+
+
+def read_batches(
+    paths: Iterable[Path], columns: Sequence[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    for path in paths:
+        with _readable(path), open_table(path) as file:
+            yield from file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"cannot read {path}: {error}\nIf it is damaged, `clismo-exp resume` computes it again."
+        ) from None
+
+
+def parts_of(folder: Path) -> list[Path]:
+    """The parts of a table, in the order of its rows."""
+    return sorted(folder.glob("part-*.parquet"))
+
+
+def part_path(folder: Path, number: int) -> Path:
+    return folder / f"part-{number:016d}.parquet"

@@ -1,0 +1,150 @@
+"""A result folder's inputs, and the lock that gives it one driver at a time."""
+
+import hashlib
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from filelock import FileLock, Timeout
+
+from clismo.syntax.source import read_source
+from clismo_exp import __version__
+from clismo_exp.errors import InputError
+from clismo_exp.store.atomic import UNFINISHED, replacing
+from clismo_exp.store.layout import Layout
+from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
+from clismo_exp.study import Study, prepare
+
+_SCENARIOS = "scenarios.csv"
+_OURS = {
+    *("study.csm", "study.json", "best.csm", "report.html", MANIFEST, _SCENARIOS, "inputs"),
+    *("replications", "search", "clients"),
+    *(f"{name}.parquet" for name in ("summary", "comparisons", "designs", "generations", "tracks")),
+}
+
+
+def folder_name(study: Study) -> str:
+    stem = Path(study.model.source.name).stem
+    return f"{study.model.name if stem.startswith('<') else stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+
+
+def create(out: Path | None, study: Study) -> Path:
+    """`out`, or else a new folder under results/."""
+    if out is not None:
+        out.mkdir(parents=True, exist_ok=True)
+        return out
+    name = folder_name(study)
+    Path("results").mkdir(exist_ok=True)
+    for attempt in count(1):
+        folder = Path("results", name if attempt == 1 else f"{name}-{attempt}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+@contextmanager
+def driving(folder: Path) -> Iterator[None]:
+    """Be the folder's one driver. The system frees the lock of one that is killed."""
+    try:
+        held = FileLock(folder / LOCK).acquire(timeout=0.5)  # `has_driver` holds it for a moment
+    except Timeout:
+        raise InputError(f"another process is running the study in {folder}") from None
+    with held:
+        yield
+
+
+def has_driver(folder: Path) -> bool:
+    try:
+        with FileLock(folder / LOCK).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a folder that we may only read
+        return False
+
+
+def sweep_up(folder: Path) -> None:
+    """Remove the half-written files of a driver that was killed."""
+    for path in folder.rglob(f".*{UNFINISHED}"):
+        path.unlink(missing_ok=True)
+
+
+def store_inputs(study: Study, folder: Path) -> Manifest:
+    """Copy in all that the study reads, then write the manifest that makes it a result folder."""
+    model, options = study.model, study.options
+    source = "study.json" if model.source.is_tree else "study.csm"
+    with replacing(folder / source) as temporary:
+        temporary.write_bytes(model.source.text.encode())
+    data = {name: _stored_name(name, index) for index, name in enumerate(model.data_files)}
+    copies = {data[name]: path for name, path in model.data_files.items()}
+    if options.scenarios is not None:
+        copies[_SCENARIOS] = Path(options.scenarios)
+        options = replace(options, scenarios=_SCENARIOS)
+    for name, path in copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / name) as temporary:
+            shutil.copyfile(path, temporary)
+    layout = Layout(model, study.varied)
+    sides = layout.names("require")
+    requirements = zip(model.requirements, sides[::2], sides[1::2], layout.slacks, strict=True)
+    manifest = Manifest(
+        version=__version__,
+        study=Path(model.source.name).name,
+        simulation=model.name,
+        kind=study.kind,
+        seed=study.seed,
+        options=options,
+        source=source,
+        data=data,
+        inputs={name: _digest(folder / name) for name in (source, *copies)},
+        goal=model.goal,
+        random=model.random,
+        varied=study.varied,
+        metrics=layout.names("metric"),
+        requirements=[
+            {"name": each.name, "relation": each.relation, "left": a, "right": b, "slack": slack}
+            for each, a, b, slack in requirements
+        ],
+        measures=layout.measures,
+        steps=list(model.steps),
+        client_types=list(model.client_types),
+    )
+    manifest.write(folder)
+    return manifest
+
+
+def stored_study(folder: Path, manifest: Manifest) -> Study:
+    """The study as it was run, provided that its inputs are still the same."""
+    for name, digest in manifest.inputs.items():
+        path = folder / name
+        if not path.is_file() or _digest(path) != digest:
+            raise InputError(
+                f"{path} {'has changed' if path.exists() else 'has gone'} since the study began, "
+                "so the stored results are not its own. Put it back, or run a new study"
+            )
+    options = replace(manifest.options, seed=manifest.seed)
+    if options.scenarios is not None:
+        options = replace(options, scenarios=str(folder / _SCENARIOS))
+    data = {written: folder / name for written, name in manifest.data.items()}
+    return prepare(read_source(folder / manifest.source), options, folder, data)
+
+
+def _stored_name(written: str, index: int) -> str:
+    """Where the model names it if possible, so that study.csm and best.csm run as they are."""
+    path = PurePosixPath(written)
+    top = path.parts[0]
+    if path.is_absolute() or ".." in path.parts or top.startswith(".") or top.lower() in _OURS:
+        return f"inputs/{index}-{path.name}"
+    return str(path)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

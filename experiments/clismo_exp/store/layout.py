@@ -1,0 +1,120 @@
+"""The columns of the two tables of replications, and how the engine's rows become them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from clismo.ir.faults import RunError
+from clismo.model import Model
+from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Type
+from clismo_exp.search.scoring import slacks
+from clismo_exp.store.arrays import Floats, from_numpy, repeated
+
+
+@dataclass(slots=True)
+class Request:
+    """Replications wanted of one design. They have the journal's slots from `slot` on."""
+
+    design: int
+    values: tuple[Any, ...]  # of the varied attributes
+    replications: range
+    generation: int = 0
+    take: Callable[[Floats], object] | None = None  # gets the rows, in order
+    slot: int = 0
+    failure: RunError | None = None
+
+    @property
+    def stop(self) -> int:
+        return self.slot + len(self.replications)
+
+
+class Block(NamedTuple):
+    """Consecutive rows of a request, and the error of the replication after them, if it failed."""
+
+    request: Request
+    slot: int
+    rows: Floats
+    failure: RunError | None = None
+
+
+def arrow_type(kind: Type) -> pa.DataType:
+    """Structures go by their names."""
+    if isinstance(kind, ListOf):
+        return pa.list_(arrow_type(kind.item))
+    return {INT: pa.int64(), FLOAT: pa.float64(), BOOL: pa.bool_()}.get(kind, pa.string())
+
+
+class Layout:
+    """`replications/`, or `search/`, which has generations and no statistics."""
+
+    def __init__(self, model: Model, varied: Sequence[str], *, search: bool = False) -> None:
+        self.model = model
+        self.search = search
+        self.name = "search" if search else "replications"
+        attributes = model.program.attributes
+        self.varied = [pa.field(key, arrow_type(attributes[key].type)) for key in varied]
+        self._taken = {"generation", "design", "replication", *varied}
+
+        columns = [each for each in model.columns if not (search and each.role == "statistic")]
+        self.outputs = [self._free_name(each.name, each.role) for each in columns]
+        self.slacks = [self._free_name(f"{r.name}.slack", "require") for r in model.requirements]
+        self._counts = {
+            name
+            for name, column in zip(self.outputs, columns, strict=True)
+            if column.role == "statistic" and column.type == INT
+        }
+        own = sum(column.role != "statistic" for column in columns)
+        self.measures = [*self.outputs[:own], *self.slacks, *self.outputs[own:]]
+        keys = ["generation", "design", "replication"][not search :]
+        self.schema = pa.schema(
+            [(key, pa.int64()) for key in keys]
+            + self.varied
+            + [(m, pa.int64() if m in self._counts else pa.float64()) for m in self.measures]
+        )
+
+    def names(self, role: str) -> list[str]:
+        """The names in the tables of the model's columns that have a role."""
+        pairs = zip(self.outputs, self.model.columns, strict=False)
+        return [name for name, column in pairs if column.role == role]
+
+    def table(self, blocks: Sequence[Block]) -> pa.Table:
+        requests = [block.request for block in blocks]
+        counts = np.array([len(block.rows) for block in blocks])
+        rows = np.concatenate([block.rows for block in blocks])
+        firsts = np.array([b.request.replications[b.slot - b.request.slot] for b in blocks])
+        offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+        arrays = {
+            "generation": repeated([each.generation for each in requests], counts, pa.int64()),
+            "design": repeated([each.design for each in requests], counts, pa.int64()),
+            "replication": from_numpy(offsets + np.arange(len(rows))),
+        }
+        for index, field in enumerate(self.varied):
+            arrays[field.name] = repeated([r.values[index] for r in requests], counts, field.type)
+        columns = [*_transposed(rows), *slacks(self.model, rows).T]
+        for name, column in zip(self.outputs + self.slacks, columns, strict=True):
+            arrays[name] = _whole(column) if name in self._counts else from_numpy(column)
+        return pa.Table.from_arrays(
+            [arrays[name] for name in self.schema.names], schema=self.schema
+        )
+
+    def _free_name(self, name: str, role: str) -> str:
+        """A name that is taken gets its role in front, so that no column hides another."""
+        while name in self._taken:
+            name = f"{role}.{name}"
+        self._taken.add(name)
+        return name
+
+
+def _transposed(rows: Floats) -> Floats:
+    columns = np.empty(rows.shape[::-1])
+    for at in range(0, len(rows), 512):  # in pieces that fit the cache
+        columns[:, at : at + 512] = rows[at : at + 512].T
+    return columns
+
+
+def _whole(column: Floats) -> pa.Array:
+    with np.errstate(invalid="ignore"):
+        return from_numpy(column.astype(np.int64), np.isnan(column))

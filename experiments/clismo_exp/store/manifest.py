@@ -1,0 +1,99 @@
+"""`manifest.json`: what was run, how far it got, and what was concluded."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from clismo_exp.errors import InputError
+from clismo_exp.options import Options
+from clismo_exp.store.atomic import replacing
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+LOCK = ".lock"
+
+Kind: TypeAlias = Literal["run", "sweep", "search"]
+Status: TypeAlias = Literal["running", "done", "interrupted", "failed"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(kw_only=True)
+class Manifest:
+    """Its fields are described in docs/results.md."""
+
+    format: int = FORMAT
+    version: str
+    engine: str = ""
+    status: Status = "running"
+    error: str | None = None
+    study: str
+    simulation: str
+    kind: Kind
+    seed: int
+    options: Options
+    source: str
+    data: dict[str, str]
+    inputs: dict[str, str]
+
+    goal: str | None
+    random: bool
+    varied: list[str]
+    metrics: list[str]
+    requirements: list[dict[str, Any]]
+    measures: list[str]
+    steps: list[str]
+    client_types: list[str]
+
+    started: str = field(default_factory=now)
+    updated: str = field(default_factory=now)
+    seconds: float = 0.0
+    executor: str = ""
+    workers: int = 0
+    done: int = 0
+    planned: int | None = None
+    leader: str = ""
+    out_of_time_after: int | None = None
+
+    best: int | None = None
+    finalists: list[int] = field(default_factory=list)
+    ties: list[int] = field(default_factory=list)
+    infeasible: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def headline(self) -> list[str]:
+        """The main measures: the objective and the metrics, or else the mean time in the system."""
+        own = ["objective"] * bool(self.goal) + self.metrics
+        return own or [self.column(self.simulation, "mean_time")]
+
+    def column(self, structure: str, statistic: str) -> str:
+        """The name of a statistic's column, which gives way to a varied attribute's."""
+        name = f"{structure}.{statistic}"
+        return f"statistic.{name}" if name in self.varied else name
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        if not path.is_file():
+            why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a result folder: {why}")
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] == FORMAT:
+                return cls(**{**fields, "options": Options(**fields["options"])})
+        except (ValueError, TypeError, KeyError) as error:
+            raise InputError(f"{path} is damaged, or is not a study's manifest: {error}") from None
+        raise InputError(
+            f"{folder} has result format {fields['format']}, and this version reads {FORMAT}; "
+            f"use clismo-exp {fields.get('version', 'of the version that wrote it')}"
+        )
+
+    def write(self, folder: Path) -> None:
+        self.updated = now()
+        with replacing(folder / MANIFEST) as temporary:
+            temporary.write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,131 @@
+"""A folder of Parquet parts, and which of the journal's slots they hold."""
+
+import json
+from bisect import bisect_right, insort
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from clismo.ir.faults import Fault, RunError
+from clismo.syntax.position import Position
+from clismo_exp.errors import InputError
+from clismo_exp.store.arrays import Floats, to_matrix
+from clismo_exp.store.files import part_path, parts_of, read_part, sound_note, write_table
+from clismo_exp.store.layout import Block, Layout, Request
+
+_slot = attrgetter("slot")
+
+
+class Span(NamedTuple):
+    """Rows of a part that fill consecutive slots. A failure takes the slot after them."""
+
+    slot: int
+    rows: int
+    failure: RunError | None
+    path: Path
+    offset: int
+
+    @property
+    def stop(self) -> int:
+        return self.slot + self.rows + (self.failure is not None)
+
+
+class Shelf:
+    """Each part lists its spans in its footer. A damaged part is removed, to be computed again."""
+
+    def __init__(self, folder: Path, layout: Layout, notify: Callable[[str], object]) -> None:
+        self.folder = folder
+        self.spans: list[Span] = []
+        self._layout = layout
+        self._load = lru_cache(maxsize=2)(self._read)
+        for path in parts_of(folder):
+            note = sound_note(path, layout.schema.names)
+            if note is None:
+                notify(f"{path} is damaged; its replications will be run again.")
+                path.unlink()
+            else:
+                self.index(path, note)
+
+    def write(self, blocks: Sequence[Block]) -> tuple[Path, Any]:
+        """Write blocks as a part, in place of one that begins at the same slot."""
+        note: list[list[Any]] = []
+        for block in blocks:
+            failure = block.failure and _encode(block.failure)
+            if note and note[-1][2] is None and note[-1][0] + note[-1][1] == block.slot:
+                note[-1][1:] = note[-1][1] + len(block.rows), failure
+            else:
+                note.append([block.slot, len(block.rows), failure])
+        self.folder.mkdir(exist_ok=True)
+        path = part_path(self.folder, blocks[0].slot)
+        write_table(path, self._layout.table(blocks), note)
+        return path, note
+
+    def index(self, path: Path, note: Any) -> None:
+        offset = 0
+        for slot, rows, failure in note:
+            insort(
+                self.spans, Span(slot, rows, failure and _decode(failure), path, offset), key=_slot
+            )
+            offset += rows
+
+    def next_span(self, slot: int) -> Span | None:
+        """The span that holds a slot, or else the first one after it."""
+        place = bisect_right(self.spans, slot, key=_slot)
+        if place and self.spans[place - 1].stop > slot:
+            return self.spans[place - 1]
+        return self.spans[place] if place < len(self.spans) else None
+
+    def block(self, span: Span, request: Request, slot: int, stop: int) -> Block:
+        """What a span holds of a request, from `slot` to `stop`."""
+        keys, rows = self._load(span.path)
+        start = span.offset + slot - span.slot
+        count = min(stop, span.slot + span.rows) - slot
+        if count:
+            _expect(keys, start, request, request.replications[slot - request.slot], span.path)
+        failure = span.failure if span.stop <= stop else None
+        return Block(request, slot, rows[start : start + count], failure)
+
+    def discard_before(self, slot: int) -> None:
+        """Remove the parts that hold nothing from a slot on."""
+        wanted = {span.path for span in self.spans if span.stop > slot}
+        for path in {span.path for span in self.spans} - wanted:
+            path.unlink(missing_ok=True)
+        self.spans = [span for span in self.spans if span.path in wanted]
+        if not wanted and self.folder.exists():
+            self._load.cache_clear()
+            self.folder.rmdir()
+
+    def _read(self, path: Path) -> tuple[list[pa.ChunkedArray], Floats]:
+        table, layout = read_part(path), self._layout
+        keys = ["design", "replication", *(field.name for field in layout.varied)]
+        return [table.column(key) for key in keys], to_matrix(table, layout.outputs).T
+
+
+def _expect(
+    keys: list[pa.ChunkedArray], row: int, request: Request, replication: int, path: Path
+) -> None:
+    """A replay that asks for other designs than were stored is not the same study."""
+    for column, wanted in zip(keys, (request.design, replication, *request.values), strict=True):
+        found = column[row].as_py()
+        found = tuple(found) if isinstance(found, list) else found
+        if found != wanted and "nan" not in repr(wanted):
+            raise InputError(
+                f"cannot resume: {path} holds other designs than the study now asks for. "
+                "The search or the manifest has changed since; run the study anew"
+            )
+
+
+def _encode(error: RunError) -> str:
+    return json.dumps(
+        [error.fault, error.message, astuple(error.at), error.time, error.replication]
+    )
+
+
+def _decode(text: str) -> RunError:
+    fault, message, at, time, replication = json.loads(text)
+    return RunError(Fault(fault), message, Position(*at), time, replication)

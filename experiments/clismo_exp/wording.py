@@ -1,0 +1,59 @@
+"""Numbers, intervals and values as people read them."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clismo_exp.stats.moments import Estimate
+
+NOTHING = "-"
+_LONGEST_LIST = 30
+
+
+def number(value: float | None) -> str:
+    """Four significant digits, or the whole part where that has more."""
+    if value is None or math.isnan(value):
+        return NOTHING
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0:.4g}"
+
+
+def interval(estimate: "Estimate", *, signed: bool = False) -> str:
+    """The mean and the half-width, to the half-width's second digit."""
+    mean, half = estimate.mean, estimate.half_width
+    sign = "+" if signed and mean > 0 else ""
+    if not half > 1e-10 * abs(mean):
+        return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean))
+    places = 1 - math.floor(math.log10(min(half, 1e300)))
+    if not -9 < places < 9:
+        return f"{sign}{mean:.6g} ± {half:.2g}"
+    return f"{sign}{mean:z,.{max(places, 0)}f} ± {half:,.{max(places, 0)}f}"
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        more = [f"... {len(value):,} in all"] if len(value) > _LONGEST_LIST else []
+        return f"[{', '.join([*map(value_text, value[:_LONGEST_LIST]), *more])}]"
+    if isinstance(value, str) and not value.isidentifier():
+        return json.dumps(value, ensure_ascii=False)
+    if value == math.inf:
+        return "unlimited"
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    return str(value)
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{key} = {value_text(value)}" for key, value in values.items())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.{2 if seconds < 0.1 else 1 if seconds < 10 else 0}f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
