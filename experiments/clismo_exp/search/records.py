@@ -2,40 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clismo.ir.faults import Fault, RunError
 from clismo.model import Design
+from clismo_exp.causes import Cause as Cause
+from clismo_exp.causes import cause_of as cause_of
 
 Floats: TypeAlias = NDArray[np.float64]
 Phase: TypeAlias = Literal["search", "selection"]
-
-
-class Cause(StrEnum):
-    """Why a design is infeasible. A broken requirement is counted as "require(<name>)"."""
-
-    INVALID = "invalid design"
-    DEADLOCK = "deadlock"
-    STALLED = "stops completing clients"
-    CROWDED = "too many clients"
-    NAN_OBJECTIVE = "NaN objective"
-
-
-_CAUSES = {
-    Fault.DEADLOCK: Cause.DEADLOCK,
-    Fault.NO_COMPLETIONS: Cause.STALLED,
-    Fault.NEVER_EMPTIES: Cause.STALLED,
-    Fault.TOO_MANY_CLIENTS: Cause.CROWDED,
-}
-
-
-def cause_of(error: RunError) -> Cause | None:
-    """The infeasibility that a run error shows, or None if it must abort the study."""
-    return _CAUSES.get(error.fault)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from clismo_exp.causes import is_run_failure
+from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Block, Line, Listing
 from clismo_exp.present.answer.measures import (
     Estimates,
@@ -14,7 +16,6 @@ from clismo_exp.present.answer.measures import (
     structures,
 )
 from clismo_exp.results.reader import Results
-from clismo_exp.search import Cause
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, counted, duration, number, value_text
@@ -118,7 +119,7 @@ def _drop_survivors(
 ) -> None:
     """The replications before a design's deadlock are its lucky ones, so their means mislead."""
     for row in designs:
-        if row["cause"] in (Cause.DEADLOCK, Cause.STALLED, Cause.CROWDED):
+        if is_run_failure(row["cause"]):
             estimates.pop(row["design"], None)
             paired.pop(row["design"], None)
             if row["design"] == 0:
@@ -139,7 +140,7 @@ def _designs_to_show(results: Results, total: int) -> list[int]:
     costs, width, seen = np.full(total, np.nan), len(manifest.measures), 0
     for batch in results.batches("summary", ["design", "mean"]):
         designs, means = (to_numpy(column)[-seen % width :: width] for column in batch.columns)
-        costs[designs] = means if manifest.goal == "minimize" else -means
+        costs[designs] = cost_sign(manifest.goal) * means
         seen += batch.num_rows
     feasible = [x for b in results.batches("designs", ["feasible"]) for x in b[0].to_pylist()]
     costs[~np.array(feasible, bool)] = np.nan

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Line, Listing
 from clismo_exp.present.report.axes import Axis, finite, numeric
 from clismo_exp.present.report.chart import FAINT, MAIN, OTHER, Chart
@@ -49,7 +50,8 @@ def _search_means(subject: Subject) -> tuple[Floats, Floats]:
 
 
 def _better_part(subject: Subject, scores: Floats, *always: float | Floats) -> Axis:
-    scores = np.sort(finite(scores))[:: 1 if subject.manifest.goal == "minimize" else -1]
+    sign = cost_sign(subject.manifest.goal)
+    scores = sign * np.sort(sign * finite(scores))
     return numeric(scores[: max(int(_SHARE_SHOWN * len(scores)), 8)], *always)
 
 

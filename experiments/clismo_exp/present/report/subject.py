@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from clismo_exp.causes import requirement_label
 from clismo_exp.present.answer.measures import Estimates
 from clismo_exp.results.reader import Results
 from clismo_exp.store.arrays import Floats, to_numpy
@@ -39,7 +40,7 @@ class Subject:
         """The titles of the columns that the study is about."""
         titles = {name: name for name in self.manifest.headline}
         return titles | {
-            each["left"]: f"require({each['name']})" for each in self.manifest.requirements
+            each["left"]: requirement_label(each["name"]) for each in self.manifest.requirements
         }
 
     def statistic(self, structure: str, name: str) -> float:
