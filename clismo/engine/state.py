@@ -78,6 +78,17 @@ class Sample(Part):
     histogram: Counts
 
 
+class Pooled(Part):
+    """The histograms of all the replications so far: a hash table that `pooling` describes."""
+
+    groups: int  # 0 if nothing is pooled
+    group: int  # that of the present replication
+    rows: Counts
+    used: int
+    capacity: int
+    slots: Addresses  # the number of a row, plus one
+
+
 class Choice(IntEnum):
     RANDOM = 0
     FIRST = 1
@@ -374,6 +385,7 @@ class Run(Record):
     probe: int  # return to Python at this time
     effort: int  # events since Python last had control
     histograms: Counts
+    pooled: Pooled
     first_chunk: Chunk
     chunk: Chunk
     free: int

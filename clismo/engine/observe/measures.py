@@ -8,12 +8,13 @@ from clismo.engine.runtime import clock, intrinsics
 from clismo.engine.state import Counts, Gauge, Run, Sample
 
 # A histogram has 128 buckets to each doubling, so a bucket's values are within 0.8% of each other.
-# After the counts comes each bucket's first value, which stands for the others: so a percentile is
-# always a value that occurred. Then comes a bit for each bucket in use, and one for each word of
-# those bits in use, so that reading and emptying cost only what the replication touched.
+# After a bucket's count comes its first value, which stands for the others, so that a percentile is
+# always a value that occurred; and then its extremes, for pooling. After the buckets comes a bit
+# for each bucket in use, and one for each word of those bits in use, so that reading and emptying
+# cost only what the replication touched.
 BUCKETS = 64 * 128
-FIRST_VALUES = BUCKETS
-USED_BUCKETS = 2 * BUCKETS
+FIRST, LOWEST, HIGHEST, BUCKET_WORDS = 1, 2, 3, 4
+USED_BUCKETS = BUCKETS * BUCKET_WORDS
 USED_WORDS = USED_BUCKETS + BUCKETS // 64
 HALVES = BUCKETS // 64 // 64
 HISTOGRAM_WORDS = USED_WORDS + HALVES
@@ -63,12 +64,14 @@ def record(sample: Sample, ticks: int) -> None:
     if intrinsics.seldom(ticks > sample.largest):
         sample.largest = ticks
     bucket = (intrinsics.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
-    histogram = sample.histogram
-    histogram[bucket] += 1
-    if intrinsics.seldom(histogram[bucket] == 1):
-        histogram[FIRST_VALUES + bucket] = ticks
+    histogram, place = sample.histogram, bucket * BUCKET_WORDS
+    histogram[place] += 1
+    if intrinsics.seldom(histogram[place] == 1):
+        histogram[place + FIRST] = histogram[place + LOWEST] = histogram[place + HIGHEST] = ticks
         histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
         histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
+    histogram[place + LOWEST] = min(histogram[place + LOWEST], ticks)
+    histogram[place + HIGHEST] = max(histogram[place + HIGHEST], ticks)
 
 
 @inline
@@ -87,7 +90,7 @@ def empty(sample: Sample) -> None:
             word = half * 64 + intrinsics.lowest_bit(words)
             used, histogram[USED_BUCKETS + word] = histogram[USED_BUCKETS + word], 0
             while used:
-                histogram[word * 64 + intrinsics.lowest_bit(used)] = 0
+                histogram[(word * 64 + intrinsics.lowest_bit(used)) * BUCKET_WORDS] = 0
                 used = without_lowest_bit(used)
             words = without_lowest_bit(words)
 
@@ -114,11 +117,11 @@ def ranked(first: Counts, histograms: int, rank: int) -> int:
             word = half * 64 + intrinsics.lowest_bit(words)
             used = in_any(first, histograms, USED_BUCKETS + word)
             while used:
-                bucket = word * 64 + intrinsics.lowest_bit(used)
+                place = (word * 64 + intrinsics.lowest_bit(used)) * BUCKET_WORDS
                 for index in range(histograms):
-                    rank -= histogram_at(first, index)[bucket]
+                    rank -= histogram_at(first, index)[place]
                     if rank <= 0:
-                        return histogram_at(first, index)[FIRST_VALUES + bucket]
+                        return histogram_at(first, index)[place + FIRST]
                 used = without_lowest_bit(used)
             words = without_lowest_bit(words)
     return 0

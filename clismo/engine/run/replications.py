@@ -7,7 +7,7 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.flow import clients
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.observe import statistics, tracing, visits
+from clismo.engine.observe import pooling, statistics, tracing, visits
 from clismo.engine.resources import deadlock
 from clismo.engine.run import loop, setup, watchdog
 from clismo.engine.runtime import callbacks, clock, intrinsics, ranking
@@ -137,6 +137,8 @@ def finish(run: Run) -> None:
     written = hooks.measure(run, live.key, run.output)
     if run.with_statistics:
         written += statistics.report(run, Floats(run.output.address + written * WORD))
+    if run.pooled.groups:
+        pooling.add_replication(run)
     run.output = Floats(run.output.address + written * WORD)
     structures = run.outline.steps.count + run.outline.clients.count
     run.effort += watchdog.PERIOD - live.countdown + structures * EFFORT_OF_A_STRUCTURE

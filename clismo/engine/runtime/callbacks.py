@@ -19,6 +19,7 @@ class Request(IntEnum):
     OPERATION = 0
     EVENT = 1
     FLUSH_LOG = 2
+    FLUSH_POOLED = 3
 
 
 @shared

@@ -1,4 +1,4 @@
-"""Python's side of `engine.runtime.callbacks`: string operations, traced events and full logs."""
+"""Python's side of `engine.runtime.callbacks`: string operations, traced events and full tables."""
 
 from collections.abc import Callable
 
@@ -13,6 +13,7 @@ from clismo.native.codegen.values import Codec, Held
 from clismo.native.run.client_log import ClientLog
 from clismo.native.run.errors import Explainer
 from clismo.native.run.events import Event, read_event
+from clismo.native.run.histograms import PooledTable
 from clismo.semantics.types import Scalar
 
 _MOST_ENGINE_ARGUMENTS = 4
@@ -25,6 +26,7 @@ class Requests:
         operands = (len(site.call.args) for site in symbols.sites if site.call)
         self._arguments = np.zeros(max([_MOST_ENGINE_ARGUMENTS, *operands]), np.int64)
         run.arguments = Held(self._arguments)  # type: ignore[assignment]
+        self.pooled = PooledTable(run.pooled)
         self._raised: BaseException | None = None
         self._strings_of = -1
         self.show: Callable[[Event], None] | None = None
@@ -39,6 +41,8 @@ class Requests:
             elif request == callbacks.Request.FLUSH_LOG and self._log:
                 self._log.flush(run.logged)
                 run.logged = 0
+            elif request == callbacks.Request.FLUSH_POOLED:
+                self.pooled.make_room()
             elif self._arguments[0] == Happening.SETTLED:
                 if self.inspect:
                     self.inspect(run)

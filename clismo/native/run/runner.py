@@ -23,6 +23,7 @@ from clismo.native.run.callbacks import Requests
 from clismo.native.run.client_log import Chunk, ClientLog
 from clismo.native.run.compiled import CompiledModel, mask_of
 from clismo.native.run.events import Event
+from clismo.native.run.histograms import Histograms
 from clismo.native.run.packing import Packer
 from clismo.semantics.types import CLIENT, STEP
 
@@ -79,11 +80,25 @@ class Runner:
         interrupted: Poll = None,
     ) -> Rows:
         """A row of `model.columns` for each replication; NaN stands for null."""
-        width = len(self.compiled.model.columns) if statistics else self._measured
-        rows = np.empty((len(replications), width))
+        rows = self._empty_rows(replications, statistics)
         for _ in self._pauses(design, seed, replications, rows, interrupted):
             pass
         return rows
+
+    def pool(
+        self,
+        design: Design,
+        seed: int,
+        replications: range,
+        *,
+        statistics: bool = True,
+        interrupted: Poll = None,
+    ) -> tuple[Rows, Histograms]:
+        """As `run`, and the histograms of the model's distributions over all these replications."""
+        rows = self._empty_rows(replications, statistics)
+        for _ in self._pauses(design, seed, replications, rows, interrupted, pool=True):
+            pass
+        return rows, self._requests.pooled.histograms()
 
     def trace(
         self,
@@ -154,6 +169,10 @@ class Runner:
         means = np.diff(areas, axis=0) / (times[1] or 1)
         return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
 
+    def _empty_rows(self, replications: range, statistics: bool) -> Rows:
+        width = len(self.compiled.model.columns) if statistics else self._measured
+        return np.empty((len(replications), width))
+
     def _ticks(self, time: float) -> int:
         return min(max(1, round(time * self.state.plan.scale)), NEVER)
 
@@ -171,11 +190,14 @@ class Runner:
         interrupted: Poll,
         *,
         keep_log: bool = False,
+        pool: bool = False,
         first_probe: float | None = None,
     ) -> Iterator[int]:
         """Fills `rows`, and yields the status each time that native code returns."""
         state = self.state
         self._start(design, seed, replications, rows)
+        if pool or state.pooled.groups:
+            self._requests.pooled.start(replications if pool else range(0))
         state.probe = NEVER if first_probe is None else self._ticks(first_probe)
         status: int = Status.PAUSED
         try:

@@ -1,0 +1,103 @@
+"""The histograms of a range of replications, as `engine.observe.pooling` adds them up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clismo.engine.observe import pooling
+from clismo.engine.state import Pooled
+from clismo.native.codegen.values import Held
+
+# Replication r counts in group r % GROUPS. With 32, an interval is 4% wider than with no limit.
+GROUPS = 32
+_FIRST_CAPACITY = 4096  # rows; a power of two
+
+
+class Histograms(NamedTuple):
+    """A row for each bucket in use, in order of histogram and then of value.
+
+    Counts are whole numbers, so sums are the same in whichever order they are taken.
+    """
+
+    keys: NDArray[np.int64]
+    lowest: NDArray[np.float64]
+    highest: NDArray[np.float64]
+    counts: NDArray[np.int64]  # [row, place in `groups`]
+    groups: NDArray[np.int64]
+
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        """The histogram that each row belongs to."""
+        return self.keys >> pooling.BUCKET_BITS
+
+
+def merged(parts: Sequence[Histograms]) -> Histograms:
+    if len(parts) == 1:
+        return parts[0]
+    keys = _union([part.keys for part in parts])
+    groups = _union([part.groups for part in parts])
+    lowest, highest = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
+    counts = np.zeros((len(keys), len(groups)), np.int64)
+    for part in parts:
+        rows = np.searchsorted(keys, part.keys)
+        lowest[rows] = np.minimum(lowest[rows], part.lowest)
+        highest[rows] = np.maximum(highest[rows], part.highest)
+        if len(part.groups) == len(groups):
+            counts[rows] += part.counts
+        else:
+            counts[np.ix_(rows, np.searchsorted(groups, part.groups))] += part.counts
+    return Histograms(keys, lowest, highest, counts, groups)
+
+
+def _union(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    every = np.sort(np.concatenate(arrays), kind="stable")
+    return every[np.diff(every, prepend=-1) != 0]
+
+
+class PooledTable:
+    """The memory of the engine's table, which doubles each time that it fills."""
+
+    def __init__(self, pooled: Pooled) -> None:
+        self._pooled = pooled
+        self._taken: list[Histograms] = []
+        self._groups = np.zeros(0, np.int64)
+        self._allocate(_FIRST_CAPACITY)
+
+    def start(self, replications: range) -> None:
+        """With no replications, the engine pools nothing."""
+        pooled, first_turn = self._pooled, replications[:GROUPS]
+        if pooled.used:
+            self._slots.fill(0)
+        self._taken = []
+        self._groups = np.array(sorted(number % GROUPS for number in first_turn), np.int64)
+        pooled.used, pooled.groups = 0, len(first_turn)
+        pooled.group = int(np.searchsorted(self._groups, replications.start % GROUPS))
+
+    def make_room(self) -> None:
+        self._taken.append(self._read())
+        self._allocate(2 * self._pooled.capacity)
+
+    def histograms(self) -> Histograms:
+        return merged([*self._taken, self._read()])
+
+    def _read(self) -> Histograms:
+        width = pooling.COUNTS + len(self._groups)
+        rows = self._rows[: self._pooled.used * width].reshape(-1, width)
+        rows = rows.take(rows[:, pooling.KEY].argsort(), axis=0)
+        values = rows.view(np.float64)
+        return Histograms(
+            rows[:, pooling.KEY],
+            values[:, pooling.LOWEST],
+            values[:, pooling.HIGHEST],
+            rows[:, pooling.COUNTS :],
+            self._groups,
+        )
+
+    def _allocate(self, capacity: int) -> None:
+        self._rows = np.empty(capacity * (pooling.COUNTS + GROUPS), np.int64)
+        self._slots = np.zeros(capacity * pooling.SLOTS_PER_ROW, np.int64)
+        pooled = self._pooled
+        pooled.rows, pooled.slots = Held(self._rows), Held(self._slots)  # type: ignore[assignment]
+        pooled.capacity, pooled.used = capacity, 0
