@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,6 @@ from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import from_numpy, table_from_rows, to_numpy
 from clismo_exp.store.files import open_table, parts_of, read_batches
 from clismo_exp.store.folder import has_driver, stored_study
-from clismo_exp.store.layout import Layout
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.store.schemas import (
     CLIENTS,
@@ -174,8 +174,23 @@ class Results:
     def _schema(self, name: str) -> pa.Schema:
         if name in _SCHEMAS:
             return _SCHEMAS[name]
-        layout = Layout(self.model(), self.manifest.varied, search=name == "search")
-        return designs_schema(layout.varied) if name == "designs" else layout.schema
+        manifest = self.manifest
+        names = [*manifest.varied, *manifest.measures]
+        # The types come from the folder's other tables, since today's model may have other columns.
+        types = dict.fromkeys(names, pa.float64())
+        for table in "designs", "replications":
+            for batch in islice(self.batches(table), 1):
+                types.update(zip(batch.schema.names, batch.schema.types, strict=True))
+        varied = [pa.field(key, types[key]) for key in manifest.varied]
+        if name == "designs":
+            return designs_schema(varied)
+        keys, measures = ["design", "replication"], manifest.measures
+        if name == "search":
+            sides = [each[s] for each in manifest.requirements for s in ("left", "right", "slack")]
+            own = {"objective", *manifest.metrics, *sides}
+            keys, measures = ["generation", *keys], [each for each in measures if each in own]
+        fields = [(key, pa.int64()) for key in keys]
+        return pa.schema([*fields, *varied, *((each, types[each]) for each in measures)])
 
     def __repr__(self) -> str:
         return f"<Results of {self.manifest.study} in {self.folder}: {self.status}>"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from clismo_exp.present.answer.blocks import Block, Line, Listing
@@ -12,6 +13,7 @@ from clismo_exp.wording import NOTHING, interval, number
 
 Estimates: TypeAlias = Mapping[str, Estimate]
 
+_UNDEFINED = Estimate(0, math.nan, math.nan, math.nan, math.nan)
 _MOST_STRUCTURES = 25
 _OF_STEP = ("mean_wait", "p95_wait", "mean_queue", "utilization")
 _OF_STEP_IF_ANY = ("balked", "rejected", "reneged", "preempted", "failures")
@@ -20,6 +22,11 @@ _OF_CLIENT = ("completed", "mean_time", "p95_time", "mean_in_system")
 
 def cell(estimates: Estimates | None, name: str, *, signed: bool = False) -> str:
     return interval(estimates[name], signed=signed) if estimates else NOTHING
+
+
+def statistic(manifest: Manifest, estimates: Estimates, structure: str, name: str) -> Estimate:
+    """Undefined where the version that wrote the folder did not have this statistic."""
+    return estimates.get(manifest.column(structure, name), _UNDEFINED)
 
 
 def requirements(manifest: Manifest, estimates: Estimates) -> Iterator[Block]:
@@ -60,16 +67,11 @@ def _statistics(
     always: Sequence[str],
     if_any: Sequence[str],
 ) -> Iterator[Block]:
-    def mean(name: str, statistic: str) -> float:
-        return estimates[manifest.column(name, statistic)].mean
-
-    names = [name for name in names if not math.isnan(mean(name, "arrived"))]
+    figure = partial(statistic, manifest, estimates)
+    names = [name for name in names if not math.isnan(figure(name, "arrived").mean)]
     shown = names if len(names) <= _MOST_STRUCTURES else [*names[:_MOST_STRUCTURES], names[-1]]
-    columns = [*always, *(each for each in if_any if any(mean(name, each) for name in names))]
-    rows = [
-        [name, *(cell(estimates, manifest.column(name, each)) for each in columns)]
-        for name in shown
-    ]
+    columns = [*always, *(c for c in if_any if any(figure(name, c).mean > 0 for name in names))]
+    rows = [[name, *(interval(figure(name, each)) for each in columns)] for name in shown]
     if rows:
         yield Listing((title, *columns), rows)
     if len(shown) < len(names):

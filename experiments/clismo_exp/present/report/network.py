@@ -7,7 +7,7 @@ from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import structures
 from clismo_exp.present.drawing import Edge, Node, draw
 from clismo_exp.present.report.axes import shortened
-from clismo_exp.present.report.parts import Figure, Part
+from clismo_exp.present.report.parts import Code, Figure, Part
 from clismo_exp.present.report.replay import Flows, Replay
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.wording import counted, number
@@ -41,6 +41,17 @@ def network(subject: Subject, replay: Replay) -> Iterator[Part]:
     )
     yield Figure(subject.name.capitalize(), svg, note, wide=True)
     yield from structures(subject.manifest, subject.estimates)
+
+
+def tables_only(subject: Subject, refusal: Exception) -> Iterator[Part]:
+    """For a folder whose inputs have changed, or whose model this version refuses."""
+    yield from structures(subject.manifest, subject.estimates)
+    yield Line(
+        "The diagram, the bottleneck and the queues over time are left out, because the stored "
+        "model cannot be run again:",
+        "aside",
+    )
+    yield Code(str(refusal).splitlines())
 
 
 def _working(subject: Subject, step: str) -> float:

@@ -7,9 +7,12 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from clismo.ir.faults import RunError
+from clismo.model import DesignError
+from clismo.syntax.diagnostics import ModelError
 from clismo_exp.errors import InputError
 from clismo_exp.present.answer.compose import heading
-from clismo_exp.present.report.network import network
+from clismo_exp.present.report.network import network, tables_only
 from clismo_exp.present.report.opening import opening
 from clismo_exp.present.report.parts import Part
 from clismo_exp.present.report.provenance import provenance
@@ -54,10 +57,15 @@ def write_report(folder: Path) -> Path:
 
 
 def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
-    replay = Replay(subject) if subject.estimates else None
     yield "Answer", opening(subject)
-    if replay:
-        yield "Flow", network(subject, replay)
+    replay = None
+    if subject.estimates:
+        try:
+            replay = Replay(subject)
+        except (ModelError, DesignError, RunError, InputError) as refusal:
+            yield "Flow", tables_only(subject, refusal)
+        else:
+            yield "Flow", network(subject, replay)
     yield "Search", search(subject)
     yield "Sweep", sweep(subject)
     yield "Measures", spread(subject)

@@ -7,7 +7,6 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 
-from clismo.syntax.source import read_source
 from clismo_exp import __version__
 from clismo_exp.options import Options
 from clismo_exp.present.answer.blocks import Line, Listing
@@ -40,7 +39,10 @@ def provenance(subject: Subject) -> Iterator[Part]:
         *((name, f"SHA-256 {digest[:16]}…") for name, digest in manifest.inputs.items()),
     ]
     yield Listing((), rows, labels=2)
-    text = read_source(subject.results.folder / manifest.source).text
+    path = subject.results.folder / manifest.source
+    if not path.is_file():
+        return  # the section on the flow has said so
+    text = path.read_text(encoding="utf-8", errors="replace")
     lines = text[:_LONGEST_SOURCE].splitlines()
     parts: list[Part] = [Code(lines)]
     if len(text) > _LONGEST_SOURCE:

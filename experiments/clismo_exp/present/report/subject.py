@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from clismo_exp.causes import requirement_label
-from clismo_exp.present.answer.measures import Estimates
+from clismo_exp.present.answer.measures import Estimates, statistic
 from clismo_exp.results.reader import Results
 from clismo_exp.store.arrays import Floats, to_numpy
 
@@ -44,7 +44,7 @@ class Subject:
         }
 
     def statistic(self, structure: str, name: str) -> float:
-        return self.estimates[self.manifest.column(structure, name)].mean
+        return statistic(self.manifest, self.estimates, structure, name).mean
 
     @cached_property
     def steps(self) -> list[str]:
