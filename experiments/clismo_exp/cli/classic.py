@@ -1,5 +1,6 @@
 """`clismo FILE`, the command that Clismo 0.1's users know."""
 
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -8,7 +9,9 @@ import click
 
 from clismo_exp import __version__
 from clismo_exp.cli.exits import reporting_errors
+from clismo_exp.cli.optimized import require_replaceable, write_optimized
 from clismo_exp.cli.options import PATH
+from clismo_exp.cli.pipes import ReaderLeft
 from clismo_exp.cli.startup import spare_the_collector
 from clismo_exp.errors import StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
@@ -37,7 +40,7 @@ def main(file: Path, dump: bool, verbose: bool) -> None:
 def _run_file(file: Path, dump: bool, verbose: bool) -> None:
     from clismo.frontend import simulation_names
     from clismo.syntax.parser import parse
-    from clismo.syntax.source import read_source
+    from clismo.syntax.source import Source, read_source
     from clismo_exp.study import prepare
 
     source = read_source(file)
@@ -49,14 +52,20 @@ def _run_file(file: Path, dump: bool, verbose: bool) -> None:
     studies = [prepare(source, Options(simulation=name), file.parent) for name in names]
     for warning in dict.fromkeys(each for study in studies for each in study.model.warnings):
         click.echo(warning.render(source), err=True)
-    winners = []
+    optimized = file.with_name(f"opt_{file.stem}.csm" if source.is_tree else f"opt_{file.name}")
+    if any(study.kind == "search" for study in studies):
+        require_replaceable(optimized)
     for study in studies:
         click.echo(f"Simulation {study.model.name}")
         if study.kind == "search":
-            winners.append((study, _optimize(study, verbose)))
-            _write_optimized(file, winners)
+            from clismo_exp.store.designs import with_design
+
+            source = Source(str(optimized), with_design(source, study, _optimize(study, verbose)))
+            write_optimized(optimized, source.text)
+            click.echo(f"Written to {optimized}")
         else:
-            _run_once(study, verbose)
+            with suppress(ReaderLeft):  # a later search still has its file to write
+                _run_once(study, verbose)
 
 
 def _run_once(study: "Study", verbose: bool) -> None:
@@ -116,17 +125,3 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
         click.echo(f"Best design: {assignments(best) or 'the model as written'}")
         click.echo(f"Objective: {interval(results.estimate('objective'))}")
         return study.model.design(best if results.manifest.best else {})
-
-
-def _write_optimized(file: Path, winners: list[tuple["Study", "Design"]]) -> None:
-    from clismo.syntax.source import Source
-    from clismo_exp.store.atomic import replacing
-    from clismo_exp.store.designs import with_design
-
-    source = winners[0][0].model.source
-    path = file.with_name(f"opt_{file.stem}.csm" if source.is_tree else f"opt_{file.name}")
-    for study, design in winners:
-        source = Source(str(path), with_design(source, study, design))
-    with replacing(path) as temporary:
-        temporary.write_bytes(source.text.encode())
-    click.echo(f"Written to {path}")

@@ -3,16 +3,15 @@
 import errno
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
 from typing import NoReturn
 
 import click
 
 from clismo.syntax.printing import printable
+from clismo_exp.cli.pipes import ReaderLeft, outlive_readers
 from clismo_exp.errors import InputError, StudyFailed
 
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
@@ -27,15 +26,14 @@ def leave(status: int, message: str) -> NoReturn:
 def reporting_errors() -> Iterator[None]:
     # OpenBLAS would start a spinning thread for each core as NumPy loads, to no purpose here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    outlive_readers()
     try:
         with _termination_as_interrupt():
             yield
     except KeyboardInterrupt as interrupt:
         leave(INTERRUPTED, str(interrupt) or "Interrupted.")
-    except BrokenPipeError:
-        raise  # as after `| head`; click ends quietly
+    except ReaderLeft:
+        raise SystemExit(0) from None
     except Exception as error:
         if (ending := _ending(error)) is None:
             raise

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clismo_exp.cli.options import PATH, json_option
+from clismo_exp.cli.pipes import print_while_read
 from clismo_exp.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def show(
             click.echo(printable(results.manifest.error), err=True)
     elif as_json:
         for row in islice(_rows(results, table, design), rows):
-            click.echo(to_json(row))
+            print_while_read(to_json(row))
     else:
         _print_rows(_rows(results, table, design), rows or _DEFAULT_ROWS)
 

@@ -10,6 +10,7 @@ import click
 from clismo.ir.faults import RunError
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, design_options, json_option
+from clismo_exp.cli.pipes import print_while_read
 from clismo_exp.errors import InputError, StudyFailed
 from clismo_exp.options import MAX_SEED, Options
 from clismo_exp.wording import assignments
@@ -60,12 +61,12 @@ def failed_replication(model: "Model", error: "RunError", which: str) -> StudyFa
 
 def print_event(event: "Event | str") -> None:
     line = str(event)
-    print(line if line.isprintable() else printable(line))
+    print_while_read(line if line.isprintable() else printable(line))
 
 
 def _print_json(event: "Event") -> None:
     names = "time", "kind", "client", "step", "server", "text"
-    print(json.dumps({name: getattr(event, name) for name in names}))
+    print_while_read(json.dumps({name: getattr(event, name) for name in names}))
 
 
 def _stored(folder: Path, number: int, options: Options) -> tuple["Model", "Design", int]:

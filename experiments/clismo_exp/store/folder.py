@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from clismo.syntax.source import read_source
 from clismo_exp import __version__
 from clismo_exp.errors import InputError
-from clismo_exp.store.atomic import UNFINISHED, replacing
+from clismo_exp.store.atomic import UNFINISHED, make_folder, replacing, sync_name
 from clismo_exp.store.layout import Layout
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study, prepare
@@ -35,10 +35,10 @@ def folder_name(study: Study) -> str:
 def create(out: Path | None, study: Study) -> Path:
     """`out`, or else a new folder under results/."""
     if out is not None:
-        out.mkdir(parents=True, exist_ok=True)
+        make_folder(out)
         return out
     name = folder_name(study)
-    Path("results").mkdir(exist_ok=True)
+    make_folder(Path("results"))
     for attempt in count(1):
         folder = Path("results", name if attempt == 1 else f"{name}-{attempt}")
         try:
@@ -46,6 +46,7 @@ def create(out: Path | None, study: Study) -> Path:
         except FileExistsError:
             continue
         break
+    sync_name(folder)
     return folder
 
 
@@ -88,7 +89,7 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
         copies[_SCENARIOS] = Path(options.scenarios)
         options = replace(options, scenarios=_SCENARIOS)
     for name, path in copies.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        make_folder((folder / name).parent)
         with replacing(folder / name) as temporary:
             shutil.copyfile(path, temporary)
     layout = Layout(model, study.varied)

@@ -45,5 +45,19 @@ def test_a_search_writes_a_model_that_runs(loop, write_model):
     text = Path(loop).read_text() + '    mode = "optimize"\n    budget = 100\n'
     assert "A.queue_limit = 2" in classic(write_model(text))
     wanted = text.replace("queue_limit = 5", "queue_limit = 2").replace('"optimize"', '"run"')
-    assert Path("opt_model.csm").read_text() == wanted
+    assert Path("opt_model.csm").read_text().splitlines()[:-1] == wanted.splitlines()
     assert "Total time: 50.0" in classic("opt_model.csm")
+
+
+def test_only_its_own_unedited_output_is_replaced(loop, write_model):
+    text = Path(loop).read_text() + '    mode = "optimize"\n    budget = 100'
+    classic(write_model(text))
+    classic(write_model(text.replace("time_limit = 50", "time_limit = 60")))
+    written = Path("opt_model.csm").read_text()
+    assert "time_limit = 60" in written
+    for own in written.replace("= 60", "= 70"), written + "# a note\n", "my own work\n", "":
+        Path("opt_model.csm").write_text(own)
+        result = CliRunner().invoke(main, ["model.csm"])
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert "opt_model.csm" in result.stderr
+        assert Path("opt_model.csm").read_text() == own
