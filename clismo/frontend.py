@@ -9,6 +9,7 @@ from clismo.ir.nodes import Program
 from clismo.ir.share import share
 from clismo.semantics.checker import Checked, check
 from clismo.semantics.declarations import declare
+from clismo.semantics.slips import find_slips
 from clismo.semantics.units import Varied, read_given
 from clismo.syntax.diagnostics import Diagnostic, ModelError, Refusal
 from clismo.syntax.editing import set_values
@@ -41,8 +42,11 @@ def translate(
     """
     tree = parse(source)
     checked = check(source, tree, simulation, settings, varied)
+    warnings = find_slips(checked)
+    if checked.errors:
+        raise ModelError(source, [*checked.errors, *warnings])
     program, choices = lower(checked)
-    return Translation(tree, checked, share(program), checked.warnings, choices)
+    return Translation(tree, checked, share(program), warnings, choices)
 
 
 def simulation_names(source: Source) -> list[str]:

@@ -1,4 +1,4 @@
-"""AST to typed AST. What it returns has no unknown name or type, no cycle and no recursion."""
+"""AST to typed AST. Without errors, it has no unknown name or type, no cycle and no recursion."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -18,7 +18,6 @@ from clismo.syntax.diagnostics import (
     MAX_SHOWN,
     START,
     Diagnostic,
-    ModelError,
     Refusal,
     error,
     suggest,
@@ -36,7 +35,8 @@ class Checked:
     helpers: list[Unit]  # the versions in use, each after those that it calls
     reads: dict[Attribute, set[Attribute]]  # each attribute after those that it reads
     assigned: set[Attribute]
-    warnings: tuple[Diagnostic, ...]
+    uncalled: list[Unit]  # a version without types of each helper that nothing calls
+    errors: tuple[Diagnostic, ...]
 
 
 def check(
@@ -46,21 +46,21 @@ def check(
     settings: Mapping[str, str],
     varied: Varied,
 ) -> Checked:
-    """Raises `ModelError` with every error."""
+    """With errors, it holds what could still be worked out."""
     found = declare(module)
     structures = found.structures
     arriving = _arriving(found)
     units = make_units(found, settings, varied, arriving)
-    spare = _infer(found, units)
+    uncalled = _infer(found, units)
     roots = [*units.of_attributes(), *units.functions]
-    helpers, callers = _helpers_in_use([*roots, *units.unknown])
+    helpers, callers = _helpers_in_use([*roots, *units.misnamed])
     live = [*roots, *helpers]
     assigned = {attribute for unit in live for attribute in unit.found.writes}
     reads = _attribute_reads(units, helpers, found.errors)
     chosen = _choose_simulation(structures, simulation, found.errors)
     refusals = [
         *found.errors,
-        *_unit_errors(source, [*live, *units.unknown, *spare], callers),
+        *_unit_errors(source, [*live, *units.misnamed, *uncalled], callers),
         *_too_deep([*helpers, *roots]),
         *rules.missing_members(structures),
         *rules.engine_types(structures.values(), units.values),
@@ -71,11 +71,8 @@ def check(
         for unit in live
         if not unit.found.complete
     ]
-    used = {attribute for unit in (*live, *spare) for attribute in unit.found.reads}
-    warnings = tuple(rules.near_misses(structures.values(), used))
-    if refusals:
-        raise ModelError(source, [*_diagnostics(refusals), *warnings])
-    return Checked(chosen, structures, units, helpers, reads, assigned, warnings)
+    errors = tuple(_diagnostics(refusals))
+    return Checked(chosen, structures, units, helpers, reads, assigned, uncalled, errors)
 
 
 def _arriving(found: Declarations) -> frozenset[str]:
@@ -90,15 +87,15 @@ def _infer(found: Declarations, units: Units) -> list[Unit]:
     """Check every unit. Returns a version without types of each helper that nothing calls."""
     flow = Flow(lambda unit: check_unit(world, unit))
     world = World(flow, found.structures, found.helpers, _recursive(found))
-    for stage in (units.of_attributes(), [*units.functions, *units.unknown]):
+    for stage in (units.of_attributes(), [*units.functions, *units.misnamed]):
         flow.add(stage)
         flow.run()
     flow.settle()
     called = {unit.name for unit in world.versions.values()}
-    spare = [new_version(h, Mode.RUN) for name, h in found.helpers.items() if name not in called]
-    flow.add(spare)
+    uncalled = [new_version(h, Mode.RUN) for name, h in found.helpers.items() if name not in called]
+    flow.add(uncalled)
     flow.settle()
-    return spare
+    return uncalled
 
 
 def _recursive(found: Declarations) -> set[str]:

@@ -20,6 +20,8 @@ def check_return(scope: Scope, node: tree.Return) -> typed.Return:
         return typed.Return(node.at, _sides(scope, node.value))
     value = scope.value(node.value)
     if unit.result:
+        if not unit.declares:
+            scope.type_of(unit.result)  # waits for the value that declares it
         scope.world.flow.give(unit.result, value, value.at, unit.declares)
     elif unit.wanted:
         value = count_bool(value) if unit.mode is typed.Mode.MEASURE else value

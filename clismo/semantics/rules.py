@@ -6,9 +6,7 @@ from clismo.semantics.flow import a
 from clismo.semantics.typed import Attribute, Structure, Unit
 from clismo.semantics.types import SERVER, SIMULATION, STEP, ListOf
 from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EXIT
-from clismo.syntax.diagnostics import Diagnostic, Refusal, nearest
-
-_CLOSE = 0.8
+from clismo.syntax.diagnostics import Refusal, nearest
 
 
 def _has(structure: Structure, *names: str) -> bool:
@@ -89,20 +87,3 @@ def reads_by_type(units: Iterable[Unit], assigned: set[Attribute]) -> Iterator[R
                 yield Refusal(
                     message, at, f"read it from a client: current_client.{attribute.name}"
                 )
-
-
-def near_misses(structures: Iterable[Structure], used: set[Attribute]) -> Iterator[Diagnostic]:
-    homes = {name: kind for kind, known in ENGINE_ATTRIBUTES.items() for name in known}
-    for structure in structures:
-        for name, attribute in structure.attributes.items():
-            if attribute.engine or attribute in used:
-                continue
-            if name in ENGINE_FUNCTIONS[structure.kind]:
-                hint = f"the engine asks a function: write '{name}():' and return the value"
-            elif meant := nearest(name, ENGINE_ATTRIBUTES[structure.kind], _CLOSE):
-                hint = f"did you mean '{meant}'?"
-            elif meant := nearest(name, homes, _CLOSE):
-                hint = f"the engine reads '{meant}' only from a {homes[meant]}"
-            else:
-                continue
-            yield Diagnostic("warning", f"{attribute.key} is never used", attribute.at, hint)

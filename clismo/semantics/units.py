@@ -22,7 +22,8 @@ class Units:
     functions: list[Unit] = field(default_factory=list)
     replaced: list[Unit] = field(default_factory=list)  # they only lend their types
     numbers: list[Unit] = field(default_factory=list)  # likewise: one of each type in a sweep
-    unknown: list[Unit] = field(default_factory=list)  # misnamed, but their insides are checked
+    misnamed: list[Unit] = field(default_factory=list)  # never run, but their insides are checked
+    set_aside: list[tree.Node] = field(default_factory=list)  # code that a setting overrides
 
     def of_attributes(self) -> list[Unit]:
         choices = [unit for by_text in self.choices.values() for unit in by_text.values()]
@@ -44,13 +45,14 @@ def make_units(
     for owner in found.structures.values():
         for node in owner.functions:
             if node.name not in ENGINE_FUNCTIONS[owner.kind]:
-                units.unknown.append(_misnamed(owner, node, arriving))
+                units.misnamed.append(_misnamed(owner, node, arriving))
             elif node.name != "possible":
                 units.functions.append(_function(owner, node, arriving))
-            elif (
-                unit := _possible(owner, node)
-            ) and f"{owner.name}.{unit.specs[0]}" not in settings:
-                units.functions.append(unit)
+            elif unit := _possible(owner, node):
+                if f"{owner.name}.{unit.specs[0]}" in settings:
+                    units.set_aside += node.body
+                else:
+                    units.functions.append(unit)
     return units
 
 
@@ -101,6 +103,8 @@ def _set(found: Declarations, units: Units, key: str, text: str) -> None:
     except Refusal as refusal:
         found.errors.append(refusal)
         return
+    if attribute in found.values:
+        units.set_aside.append(found.values[attribute])
     # An engine attribute may change its type, as `servers` does from a number to a rota.
     if not attribute.engine:
         units.replaced.append(units.values[attribute])

@@ -31,7 +31,7 @@ class ModelError(Exception):
 
     def __init__(self, source: "Source", diagnostics: Iterable[Diagnostic]) -> None:
         self.source = source
-        self.diagnostics = tuple(sorted(dict.fromkeys(diagnostics), key=lambda d: d.at or START))
+        self.diagnostics = in_order(diagnostics)
         super().__init__(source, self.diagnostics)
 
     def __str__(self) -> str:
@@ -57,6 +57,15 @@ class Refusal(Exception):
 
 def error(message: str, at: Position | None, hint: str | None = None) -> Diagnostic:
     return Diagnostic("error", message, at, hint)
+
+
+def warning(message: str, at: Position | None, hint: str | None = None) -> Diagnostic:
+    return Diagnostic("warning", message, at, hint)
+
+
+def in_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Each one once, in the order of the text."""
+    return tuple(sorted(dict.fromkeys(diagnostics), key=lambda each: each.at or START))
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -61,3 +61,22 @@ def value_of(complete, compiled):
         return list(value) if isinstance(value, tuple) else value
 
     return run
+
+
+@pytest.fixture
+def marked():
+    """Asserts that each `#! words` in a text is one diagnostic on that line, with no others."""
+
+    def compare(text, diagnostics):
+        wanted = [
+            (number, words.strip())
+            for number, line in enumerate(text.splitlines(), 1)
+            for words in line.split("#!")[1:]
+        ]
+        found = [(each.at.line, f"{each.message}; {each.hint}") for each in diagnostics]
+        assert [line for line, _ in found] == [line for line, _ in wanted], found
+        for (_, message), (_, words) in zip(found, wanted, strict=True):
+            assert words in message
+            assert not message.endswith("None")
+
+    return compare

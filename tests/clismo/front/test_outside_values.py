@@ -1,5 +1,6 @@
 import pytest
 
+import clismo
 from clismo.frontend import rewrite
 from clismo.syntax.source import Source
 
@@ -58,3 +59,10 @@ def test_rewriting_keeps_comments_and_layout():
     start = 'step P:  # one\r\n\tchoose = "first"\r\n\tservers = 3  # two\r\n'
     assert rewrite(Source("m.csm", text), values, drop_possible=True) == start
     assert rewrite(Source("m.csm", text), values) == start + text[text.index("\tpossible") :]
+
+
+def test_an_attribute_that_follows_from_a_later_one_can_be_set(complete):
+    model = clismo.loads(
+        complete("+M:\n    twice = 2 * base\n    base = 1"), settings={"M.twice": "7"}
+    )
+    assert model.design()["M.twice"] == 7

@@ -15,17 +15,8 @@ PIECES = re.split(r"^### (.*)\n", TEXT, flags=re.M)
 
 
 @pytest.mark.parametrize("text", PIECES[2::2], ids=PIECES[1::2])
-def test_every_error_is_reported_at_its_line(text, refused):
-    wanted = [
-        (number, words.strip())
-        for number, line in enumerate(text.splitlines(), 1)
-        for words in line.split("#!")[1:]
-    ]
-    found = [(d.at.line, f"{d.message}; {d.hint}") for d in refused(text).diagnostics]
-    assert [line for line, _ in found] == [line for line, _ in wanted], found
-    for (_, message), (_, words) in zip(found, wanted, strict=True):
-        assert words in message
-        assert not message.endswith("None")
+def test_every_error_is_reported_at_its_line(text, refused, marked):
+    marked(text, refused(text).diagnostics)
 
 
 def test_a_message_shows_the_line_with_a_caret_and_survives_pickling(refused):
@@ -36,12 +27,6 @@ def test_a_message_shows_the_line_with_a_caret_and_survives_pickling(refused):
         "               ^",
         "  hint: did you mean 'sqrt'?",
     ]
-
-
-def test_only_unused_near_misses_are_warned_about(compiled):
-    step = "step P:\n    servers = 1\n    queue_limt = 2\n    wait_targets = 1\n    colour = 1\n"
-    (warning,) = compiled(f"{step}    attend_client():\n        return wait_targets").warnings
-    assert (warning.at.line, warning.hint) == (3, "did you mean 'queue_limit'?")
 
 
 def test_a_file_needs_exactly_one_simulation_or_a_choice(compiled, refused):
