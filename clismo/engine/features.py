@@ -33,6 +33,7 @@ class Feature(IntEnum):
     FAILURES = auto()
     LOG = auto()
     TRACE = auto()
+    CHECKED = auto()  # the checked build
 
 
 @external

@@ -98,12 +98,17 @@ class Model:
         return literal(value, self.program.attributes[key].type)
 
     def compile(
-        self, *, log: bool = False, trace: bool = False, notify: Callable[[str], None] | None = None
+        self,
+        *,
+        log: bool = False,
+        trace: bool = False,
+        checked: bool = False,
+        notify: Callable[[str], None] | None = None,
     ) -> "CompiledModel":
         """Native code for every design. `notify` is told if the engine must be compiled first."""
         from clismo.native.run.compiled import compile_model
 
-        return compile_model(self, log=log, trace=trace, notify=notify)
+        return compile_model(self, log=log, trace=trace, checked=checked, notify=notify)
 
     def run(
         self,

@@ -6,7 +6,11 @@ from typing import Any
 from clismo.engine.memory import Array, Field
 
 EngineFunction = Callable[..., Any]
+# A field of a record, or the items of a class of array.
+Place = Field | type[Array[Any]]
 ALIAS_ROOT = "clismo"
+# The symbol in intrinsics.ll that the loader points at a runner's `Checks`.
+CHECKS_SYMBOL = "checks.of_this_runner"
 _SPECIAL_TYPES: dict[type | None, str] = {None: "void", float: "double", bool: "i1"}
 
 
@@ -23,6 +27,6 @@ def result_of(function: EngineFunction) -> type | None:
     return function.__annotations__["return"]  # type: ignore[no-any-return]
 
 
-def alias_tag(place: Field | type[Array[Any]]) -> str:
+def alias_tag(place: Place) -> str:
     """Accesses with different tags never touch the same memory, which LLVM is told."""
     return f"{place.owner.__name__}.{place.offset}" if isinstance(place, Field) else place.__name__

@@ -71,11 +71,15 @@ def _jit() -> Any:
     return llvm.create_lljit_compiler(_machine(), use_jit_link=True)
 
 
-def load(objects: Iterable[bytes], names: Iterable[str]) -> Callable[[str], int]:
+def load(
+    objects: Iterable[bytes], names: Iterable[str], imports: Iterable[tuple[str, int]] = ()
+) -> Callable[[str], int]:
     """Gives the address of each of `names`. The code stays loaded while the result is held."""
     builder = llvm.JITLibraryBuilder().add_current_process()
     for code in objects:
         builder.add_object_img(code)
+    for name, address in imports:
+        builder.import_symbol(name, address)
     for name in names:
         builder.export_symbol(name)
     return builder.link(_jit(), f"model{next(_libraries)}").__getitem__  # type: ignore[no-any-return]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from clismo.engine.linkage import linkage_of, symbol_of
 from clismo.engine.memory import WORD, Array, Field, Part, fields_of
+from clismo.engine.runtime import checks
 from clismo.native import abi
 
 
@@ -27,7 +28,8 @@ def bits_of(number: float) -> int:
 
 
 class ModuleWriter:
-    def __init__(self) -> None:
+    def __init__(self, checked: bool = False) -> None:
+        self.checked = checked
         self.parts: list[str] = []
         self._declared: dict[str, str] = {}
         self._defined: set[str] = set()
@@ -37,17 +39,22 @@ class ModuleWriter:
     def declare(self, symbol: str, result: str, parameters: Sequence[str], notes: str = "") -> None:
         self._declared[symbol] = f"declare {result} @{symbol}({', '.join(parameters)}) {notes}"
 
-    def tag(self, place: Field | type[Array[Any]]) -> str:
+    def tag(self, place: abi.Place) -> str:
         return f"!tbaa !{self._tags.setdefault(abi.alias_tag(place), 2 * len(self._tags) + 1)}"
 
     def table(self, words: Sequence[int]) -> str:
         return self._tables.setdefault(tuple(words), f"@table.{len(self._tables)}")
 
+    def c_string(self, text: str) -> str:
+        data = text.encode()
+        padded = data.ljust((len(data) // WORD + 1) * WORD, b"\0")
+        return self.table(memoryview(padded).cast("q").tolist())
+
     @contextmanager
     def function(
         self, symbol: str, result: str, parameters: Sequence[Value], notes: str = ""
     ) -> Iterator["Writer"]:
-        code = Writer(self)
+        code = Writer(self, symbol)
         yield code
         self._defined.add(symbol)
         header = f"define {result} @{symbol}({', '.join(map(str, parameters))}) nounwind {notes} {{"
@@ -81,8 +88,9 @@ class ModuleWriter:
 class Writer:
     """The instructions of one function. There is always an open block to write to."""
 
-    def __init__(self, module: ModuleWriter) -> None:
+    def __init__(self, module: ModuleWriter, symbol: str) -> None:
         self.module = module
+        self.symbol = symbol
         self.slots: list[str] = []
         self.lines: list[str] = []
         self._count = 0
@@ -125,37 +133,52 @@ class Writer:
     def write(self, slot: Value, value: Value) -> None:
         self.do(f"store {value}, ptr {slot.text}")
 
-    def offset(self, address: Value, size: Value | int) -> Value:
-        start = self.value("ptr", f"inttoptr {address} to ptr")
-        size = integer(size) if isinstance(size, int) else size
-        return self.value("ptr", f"getelementptr inbounds i8, {start}, {size}")
-
     def load(self, record: type, address: Value, path: str) -> Value:
-        """Follows fields, as in "live.now"."""
-        size = 0
-        for name in path.split("."):
-            field = fields_of(record)[name]
-            record, size = field.kind, size + field.offset
-            if not issubclass(record, Part):
-                cell, size = self.offset(address, size), 0
-                address = self.value("i64", f"load i64, {cell}, {self.module.tag(field)}")
-        return address
+        """Follows fields, as in "live.now". A part is given by its address."""
+        cell, field = self._field_cell(record, address, path)
+        if issubclass(field.kind, Part):
+            return self.value("i64", f"ptrtoint {cell} to i64")
+        return self._load_word(cell, field)
 
     def store(self, record: type, address: Value, path: str, value: Value) -> None:
-        """The path may lead through parts, but not through pointers."""
-        size = 0
-        for name in path.split("."):
-            field = fields_of(record)[name]
-            record, size = field.kind, size + field.offset
-        self.do(f"store {value}, {self.offset(address, size)}, {self.module.tag(field)}")
+        cell, field = self._field_cell(record, address, path)
+        self._store_word(cell, field, value)
 
     def get(self, array: type[Array[Any]], address: Value, index: Value) -> Value:
-        cell = self.offset(address, self.binary("mul", index, integer(WORD)))
-        return self.value("i64", f"load i64, {cell}, {self.module.tag(array)}")
+        self._check(checks.item, array.__name__, address, index, WORD)
+        return self._load_word(self._cell(address, self.binary("mul", index, integer(WORD))), array)
 
     def put(self, array: type[Array[Any]], address: Value, index: int, value: Value) -> None:
-        word = self.convert(value, "i64")
-        self.do(f"store {word}, {self.offset(address, index * WORD)}, {self.module.tag(array)}")
+        self._check(checks.item, array.__name__, address, index, WORD)
+        self._store_word(self._cell(address, integer(index * WORD)), array, value)
+
+    def _field_cell(self, record: type, address: Value, path: str) -> tuple[Value, Field]:
+        """Where the last field of a path lies. Parts add to the offset; pointers are loaded."""
+        self._check(checks.record, f"{record.__name__}.{path}", address)
+        names, offset = path.split("."), 0
+        while True:
+            field = fields_of(record)[names.pop(0)]
+            record, offset = field.kind, offset + field.offset
+            if not names:
+                return self._cell(address, integer(offset)), field
+            if not issubclass(record, Part):
+                pointer = self._load_word(self._cell(address, integer(offset)), field)
+                return self._field_cell(record, pointer, ".".join(names))
+
+    def _cell(self, address: Value, offset: Value) -> Value:
+        start = self.value("ptr", f"inttoptr {address} to ptr")
+        return self.value("ptr", f"getelementptr inbounds i8, {start}, {offset}")
+
+    def _load_word(self, cell: Value, place: abi.Place) -> Value:
+        return self.value("i64", f"load i64, {cell}, {self.module.tag(place)}")
+
+    def _store_word(self, cell: Value, place: abi.Place, value: Value) -> None:
+        self.do(f"store {self.convert(value, 'i64')}, {cell}, {self.module.tag(place)}")
+
+    def _check(self, check: abi.EngineFunction, subject: str, *arguments: Value | int) -> None:
+        if self.module.checked:
+            text = self.module.c_string(f"{self.symbol}, at {subject}")
+            self.call(check, self.value("i64", f"ptrtoint ptr {text} to i64"), *arguments)
 
     def look_up(self, words: Sequence[int | None], index: Value) -> Value:
         """`words[index]`, without a table where they step evenly. None is never looked up."""
@@ -169,6 +192,7 @@ class Writer:
                 "mul", self.binary("sub", index, integer(first_at)), integer(stride)
             )
             return self.binary("add", steps, integer(first))
+        self._check(checks.within, "a table of constants", index, len(words))
         table = self.module.table([word or 0 for word in words])
         cell = self.value("ptr", f"getelementptr inbounds i64, ptr {table}, {index}")
         return self.value("i64", f"load i64, {cell}")

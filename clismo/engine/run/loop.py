@@ -7,6 +7,7 @@ from clismo.engine.linkage import inline
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.resources import breakdowns, rota, service
+from clismo.engine.run import invariants
 from clismo.engine.runtime import ranking
 from clismo.engine.state import NEVER, ClientType, Duty, Run, Server
 
@@ -37,6 +38,8 @@ def run_events(run: Run) -> int:
             arrive(run, ClientType(ranking.first(live.sources)))
         blocking.admit_all(run)
         tracing.of_run(run, Happening.SETTLED)
+        if uses(run, Feature.CHECKED):
+            invariants.check(run)
 
 
 @inline

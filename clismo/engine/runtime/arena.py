@@ -1,9 +1,10 @@
 """A replication's memory: taken piece by piece, never moved, and all released at once."""
 
+from clismo.engine.features import Feature, uses
 from clismo.engine.limits import MAX_MEMORY
 from clismo.engine.linkage import shared
 from clismo.engine.memory import size_of
-from clismo.engine.runtime import callbacks, intrinsics
+from clismo.engine.runtime import callbacks, checks, intrinsics
 from clismo.engine.state import Chunk, Run
 from clismo.ir.faults import Fault
 
@@ -14,6 +15,9 @@ HEADER = size_of(Chunk)
 @shared
 def allocate(run: Run, size: int) -> int:
     """Zeroed memory."""
+    if uses(run, Feature.CHECKED):
+        checks.note_block(run.free, size)
+        size = max(size, 1)  # an empty block must not share the next one's address
     size = (size + 15) & -16
     run.allocated += size
     if run.allocated > MAX_MEMORY:

@@ -88,10 +88,11 @@ def grow(run: Run, ranking: Ranking) -> None:
     """Doubles the capacity; a zeroed ranking becomes an empty one."""
     old = ranking.capacity
     capacity = max(1, 2 * old)
-    entries = Entries(arena.allocate(run, capacity * (2 * ENTRY_SIZE + WORD)))
-    items = Addresses(entries[2 * capacity].address)
-    intrinsics.move(items.address, ranking.items.address, old * WORD)
-    intrinsics.move(entries[capacity].address, ranking.entries[old].address, old * ENTRY_SIZE)
+    entries = Entries(arena.allocate(run, 2 * capacity * ENTRY_SIZE))
+    items = Addresses(arena.allocate(run, capacity * WORD))
+    if old:
+        intrinsics.move(items.address, ranking.items.address, old * WORD)
+        intrinsics.move(entries[capacity].address, ranking.entries[old].address, old * ENTRY_SIZE)
     for index in range(capacity + old, 2 * capacity):
         entries[index].key = NEVER
     for index in range(capacity - 1, 0, -1):

@@ -1,7 +1,7 @@
 """Compiles the engine with numba. It runs as a process of its own, once for each install.
 
 It writes two things to standard output: bitcode that is linked into each model, and object code
-for the `shared` functions.
+for the `shared` functions. With the argument `checked`, it makes the checked build.
 """
 
 import importlib
@@ -10,6 +10,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -17,17 +18,28 @@ import numba
 
 import clismo.engine
 from clismo.engine import features, state
+from clismo.engine.features import Feature
 from clismo.engine.linkage import linkage_of, symbol_of
 from clismo.engine.memory import Pointer
+from clismo.engine.run import invariants
+from clismo.engine.runtime import callbacks, checks
 from clismo.ir import domains
 from clismo.native import abi, toolchain
 from clismo.native.build import numba_types
-from clismo.native.build.engine_cache import Engine
-from clismo.native.writer import ModuleWriter
+from clismo.native.build.engine_cache import COMPILER_VERSION, Engine
+from clismo.native.build.function_cache import FunctionCache
+from clismo.native.writer import ModuleWriter, integer
 
 _PLAIN_PYTHON = ("clismo.engine.linkage", "clismo.engine.memory")
 _SHARED = ("shared", "rare")
-_TIDYING = ("always_inliner", "sroa", "instruction_combine", "simplify_cfg")
+_TIDYING = ("sroa", "instruction_combine", "simplify_cfg")
+_NEVER_RETURN: tuple[abi.EngineFunction, ...] = (
+    callbacks.fail,
+    callbacks.refuse,
+    callbacks.refuse_operands,
+    checks.fail,
+)
+_ONLY_WHEN_CHECKED = (checks.__name__, invariants.__name__)
 
 
 def engine_functions() -> Iterator[abi.EngineFunction]:
@@ -40,25 +52,62 @@ def engine_functions() -> Iterator[abi.EngineFunction]:
                 yield function
 
 
-def compile_function(function: abi.EngineFunction) -> toolchain.Module:
-    """A module that defines this function alone, with the C calling convention."""
+def subclasses_of(base: type[Pointer]) -> Iterator[type[Pointer]]:
+    for subclass in base.__subclasses__():
+        yield subclass
+        yield from subclasses_of(subclass)
+
+
+def rewrite(text: str, pattern: str, replacement: str) -> str:
+    """A numba that writes other text must stop the build, not slow the engine down in silence."""
+    rewritten, count = re.subn(pattern, replacement, text)
+    if count == 0:
+        raise AssertionError(f"numba's output no longer has {pattern!r}")
+    return rewritten
+
+
+def compile_function(function: abi.EngineFunction) -> bytes:
+    """Bitcode that defines this function alone, with the C calling convention."""
     signature = numba_types.signature_of(function)
     compiled = numba.cfunc(signature, error_model="numpy", _nrt=False)(function)
     # numba keeps the function apart from its C wrapper, whose error handling we want folded away.
-    module = llvm.parse_assembly(compiled.inspect_llvm().replace("noinline", "alwaysinline"))
+    module = llvm.parse_assembly(rewrite(compiled.inspect_llvm(), r"\bnoinline\b", "alwaysinline"))
     entry = module.get_function(compiled.native_name)
     entry.name = symbol_of(function)
     toolchain.expose_only(module, {entry.name})
     for inner in module.functions:
         if not inner.is_declaration and inner.name != entry.name:
             inner.add_function_attribute("alwaysinline")
-    toolchain.run_passes(module, *_TIDYING, *_TIDYING[1:], "global_dead_code_eliminate")
+    toolchain.run_passes(
+        module, "always_inliner", *_TIDYING, *_TIDYING, "global_dead_code_eliminate"
+    )
+    text = str(module)
     # Alias scopes say nothing once numba's own calling convention is gone, and are slow to inline.
-    text = re.sub(r", !(noalias|alias\.scope) !\d+|.*noalias\.scope\.decl.*", "", str(module))
+    if "noalias" in text or "alias.scope" in text:
+        text = rewrite(text, r", !(noalias|alias\.scope) !\d+|.*noalias\.scope\.decl.*", "")
     if abi.result_of(function) is None:
         # numba returns a null pointer for None.
-        text = text.replace("define ptr @", "define void @").replace("ret ptr null", "ret void")
-    return llvm.parse_assembly(text)
+        text = rewrite(text, "define ptr @", "define void @")
+        if re.search(r"^\s*ret ", text, re.MULTILINE):
+            text = rewrite(text, "ret ptr null", "ret void")
+    return bytes(llvm.parse_assembly(text).as_bitcode())
+
+
+def compile_all(
+    functions: Iterable[abi.EngineFunction], known: FunctionCache
+) -> dict[abi.EngineFunction, toolchain.Module]:
+    """Names every function that does not compile, and keeps the code of those that do."""
+    modules, failures = {}, []
+    for function in functions:
+        try:
+            bitcode = known.get(function, partial(compile_function, function))
+            modules[function] = llvm.parse_bitcode(bitcode)
+        except Exception as error:
+            failures.append(f"{symbol_of(function)}: {type(error).__name__}: {error}")
+    known.save()
+    if failures:
+        raise SystemExit("\n\n".join(failures))
+    return modules
 
 
 def link(modules: Iterable[toolchain.Module], text: str = "") -> toolchain.Module:
@@ -77,32 +126,42 @@ def mark(module: toolchain.Module, functions: Iterable[abi.EngineFunction]) -> N
                 function.add_function_attribute("alwaysinline")
             elif linkages[function.name] == "rare":
                 function.add_function_attribute("cold")
-            if function.name in ("callbacks.fail", "callbacks.refuse", "callbacks.refuse_operands"):
+            if function.name in map(symbol_of, _NEVER_RETURN):
                 function.add_function_attribute("noreturn")
 
 
-def uses_at_run_time() -> str:
+def uses_at_run_time(checked: bool) -> str:
+    """`uses` for the shared functions. Only whether the build is checked is known by now."""
     module = ModuleWriter()
     with module.define(features.uses) as (code, given):
+        is_about_checks = code.binary("icmp eq", given["feature"], integer(Feature.CHECKED))
+        with code.when(is_about_checks):
+            code.leave(code.convert(integer(checked), "i1"))
         mask = code.load(state.Run, given["run"], "features")
         shifted = code.binary("lshr", mask, given["feature"])
         code.leave(code.value("i1", f"trunc {shifted} to i1"))
     return module.text()
 
 
-def build() -> Engine:
-    functions = list(engine_functions())
-    for record in vars(state).values():
-        if inspect.isclass(record) and issubclass(record, Pointer):
-            numba_types.declare_cast(record)
+def build(checked: bool) -> Engine:
+    functions = [function for function in engine_functions() if function is not checks.require]
+    classes = list(subclasses_of(Pointer))
+    for each in classes:
+        numba_types.declare_cast(each)
     for function in functions:
         numba_types.declare_function(function)
         # numba insists on loading what it compiles, though none of it runs here.
         llvm.add_symbol(symbol_of(function), 1)
-    modules = {f: compile_function(f) for f in functions if linkage_of(f) != "external"}
+    wanted = [function for function in functions if linkage_of(function) != "external"]
+    if checked:
+        outside_checks = (each for each in wanted if each.__module__ != checks.__name__)
+        numba_types.checked_symbols.update(map(symbol_of, outside_checks))
+    else:
+        wanted = [each for each in wanted if each.__module__ not in _ONLY_WHEN_CHECKED]
+    modules = compile_all(wanted, FunctionCache(f"{COMPILER_VERSION} {checked}", classes))
     shared = {symbol_of(function) for function in modules if linkage_of(function) in _SHARED}
 
-    runtime = link(modules.values(), uses_at_run_time())
+    runtime = link(modules.values(), uses_at_run_time(checked))
     mark(runtime, functions)
     runtime = toolchain.parse("", runtime.as_bitcode())
     toolchain.expose_only(runtime, shared)
@@ -110,7 +169,7 @@ def build() -> Engine:
 
     rest = link(module for function, module in modules.items() if symbol_of(function) not in shared)
     mark(rest, functions)
-    toolchain.run_passes(rest, *_TIDYING[1:], "global_dead_code_eliminate")
+    toolchain.run_passes(rest, *_TIDYING, "global_dead_code_eliminate")
     for function in rest.functions:
         if not function.is_declaration:
             function.linkage = "linkonce_odr"  # so that a model takes only what it calls
@@ -118,4 +177,4 @@ def build() -> Engine:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(build().to_bytes())
+    sys.stdout.buffer.write(build(checked="checked" in sys.argv[1:]).to_bytes())

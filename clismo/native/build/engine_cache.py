@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,18 +13,38 @@ from clismo import cache
 from clismo.native import toolchain
 
 _PACKAGE = Path(__file__).parents[2]
-_SOURCES = (
-    *("engine/**/*.py", "ir/domains.py", "ir/faults.py", "semantics/statistics.py"),
-    *("native/abi.py", "native/build/*.py", "native/build/*.ll"),
-    "native/toolchain.py",
+# What turns one function into code,
+COMPILER_SOURCES = (
+    *("native/build/*.py", "native/abi.py", "native/toolchain.py", "engine/linkage.py"),
+    *("engine/memory.py", "engine/runtime/checks.py"),
 )
+# and all else that the build reads. A test compares these with what it imports.
+ENGINE_SOURCES = (
+    *("engine/**/*.py", "native/build/*.ll", "native/writer.py", "cache.py"),
+    *("ir/domains.py", "ir/faults.py", "semantics/statistics.py", "semantics/types.py"),
+    *("syntax/position.py", "__init__.py", "*/__init__.py"),
+)
+
+
+def files_of(patterns: tuple[str, ...]) -> list[Path]:
+    return [path for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
+
+
+def _numba_version() -> bytes:
+    """The file that states it, since numba and `importlib.metadata` are both slow to import."""
+    spec = find_spec("numba")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'numba'", name="numba")
+    return Path(spec.origin).with_name("_version.py").read_bytes()
+
+
 # Hashed on import, so that the name is that of the code which this process has loaded.
-VERSION = cache.digest(
-    toolchain.TARGET.encode(),
-    *(path.read_bytes() for pattern in _SOURCES for path in sorted(_PACKAGE.glob(pattern))),
+COMPILER_VERSION = cache.digest(
+    toolchain.TARGET.encode(), _numba_version(), *map(Path.read_bytes, files_of(COMPILER_SOURCES))
 )
+VERSION = cache.digest(COMPILER_VERSION.encode(), *map(Path.read_bytes, files_of(ENGINE_SOURCES)))
 _lock = threading.Lock()
-_loaded: list["Engine"] = []
+_loaded: dict[bool, "Engine"] = {}
 
 
 class Engine(NamedTuple):
@@ -39,15 +60,20 @@ class Engine(NamedTuple):
         return cls(data[8:end], data[end:])
 
 
-def get_engine(notify: Callable[[str], None]) -> Engine:
+def checked_by_default() -> bool:
+    return os.environ.get("CLISMO_CHECKED", "") not in ("", "0")
+
+
+def get_engine(notify: Callable[[str], None], checked: bool) -> Engine:
     with _lock:
-        if not _loaded:
-            name = f"engine-{VERSION}.code"
-            _loaded.append(Engine.from_bytes(cache.read(name) or _build_once(name, notify)))
-        return _loaded[0]
+        if checked not in _loaded:
+            name = f"engine-checked-{VERSION}.code" if checked else f"engine-{VERSION}.code"
+            built = cache.read(name) or _build_once(name, notify, checked)
+            _loaded[checked] = Engine.from_bytes(built)
+        return _loaded[checked]
 
 
-def _build_once(name: str, notify: Callable[[str], None]) -> bytes:
+def _build_once(name: str, notify: Callable[[str], None], checked: bool) -> bytes:
     import filelock
 
     notify("Compiling the simulation engine. This is done once, and takes under half a minute.")
@@ -58,7 +84,7 @@ def _build_once(name: str, notify: Callable[[str], None]) -> bytes:
             stack.enter_context(filelock.FileLock(cache.folder() / "engine.lock", timeout=300))
         if built := cache.read(name):
             return built
-        built = _build()
+        built = _build(checked)
         if not cache.write(name, built):
             notify(
                 f"Cannot write to {cache.folder()}, so the engine will be compiled again next "
@@ -67,13 +93,15 @@ def _build_once(name: str, notify: Callable[[str], None]) -> bytes:
         return built
 
 
-def _build() -> bytes:
+def _build(checked: bool) -> bytes:
     import subprocess
 
     # The user's own numba settings must not reach the engine, and LLVM optimises it later.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
     environment |= {"NUMBA_OPT": "0", "NUMBA_CPU_NAME": "generic"}
     command = [sys.executable, "-P", "-m", "clismo.native.build.build_engine"]
+    if checked:
+        command.append("checked")
     done = subprocess.run(command, env=environment, capture_output=True, cwd=_PACKAGE)
     if done.returncode:
         raise RuntimeError(f"the engine did not compile:\n{done.stderr.decode(errors='replace')}")

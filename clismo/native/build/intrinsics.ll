@@ -10,6 +10,8 @@ declare ptr @malloc(i64)
 declare void @free(ptr)
 declare void @_longjmp(ptr, i32) noreturn nounwind
 
+@checks.of_this_runner = external global i8
+
 attributes #0 = { alwaysinline nounwind }
 !0 = !{}
 
@@ -134,4 +136,10 @@ define void @intrinsics.escape(i64 %place) #0 {
   %buffer = inttoptr i64 %place to ptr
   call void @_longjmp(ptr %buffer, i32 1)
   unreachable
+}
+
+; Declared in clismo/engine/runtime/checks.py.
+define linkonce_odr i64 @checks.current() #0 {
+  %address = ptrtoint ptr @checks.of_this_runner to i64
+  ret i64 %address
 }

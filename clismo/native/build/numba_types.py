@@ -19,6 +19,7 @@ from numba.extending import (
 
 from clismo.engine.linkage import symbol_of
 from clismo.engine.memory import Array, Part, Pointer, Record, fields_of, size_of
+from clismo.engine.runtime import checks, intrinsics
 from clismo.native import abi
 
 WORD = ir.IntType(64)
@@ -28,6 +29,8 @@ _PLAIN_TYPES = {
     "i1": types.boolean,
     "i64": types.int64,
 }
+# The functions to compile with checks on their use of memory; none in the normal build.
+checked_symbols: set[str] = set()
 
 
 class Address(types.Type):
@@ -61,13 +64,46 @@ def declare_function(function: abi.EngineFunction) -> None:
 
     @lower_builtin(function, *declared.args)
     def call(context, builder, _, arguments):
-        is_void = declared.return_type == types.void
-        result = ir.VoidType() if is_void else context.get_value_type(declared.return_type)
-        shape = ir.FunctionType(result, [argument.type for argument in arguments])
-        callee = cgutils.get_or_insert_function(builder.module, shape, symbol_of(function))
-        callee.attributes.add("nounwind")
-        value = builder.call(callee, arguments)
-        return context.get_dummy_value() if is_void else value
+        if function is intrinsics.move:
+            target, source, size = arguments
+            _check(context, builder, checks.span, "the target of a move", target, size)
+            _check(context, builder, checks.span, "the source of a move", source, size)
+        value = _call(context, builder, function, arguments)
+        return context.get_dummy_value() if declared.return_type == types.void else value
+
+
+def _call(context, builder, function, arguments):
+    returned = signature_of(function).return_type
+    result = ir.VoidType() if returned == types.void else context.get_value_type(returned)
+    shape = ir.FunctionType(result, [argument.type for argument in arguments])
+    callee = cgutils.get_or_insert_function(builder.module, shape, symbol_of(function))
+    callee.attributes.add("nounwind")
+    return builder.call(callee, arguments)
+
+
+def _check(context, builder, check, subject, *arguments):
+    """Calls one of `checks`, with a text that names the function being compiled and the subject."""
+    caller = f"{context.fndesc.modname.rpartition('.')[2]}.{context.fndesc.qualname}"
+    if caller in checked_symbols:
+        place = context.insert_const_string(builder.module, f"{caller}, {subject}")
+        _call(context, builder, check, [builder.ptrtoint(place, WORD), *arguments])
+
+
+@templates.infer_global(checks.require)
+class Require(templates.AbstractTemplate):
+    prefer_literal = True
+
+    def generic(self, arguments, _):
+        _, message = arguments
+        if isinstance(message, types.StringLiteral):
+            return types.none(types.boolean, message)
+        return None
+
+
+@lower_builtin(checks.require, types.boolean, types.StringLiteral)
+def _require(context, builder, declared, arguments):
+    _check(context, builder, checks.holds, f"where {declared.args[1].literal_value}", arguments[0])
+    return context.get_dummy_value()
 
 
 def declare_cast(python_class: type) -> None:
@@ -121,11 +157,16 @@ class Fields(templates.AttributeTemplate):
         return field and numba_type(field.kind)
 
 
+def _field(context, builder, record, address, name):
+    _check(context, builder, checks.record, f"at {record.python_class.__name__}.{name}", address)
+    return fields_of(record.python_class)[name]
+
+
 @lower_getattr_generic(Address)
 def _get_field(context, builder, record, address, name):
     if name == "address":
         return address
-    field = fields_of(record.python_class)[name]
+    field = _field(context, builder, record, address, name)
     if issubclass(field.kind, Part):
         return _inside(builder, address, WORD(field.offset))
     return _load(builder, address, WORD(field.offset), field.kind, field)
@@ -133,7 +174,7 @@ def _get_field(context, builder, record, address, name):
 
 @lower_setattr_generic(Address)
 def _set_field(context, builder, declared, arguments, name):
-    field = fields_of(declared.args[0].python_class)[name]
+    field = _field(context, builder, declared.args[0], arguments[0], name)
     value = context.cast(builder, arguments[1], declared.args[1], numba_type(field.kind))
     _store(builder, arguments[0], WORD(field.offset), field.kind, field, value)
 
@@ -155,10 +196,16 @@ _on_addresses(operator.getitem, lambda array, _: _item(array)(array, types.int64
 _on_addresses(operator.setitem, lambda array, *_: types.none(array, types.int64, _item(array)))
 
 
+def _item_offset(context, builder, array, address, index):
+    size = WORD(size_of(array.item))
+    _check(context, builder, checks.item, f"at {array.__name__}", address, index, size)
+    return builder.mul(index, size)
+
+
 @lower_builtin(operator.getitem, Address, types.int64)
 def _get_item(context, builder, declared, arguments):
     array, (address, index) = declared.args[0].python_class, arguments
-    offset = builder.mul(index, WORD(size_of(array.item)))
+    offset = _item_offset(context, builder, array, address, index)
     if issubclass(array.item, Record):
         return _inside(builder, address, offset)
     return _load(builder, address, offset, array.item, array)
@@ -167,18 +214,19 @@ def _get_item(context, builder, declared, arguments):
 @lower_builtin(operator.setitem, Address, types.int64, types.Any)
 def _set_item(context, builder, declared, arguments):
     array, (address, index, value) = declared.args[0].python_class, arguments
-    _store(
-        builder, address, builder.mul(index, WORD(size_of(array.item))), array.item, array, value
-    )
+    offset = _item_offset(context, builder, array, address, index)
+    _store(builder, address, offset, array.item, array, value)
     return context.get_dummy_value()
 
 
 def _comparison(operation, relation, count):
+    """With one operand, it is compared with the null address."""
     _on_addresses(operation, lambda *addresses: types.boolean(*addresses))
 
     @lower_builtin(operation, *[Address] * count)
     def compare(context, builder, _, arguments):
-        return builder.icmp_signed(relation, *[*arguments, WORD(0)][:2])
+        other = arguments[1] if count == 2 else WORD(0)
+        return builder.icmp_signed(relation, arguments[0], other)
 
 
 _comparison(bool, "!=", 1)

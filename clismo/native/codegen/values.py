@@ -3,6 +3,7 @@
 import ctypes
 import struct
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf, Scalar, Type
 from clismo.semantics.vocabulary import EXIT
 
 _STRING_OVERHEAD = 128
+_shared_arrays: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 def float_of(bits: int) -> float:
@@ -35,6 +37,13 @@ class Held:
     def __init__(self, array: Any) -> None:
         self.array = array
         self.address: int = array.ctypes.data
+        _shared_arrays[id(array)] = array
+
+
+def shared_arrays() -> list[Any]:
+    """Every array that native code may have been given, for the checked build's bounds."""
+    arrays = (reference() for reference in _shared_arrays.valuerefs())
+    return [array for array in arrays if array is not None]
 
 
 class Codec:

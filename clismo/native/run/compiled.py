@@ -34,6 +34,10 @@ class CompiledModel:
     objects: tuple[bytes, ...]
     engine_version: str
 
+    @property
+    def checked(self) -> bool:
+        return Feature.CHECKED in self.features
+
     def runner(self) -> "Runner":
         """An engine for one thread."""
         from clismo.native.run.runner import Runner
@@ -47,7 +51,7 @@ class CompiledModel:
         """
         text, symbols = _generate(self.model, self.symbols.layout, self.features)
         if optimised:
-            return str(_optimised(text, engine_cache.get_engine(_to_stderr)))
+            return str(_optimised(text, engine_cache.get_engine(_to_stderr, self.checked)))
         if function is None:
             return text
         found = (
@@ -63,11 +67,14 @@ def compile_model(
     *,
     log: bool = False,
     trace: bool = False,
+    checked: bool = False,
     notify: Callable[[str], None] | None = None,
 ) -> CompiledModel:
-    engine = engine_cache.get_engine(notify or _to_stderr)
+    checked = checked or engine_cache.checked_by_default()
+    engine = engine_cache.get_engine(notify or _to_stderr, checked)
     layout = Layout(model.program)
-    asked = {feature for feature, on in ((Feature.LOG, log), (Feature.TRACE, trace)) if on}
+    options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
+    asked = {feature for feature, is_on in options.items() if is_on}
     features = frozenset(features_of(model, layout) | asked)
     text, symbols = _generate(model, layout, features)
     name = f"model-{cache.digest(engine_cache.VERSION.encode(), text.encode())}.code"
@@ -84,7 +91,8 @@ def mask_of(features: frozenset[Feature]) -> int:
 
 
 def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tuple[str, Symbols]:
-    module, symbols = ModuleWriter(), Symbols(layout, Feature.TRACE in features)
+    module = ModuleWriter(checked=Feature.CHECKED in features)
+    symbols = Symbols(layout, Feature.TRACE in features)
     Hooks(Functions(module, symbols), model.client_types).write(mask_of(features))
     return module.text(), symbols
 

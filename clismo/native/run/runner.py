@@ -15,11 +15,12 @@ from clismo.engine.run.replications import Status
 from clismo.engine.runtime import arena
 from clismo.engine.state import NEVER, Run
 from clismo.model.design import Design
-from clismo.native import toolchain
+from clismo.native import abi, toolchain
 from clismo.native.build import engine_cache
 from clismo.native.codegen.hooks import ENTRY
 from clismo.native.codegen.values import Codec, Held
 from clismo.native.run.callbacks import Requests
+from clismo.native.run.checker import Checker
 from clismo.native.run.client_log import Chunk, ClientLog
 from clismo.native.run.compiled import CompiledModel, mask_of
 from clismo.native.run.events import Event
@@ -32,6 +33,7 @@ Poll = Callable[[], bool] | None
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _MEASURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64)
 _REWIND, _QUEUE_AREA = "arena.rewind", "statistics.queue_area"
+_EXPORTS = (ENTRY, _REWIND, _QUEUE_AREA)
 _FLOW_CHUNKS = 8
 
 
@@ -48,7 +50,7 @@ class Profile(NamedTuple):
 
 @lru_cache(16)
 def _load(objects: tuple[bytes, ...]) -> Callable[[str], int]:
-    return toolchain.load(objects, (ENTRY, _REWIND, _QUEUE_AREA))
+    return toolchain.load(objects, _EXPORTS)
 
 
 class Runner:
@@ -59,11 +61,16 @@ class Runner:
             raise RuntimeError("this model was compiled by another version, or on another platform")
         self.compiled = compiled
         self._symbols, self._layout = compiled.symbols, compiled.symbols.layout
-        self._library = _load(compiled.objects)
-        self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
         self._codec = Codec(self._symbols)
         self._log = ClientLog(self._layout) if Feature.LOG in compiled.features else None
         self.state = self._create_state()
+        self._checker = Checker(self.state) if compiled.checked else None
+        if self._checker:
+            own_checks = (abi.CHECKS_SYMBOL, self._checker.checks.address)
+            self._library = toolchain.load(compiled.objects, _EXPORTS, [own_checks])
+        else:
+            self._library = _load(compiled.objects)
+        self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
         self._requests = Requests(self._symbols, self._codec, self.state, self._log)
         self._callback = _FUNCTION(self._requests.answer)
         self.state.host = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
@@ -206,6 +213,8 @@ class Runner:
                     raise Interrupted
                 status = self._advance(state.address)
                 if status == Status.FAILED:
+                    if self._checker:
+                        self._checker.raise_any_breach()
                     raise self._requests.failure()
                 if self._log and not keep_log:
                     self._log.chunks = []
@@ -224,6 +233,8 @@ class Runner:
         state.output = Held(rows)  # type: ignore[assignment]
         state.with_statistics = rows.shape[1] > self._measured
         state.live.begun = False
+        if self._checker:
+            self._checker.begin()
         if self._log:
             state.logged, self._log.chunks = 0, []
 

@@ -87,7 +87,7 @@ def check_design(model, runner, design):
 def test_invariants_hold_after_every_event(compiled_mix):
     seen = Counter()
     for mix_seed in (1, 2, 3, 5):
-        mix, model, runner = compiled_mix(mix_seed, log=True, trace=True)
+        mix, model, runner = compiled_mix(mix_seed, log=True, trace=True, checked=True)
         for seed in range(12):
             values = mix.values(seed) | {"M.warmup": 0, "M.time_limit": 30}
             if seed % 2:

@@ -21,12 +21,14 @@ CASES = {
     for path in sorted((Path(__file__).parent / "scenarios").glob("*.cases"))
     for case in path.read_text().split("### ")[1:]
 }
+# Each case runs once: on the checked build, unless its millions of events would take too long.
+UNCHECKED = ("features: a large queue and a large step", "errors: runs that would not end")
 
 
 class Scenario:
-    def __init__(self, text):
+    def __init__(self, text, checked):
         self.model = clismo.loads(text)
-        self.runner = self.model.compile(trace="# prints" in text).runner()
+        self.runner = self.model.compile(trace="# prints" in text, checked=checked).runner()
         self.design = self.model.design()
 
     def change(self, settings):
@@ -67,7 +69,7 @@ CHECKS = {
 
 @pytest.mark.parametrize("title", CASES)
 def test_scenario(title):
-    scenario = Scenario(CASES[title])
+    scenario = Scenario(CASES[title], checked=title not in UNCHECKED)
     checks = [
         (check, match)
         for line in CASES[title].splitlines()
