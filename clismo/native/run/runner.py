@@ -46,6 +46,7 @@ class Profile(NamedTuple):
 
     times: Rows
     queues: dict[str, Rows]
+    in_system: Rows  # the clients there at each of `times`
 
 
 @lru_cache(16)
@@ -165,16 +166,17 @@ class Runner:
         times = np.linspace(0, end, points + 1)
         numbers = [self._layout.numbers[name] for name in settings.steps]
         areas, queue_area = [[0.0] * len(numbers)], _MEASURE(self._library(_QUEUE_AREA))
-        rows = np.empty((1, self._measured))
+        rows, in_system = np.empty((1, self._measured)), np.zeros(points)
         for status in self._pauses(design, seed, once, rows, interrupted, first_probe=times[1]):
             if status != Status.PAUSED:
+                in_system[len(areas) - 1 :] = self.state.live.present
                 areas.append([queue_area(self.state.address, number) for number in numbers])
                 if len(areas) > points:
                     break
                 self.state.probe = self._ticks(times[len(areas)])
         areas += [areas[-1]] * (points + 1 - len(areas))
         means = np.diff(areas, axis=0) / (times[1] or 1)
-        return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)))
+        return Profile(times[1:], dict(zip(settings.steps, means.T, strict=True)), in_system)
 
     def _empty_rows(self, replications: range, statistics: bool) -> Rows:
         width = len(self.compiled.model.columns) if statistics else self._measured
