@@ -1,11 +1,18 @@
 """The data files of a model, each column read once."""
 
+import os
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from clismo.ir.faults import Fault
 from clismo.ir.operations import OperationError
+
+
+def name_of_copy(file: str) -> str:
+    """Where a result folder keeps a data file that cannot lie where the model names it."""
+    return f"inputs/{sha256(os.fsencode(file)).hexdigest()[:8]}-{Path(file).name}"
 
 
 class Data:
@@ -21,9 +28,9 @@ class Data:
         if (file, name) not in self.arrays:
             # These import NumPy, which a model without data does not need in order to be checked.
             from clismo.data.columns import read_column
-            from clismo.data.tables import TableError
+            from clismo.data.sheets import TableError
 
-            path = Path(self.places.get(file, self.folder / file))
+            path = self._find(file)
             try:
                 self.arrays[file, name] = read_column(path, name)
             except TableError as error:
@@ -31,3 +38,10 @@ class Data:
             self.files[file] = path
         # Unlike the array, a view of its memory gives Python's own floats.
         return memoryview(self.arrays[file, name]).toreadonly()
+
+    def _find(self, file: str) -> Path:
+        """A model in a result folder reads the copies there, with its text unchanged."""
+        if file in self.places:
+            return Path(self.places[file])
+        copy = self.folder / name_of_copy(file)
+        return copy if os.path.isfile(copy) else self.folder / file

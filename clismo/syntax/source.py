@@ -1,9 +1,11 @@
 """A model's text, and messages that point into it."""
 
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from clismo.encoding import encoding_of
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.limits import MAX_SOURCE_SIZE, MAX_TREE_SIZE
 from clismo.syntax.position import Position
@@ -51,17 +53,16 @@ def read_source(path: str | os.PathLike[str]) -> Source:
     try:
         with open(path, "rb") as file:
             data = file.read(unread.size_limit + 1)
-        check_size(unread, len(data))
-        text = data.decode("utf-8-sig")
     except OSError as cause:
         message = f"cannot read the model: {cause.strerror}"
         raise ModelError(unread, [error(message, None)]) from None
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    check_size(unread, len(data))
+    encoding = encoding_of(data)
+    if encoding is None or "\0" in (text := data.decode(encoding)):
+        message = "this file is binary, or is not text in UTF-8, UTF-16 or Windows-1252"
         hint = "a model is a plain text file; save it as UTF-8"
-        raise ModelError(unread, [error("this file is binary, or not UTF-8 text", None, hint)])
-    return Source(unread.name, text)
+        raise ModelError(unread, [error(message, None, hint)])
+    return Source(unread.name, re.sub(r"\r(?!\r*\n)", "\n", text))  # old Macs end lines in CR
 
 
 def check_size(source: Source, size: int) -> None:

@@ -8,9 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeAlias
 
-from clismo.data.tables import TableError, read_table
 from clismo.model import Value
-from clismo.syntax.diagnostics import nearest, suggest
 from clismo_exp.errors import InputError
 
 MAX_DESIGNS = 1_000_000
@@ -35,8 +33,8 @@ class Grid:
     cells: dict[str, list[Cell]] = field(default_factory=dict)
     scenarios: list[tuple[str | None, dict[str, int]]] = field(default_factory=lambda: [(None, {})])
     swept: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)  # of the scenarios, in their file
-    remarks: list[str] = field(default_factory=list)  # columns that are not about the model
+    places: list[str] = field(default_factory=list)  # of the scenarios, in their file
+    warnings: list[str] = field(default_factory=list)  # about what in that file is ignored
 
     @property
     def size(self) -> int:
@@ -51,11 +49,13 @@ class Grid:
         places |= given
         return name, {key: choices[key][places[key]] for key in self.cells if key in places}
 
-    def line_of(self, key: str, cell: Cell) -> int:
-        """The first line of the scenarios that has a cell."""
-        place = self.cells[key].index(cell)
-        rows = zip(self.lines, self.scenarios, strict=True)
-        return next(line for line, (_, given) in rows if given.get(key) == place)
+    def place_of(self, key: str, cell: Cell) -> str:
+        """Where a value was first given."""
+        if key in self.swept:
+            return "--sweep"
+        index = self.cells[key].index(cell)
+        rows = zip(self.places, self.scenarios, strict=True)
+        return next(place for place, (_, given) in rows if given.get(key) == index)
 
     def add_sweep(self, key: str, text: str) -> None:
         if key in self.cells:
@@ -73,41 +73,29 @@ class Grid:
     @classmethod
     def of_scenarios(cls, path: Path, keys: Collection[str]) -> "Grid":
         """A row for each design. An empty cell leaves the attribute as the model has it."""
+        # Only a study with scenarios pays for importing the readers.
+        from clismo.data.sheets import TableError
+        from clismo_exp.scenarios import read_scenarios
+
         try:
-            table = read_table(path, [*keys, "name"])
+            table = read_scenarios(path, keys)
         except TableError as error:
             raise InputError(f"--scenarios: {error}") from None
-        remarks = [column for column in table.header if _is_remark(column, keys)]
-        _check_header(path, [column for column in table.header if column not in remarks], keys)
-        if not 0 < len(table.rows) <= MAX_DESIGNS:
+        if not 0 < len(table.names) <= MAX_DESIGNS:
             raise InputError(
-                f"{path} has {len(table.rows):,} scenarios; it needs 1 to {MAX_DESIGNS:,}"
+                f"{path} has {len(table.names):,} scenarios; it needs 1 to {MAX_DESIGNS:,}"
             )
-        places: dict[str, dict[str, int]] = {key: {} for key in table.header if key in keys}
+        indexes: dict[str, dict[str, int]] = {key: {} for key in table.texts}
         scenarios = []
-        for row in table.rows:
-            texts = dict(zip(table.header, row, strict=True))
-            given = {k: at.setdefault(texts[k], len(at)) for k, at in places.items() if texts[k]}
-            scenarios.append((texts.get("name") or None, given))
-        cells = {key: list(map(_cell, texts)) for key, texts in places.items() if texts}
-        return cls(cells, scenarios, lines=table.lines, remarks=remarks)
-
-
-def _is_remark(column: str, keys: Collection[str]) -> bool:
-    """A heading such as "Notes", which is no slip for an attribute's."""
-    names = [*keys, *(key.partition(".")[2] for key in keys), "name"]
-    return bool(column) and "." not in column and nearest(column, names, cutoff=0.75) is None
-
-
-def _check_header(path: Path, header: list[str], keys: Collection[str]) -> None:
-    for column in header:
-        if header.count(column) > 1 and column:
-            raise InputError(f"{path} has the column {column!r} twice")
-        if column != "name" and column not in keys:
-            hint = suggest(column, keys, "a column is `name`, or an attribute as Name.attribute")
-            raise InputError(f"{path}: the column {column!r} is not an attribute; {hint}")
-    if header == ["name"]:
-        raise InputError(f"{path} has no column for an attribute, such as Name.attribute")
+        for row, name in enumerate(table.names):
+            given = {
+                key: known.setdefault(text, len(known))
+                for key, known in indexes.items()
+                if (text := table.texts[key][row])
+            }
+            scenarios.append((name or None, given))
+        cells = {key: list(map(_cell, texts)) for key, texts in indexes.items() if texts}
+        return cls(cells, scenarios, places=table.places, warnings=table.warnings)
 
 
 def _items(text: str) -> Iterator[str]:

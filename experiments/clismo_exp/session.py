@@ -77,7 +77,8 @@ class Session:
 
     def _run(self) -> None:
         manifest, plan, folder = self._manifest, self._plan, self._folder
-        manifest.status, manifest.error, manifest.warnings = "running", None, []
+        manifest.status, manifest.error = "running", None
+        manifest.warnings = list(self._study.grid.warnings)
         self._write_manifest()
         self._tracks = TrackLog(folder)
         try:

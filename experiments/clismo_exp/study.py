@@ -49,7 +49,7 @@ class Study:
     @property
     def warnings(self) -> list[Diagnostic]:
         """The model's, and those about options that have no effect."""
-        notes = [f"the scenarios' column {name!r} is ignored" for name in self.grid.remarks]
+        notes = list(self.grid.warnings)
         if (
             self.options.budget
             and self.kind != "search"
@@ -123,7 +123,7 @@ def prepare(
     try:
         model = load(varied=grid.cells)
     except ModelError:
-        _blame_a_cell(load, grid, options)
+        _blame_a_cell(load, grid)
         raise
     written = model.design()
 
@@ -155,7 +155,7 @@ def _grid(source: Source, options: Options) -> Grid:
     return grid
 
 
-def _blame_a_cell(load: Callable[..., Model], grid: Grid, options: Options) -> None:
+def _blame_a_cell(load: Callable[..., Model], grid: Grid) -> None:
     """Where the model is sound but for one varied value, say where that value was given."""
     texts = ((key, c) for key, cells in grid.cells.items() for c in cells if isinstance(c, str))
     suspects = list(islice(texts, _MOST_SUSPECTS))
@@ -166,11 +166,8 @@ def _blame_a_cell(load: Callable[..., Model], grid: Grid, options: Options) -> N
         try:
             load(varied={key: [text]})
         except ModelError as error:
-            line = (
-                "" if key in grid.swept else f"{options.scenarios}, line {grid.line_of(key, text)}"
-            )
             raise InputError(
-                f"{line or '--sweep'}: {text!r:.60} cannot be the value of {key}\n{error}"
+                f"{grid.place_of(key, text)}: {text!r:.60} cannot be the value of {key}\n{error}"
             ) from None
 
 

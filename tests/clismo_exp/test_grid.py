@@ -70,7 +70,7 @@ def test_scenarios_cross_with_sweeps_and_blank_cells_are_left_out(tmp_path):
     [
         ("name,A.onn\na,1\n", "did you mean 'A.on'"),
         ("A.x,A.x\n1,2\n", "twice"),
-        ("A.x,On\n1,2\n", "'On' is not an attribute"),
+        ("A.x,Onn\n1,2\n", "'Onn' is not an attribute"),
         ("A.x\n", "0 scenarios"),
         ("name\na\n", "no column for an attribute"),
     ],

@@ -33,7 +33,7 @@ def table_writer(
     with (
         replacing(path) as temporary,
         # Opened here, as pyarrow would take a name such as "a:b" for a URI.
-        pa.OSFile(str(temporary), "wb") as file,
+        pa.OSFile(bytes(temporary), "wb") as file,
         pq.ParquetWriter(
             file,
             schema,
@@ -78,7 +78,7 @@ def sound_note(path: Path, names: Sequence[str]) -> Any:
 
 @contextmanager
 def open_table(path: Path) -> Iterator[pq.ParquetFile]:
-    with pa.OSFile(str(path)) as file:
+    with pa.OSFile(bytes(path)) as file:
         yield pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
 
 

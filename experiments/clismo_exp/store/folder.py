@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock, Timeout
 
+from clismo.model.data import name_of_copy
 from clismo.syntax.source import read_source
 from clismo_exp import __version__
 from clismo_exp.errors import InputError
@@ -19,9 +20,10 @@ from clismo_exp.store.layout import Layout
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study, prepare
 
-_SCENARIOS = "scenarios.csv"
+_TABLE_SUFFIXES = (".csv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
 _OURS = {
-    *("study.csm", "study.json", "best.csm", "report.html", MANIFEST, _SCENARIOS, "inputs"),
+    *(f"scenarios{suffix}" for suffix in _TABLE_SUFFIXES),
+    *("study.csm", "study.json", "best.csm", "report.html", MANIFEST, "inputs"),
     *("replications", "search", "clients"),
     *(f"{name}.parquet" for name in ("summary", "comparisons", "designs", "generations", "tracks")),
 }
@@ -83,11 +85,14 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
     source = "study.json" if model.source.is_tree else "study.csm"
     with replacing(folder / source) as temporary:
         temporary.write_bytes(model.source.text.encode())
-    data = {name: _stored_name(name, index) for index, name in enumerate(model.data_files)}
+    data = {name: _stored_name(name) for name in model.data_files}
     copies = {data[name]: path for name, path in model.data_files.items()}
     if options.scenarios is not None:
-        copies[_SCENARIOS] = Path(options.scenarios)
-        options = replace(options, scenarios=_SCENARIOS)
+        scenarios = Path(options.scenarios)
+        suffix = scenarios.suffix.lower()
+        stored = f"scenarios{suffix if suffix in _TABLE_SUFFIXES else '.csv'}"
+        copies[stored] = scenarios
+        options = replace(options, scenarios=stored)
     for name, path in copies.items():
         make_folder((folder / name).parent)
         with replacing(folder / name) as temporary:
@@ -132,17 +137,17 @@ def stored_study(folder: Path, manifest: Manifest) -> Study:
             )
     options = replace(manifest.options, seed=manifest.seed)
     if options.scenarios is not None:
-        options = replace(options, scenarios=str(folder / _SCENARIOS))
+        options = replace(options, scenarios=str(folder / options.scenarios))
     data = {written: folder / name for written, name in manifest.data.items()}
     return prepare(read_source(folder / manifest.source), options, folder, data)
 
 
-def _stored_name(written: str, index: int) -> str:
-    """Where the model names it if possible, so that study.csm and best.csm run as they are."""
+def _stored_name(written: str) -> str:
+    """Where the model names it if possible, and else where the model also looks."""
     path = PurePosixPath(written)
     top = path.parts[0]
     if path.is_absolute() or ".." in path.parts or top.startswith(".") or top.lower() in _OURS:
-        return f"inputs/{index}-{path.name}"
+        return name_of_copy(written)
     return str(path)
 
 

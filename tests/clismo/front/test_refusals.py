@@ -44,7 +44,7 @@ def test_a_file_needs_exactly_one_simulation_or_a_choice(compiled, refused):
     ("content", "words"),
     [
         (None, "cannot read"),
-        (b"\xff\xfe", "UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "UTF-8"),
         (b"a\0", "binary"),
         (b"#" * 2**20, "too large"),
     ],

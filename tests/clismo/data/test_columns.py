@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from clismo.data.columns import BULK_BYTES, read_column
-from clismo.data.tables import TableError, read_table
+from clismo.data.sheets import TableError
 
 SAVED = {
     "clean": "id,duration\n1,2.5\n2,1250\n3,0.125\n",
@@ -43,8 +43,7 @@ REFUSED = {
     'id,duration\n1,"1,250"\n': "line 2: '1,250' could be 1250 or a fraction",
     "id;duration\n1;1.250\n": "line 2: '1.250' could be 1250 or a fraction",
     "id;duration\n1;2,5\n2;3.5\n": "line 3: .* different decimal marks",
-    "id,duration\n1,2\n2,3\nTotal,5\n": "ends with a row 'Total'",
-    "d\0u\0r\0": "not UTF-8",
+    "d\0u\0r\0": "neither a workbook nor text",
 }
 
 
@@ -90,7 +89,7 @@ def test_parquet(tmp_path):
     for name, cause in [("name", "not numbers"), ("gap", "1 missing"), ("x", "no column")]:
         with pytest.raises(TableError, match=cause):
             read_column(path, name)
-    path.write_text("duration\n1\n")
+    path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(TableError, match="as Parquet"):
         read_column(path, "duration")
 
@@ -106,11 +105,3 @@ print("pandas" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert output == f"[{BULK_BYTES}, 2]\nFalse\n"
-
-
-def test_text_tables(save):
-    text = 'Plans\n\nNAME;desk.rate;Desk.rota;\nlow; 0,5;[1, 2];\n;;;\n"a;b";2\n'
-    table = read_table(save(text), ["name", "Desk.rate", "Desk.rota"])
-    assert table.header == ["name", "Desk.rate", "Desk.rota"]
-    assert table.rows == [["low", "0.5", "[1, 2]"], ["a;b", "2", ""]]
-    assert table.lines == [4, 6]
