@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from clismo_exp.stats.moments import Estimate
 
 NOTHING = "-"
-_LONGEST_LIST = 30
+_LONGEST_LIST = 400  # a week's rota in half hours is shown whole
 
 
 def number(value: float | None) -> str:
@@ -33,7 +33,7 @@ def interval(estimate: "Estimate", *, signed: bool = False) -> str:
 
 def value_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        more = [f"... {len(value):,} in all"] if len(value) > _LONGEST_LIST else []
+        more = [f"and {len(value) - _LONGEST_LIST:,} more"] if len(value) > _LONGEST_LIST else []
         return f"[{', '.join([*map(value_text, value[:_LONGEST_LIST]), *more])}]"
     if isinstance(value, str) and not value.isidentifier():
         return json.dumps(value, ensure_ascii=False)
@@ -46,6 +46,11 @@ def value_text(value: object) -> str:
 
 def assignments(values: Mapping[str, object]) -> str:
     return ", ".join(f"{key} = {value_text(value)}" for key, value in values.items())
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def counted(count: int, noun: str) -> str:

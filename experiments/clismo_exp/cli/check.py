@@ -39,7 +39,8 @@ def check(study: Path, as_json: bool, **options: Any) -> None:
         diagnostics, plans = list(map(_diagnostic, warnings)), list(map(_plan, studies))
         click.echo(json.dumps({"ok": True, "diagnostics": diagnostics, "studies": plans}))
         return
-    click.echo(f"{study}: no errors" + f", {counted(len(warnings), 'warning')}" * bool(warnings))
+    count = f", {counted(len(warnings), 'warning')}" if warnings else ""
+    click.echo(f"{study}: no errors{count}")
     for each in studies:
         click.echo(_describe(_plan(each)))
 
@@ -101,4 +102,6 @@ def _describe(plan: dict[str, Any]) -> str:
         for topic in ("steps", "varied", "metrics", "requirements")
         if plan[topic]
     ]
-    return "\n".join(lines + ["  It has no randomness."] * (not plan["random"]))
+    if not plan["random"]:
+        lines.append("  It has no randomness.")
+    return "\n".join(lines)

@@ -36,7 +36,8 @@ class Manner:
 
     @property
     def flags(self) -> list[str]:
-        return ["--json"] * self.as_json + ["--no-report"] * (not self.report)
+        given = {"--json": self.as_json, "--no-report": not self.report}
+        return [flag for flag, is_given in given.items() if is_given]
 
 
 def start(path: Path, options: dict[str, Any], out: Path | None, manner: Manner) -> None:

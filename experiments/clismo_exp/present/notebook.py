@@ -32,6 +32,8 @@ def table_html(table: pa.Table) -> str:
         head, tail = shown.slice(0, _END_ROWS), shown.slice(table.num_rows - _END_ROWS)
         rows = [*_cells(head), ["…"] * shown.num_columns, *_cells(tail)]
     size = f"{counted(table.num_rows, 'row')}, {counted(table.num_columns, 'column')}"
+    if shown.num_columns < table.num_columns:
+        size += f", of which the first {shown.num_columns} are shown"
     return f"{html_table(shown.column_names, rows)}<p>{size}</p>"
 
 

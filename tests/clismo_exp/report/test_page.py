@@ -63,7 +63,7 @@ def test_a_search_is_compared_with_the_model_as_written(shop, run_study, report_
     results = run_study(shop, mode="optimize", budget=400, set={"Shop.demand": 3.5})
     page, best = report_of(results), results.manifest.best
     gain = mean_of(results, "objective", 0) - mean_of(results, "objective", best)
-    said = re.search(r": ([\d.]+) ± [\d.]+ lower than in the model as written", page.sentence)
+    said = re.search(r"that is ([\d.]+) ± [\d.]+ lower than in the model as written", page.sentence)
     assert float(said[1]) == pytest.approx(gain, abs=0.06)
     assert f"Desk.servers = {results.best['Desk.servers']}" in page.sentence
     assert f"{best} winner" in page.text("search")

@@ -8,6 +8,7 @@ import numpy as np
 from clismo_exp.causes import is_run_failure
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.headline import chosen_design, headline
 from clismo_exp.present.answer.measures import (
     Estimates,
     cell,
@@ -18,11 +19,10 @@ from clismo_exp.present.answer.measures import (
 from clismo_exp.results.reader import Results
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.wording import assignments, counted, duration, number, value_text
+from clismo_exp.wording import assignments, counted, duration, value_text
 
 _MOST_DESIGNS = 40
 _LEADING_DESIGNS = 12
-_MOST_MEASURES = 4
 _MOST_TIES = 5
 
 
@@ -35,6 +35,7 @@ def compose(results: Results, design: int | None = None, everything: bool = Fals
             results, (manifest.best or 0) if design is None else design, everything
         )
     else:
+        blocks += filter(None, [headline(results)])
         blocks += _sweep(results) if manifest.kind == "sweep" else _search(results)
     if not manifest.random:
         blocks.append(Line("The model has no randomness, so one replication is exact.", "aside"))
@@ -81,31 +82,27 @@ def _label(manifest: Manifest, name: str) -> str:
 def _sweep(results: Results) -> Iterator[Block]:
     manifest, total = results.manifest, results.count_designs()
     best, shown = manifest.best, _designs_to_show(results, total)
-    if best is not None:
-        which = "First feasible" if manifest.options.first else "Best"
-        yield Line(f"{which}: design {best}, {assignments(results.values(best))}", "answer")
     estimates, paired = results.estimates(shown), results.estimates(shown, paired=True)
     designs = {row["design"]: row for row in results.rows("designs", shown)}
     _drop_survivors(designs.values(), estimates, paired)
-    named = ["name"] * any(row["name"] for row in designs.values())
-    measures = manifest.headline[:_MOST_MEASURES]
-    sides = {each["name"]: each["left"] for each in manifest.requirements[:_MOST_MEASURES]}
-    judged = ["feasible"] * bool(manifest.requirements or manifest.infeasible)
-    rows = [
-        [
-            str(design),
-            *(row[column] or "" for column in named),
-            *(value_text(row[key]) for key in manifest.varied),
-            cell(estimates.get(design), measures[0]),
-            cell(paired.get(design), measures[0], signed=True),
-            *(cell(estimates.get(design), name) for name in [*measures[1:], *sides.values()]),
-            *(_feasible(row["feasible"], row["cause"]) for _ in judged),
-        ]
-        for design in shown
-        if (row := designs.get(design))
-    ]
-    keys = ["design", *named, *manifest.varied]
-    header = [*keys, measures[0], "vs design 0", *measures[1:], *sides, *judged]
+    has_names = any(row["name"] for row in designs.values())
+    is_judged = bool(manifest.requirements or manifest.infeasible)
+    first, *others = manifest.headline
+    keys = ["design", "name", *manifest.varied] if has_names else ["design", *manifest.varied]
+    header = [*keys, first, "vs design 0", *others, *(r["name"] for r in manifest.requirements)]
+    if is_judged:
+        header.append("feasible")
+    others += [each["left"] for each in manifest.requirements]
+    shown, rows = [design for design in shown if design in designs], []
+    for design in shown:
+        row, own = designs[design], estimates.get(design)
+        cells = [str(design), row["name"] or ""] if has_names else [str(design)]
+        cells += [value_text(row[key]) for key in manifest.varied]
+        cells += [cell(own, first), cell(paired.get(design), first, signed=True)]
+        cells += [cell(own, name) for name in others]
+        if is_judged:
+            cells.append(_feasible(row["feasible"], row["cause"]))
+        rows.append(cells)
     yield Listing(header, rows, len(keys), shown.index(best) if best in shown else None)
     if len(shown) < total:
         yield Line(f"{len(shown)} of {total:,} designs; summary.parquet has them all.", "aside")
@@ -150,25 +147,15 @@ def _designs_to_show(results: Results, total: int) -> list[int]:
 
 def _search(results: Results) -> Iterator[Block]:
     manifest = results.manifest
-    shown = manifest.finalists[0] if manifest.best is None and manifest.finalists else manifest.best
-    if shown is not None:
-        yield from _winner(results, shown)
-    elif manifest.status == "done":
-        yield Line("Nothing is feasible, and no design could be run to the end.", "trouble")
-    else:
-        generations = results.generations.to_pylist()
-        for last in [each for each in generations if each["best_design"] is not None][-1:]:
-            values = assignments(results.values(last["best_design"]))
-            yield Line(f"Leading so far: design {last['best_design']}, {values}", "answer")
-            yield Line(f"Its score, {number(last['best_score'])}, is flattered by its luck.")
-    generations = results.generations.num_rows
-    ended = ", ended by the time budget" * (manifest.out_of_time_after is not None)
-    designs = counted(results.count_designs(), "design")
-    if generations:
+    if (chosen := chosen_design(manifest)) is not None:
+        yield from _against_written(results, chosen)
+    if generations := results.generations.num_rows:
+        ended = "" if manifest.out_of_time_after is None else ", ended by the time budget"
+        designs = counted(results.count_designs(), "design")
         yield Line(f"The search ran {designs} in {counted(generations, 'generation')}{ended}.")
     yield from _infeasible(manifest)
     if ties := manifest.ties[:_MOST_TIES]:
-        some = f", among them these {len(ties)}" * (len(ties) < len(manifest.ties))
+        some = f", among them these {len(ties)}" if len(ties) < len(manifest.ties) else ""
         finalists = counted(len(manifest.ties), "finalist")
         yield Line(f"{finalists} cannot be told apart from the winner{some}:")
         best = results.best or {}
@@ -179,20 +166,13 @@ def _search(results: Results) -> Iterator[Block]:
         yield Listing(("design", "differs in"), rows, labels=2)
 
 
-def _winner(results: Results, design: int) -> Iterator[Block]:
+def _against_written(results: Results, design: int) -> Iterator[Block]:
     manifest = results.manifest
     found, differences = results.estimates({0, design}), results.estimates([design], paired=True)
     designs = list(results.rows("designs", {0, design}))
     _drop_survivors(designs, found, differences)
     own, written, paired = found.get(design), found.get(0), differences.get(design)
-    if manifest.best is None:
-        title = "nearest miss"
-        yield Line(f"Nothing is feasible. The nearest miss is design {design}.", "trouble")
-    else:
-        title, which = "best", f"design {design}" if design else "the model as written"
-        count = own["objective"].n if own and manifest.random else 0
-        fresh = f" on {count:,} fresh replications" * bool(count)
-        yield Line(f"Best: {which}, with objective {cell(own, 'objective')}{fresh}", "answer")
+    title = "nearest miss" if manifest.best is None else "best"
     values, before = results.values(design), results.values(0)
     rows = [(key, value_text(values[key]), value_text(before[key]), "") for key in values]
     rows += [

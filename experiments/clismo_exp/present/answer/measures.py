@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.servers import blocked_share
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.stats.verdicts import verdict
 from clismo_exp.store.manifest import Manifest
@@ -18,6 +19,9 @@ _MOST_STRUCTURES = 25
 _OF_STEP = ("mean_wait", "p95_wait", "mean_queue", "utilization")
 _OF_STEP_IF_ANY = ("balked", "rejected", "reneged", "preempted", "failures")
 _OF_CLIENT = ("completed", "mean_time", "p95_time", "mean_in_system")
+_ABOUT_BLOCKED = (
+    "`blocked` is the part of `utilization` spent holding a client that cannot move on."
+)
 
 
 def cell(estimates: Estimates | None, name: str, *, signed: bool = False) -> str:
@@ -70,9 +74,16 @@ def _statistics(
     figure = partial(statistic, manifest, estimates)
     names = [name for name in names if not math.isnan(figure(name, "arrived").mean)]
     shown = names if len(names) <= _MOST_STRUCTURES else [*names[:_MOST_STRUCTURES], names[-1]]
-    columns = [*always, *(c for c in if_any if any(figure(name, c).mean > 0 for name in names))]
-    rows = [[name, *(interval(figure(name, each)) for each in columns)] for name in shown]
-    if rows:
-        yield Listing((title, *columns), rows)
+    cells = {each: [interval(figure(name, each)) for name in shown] for each in always}
+    is_blocked = any(figure(name, "mean_blocked").mean > 0 for name in shown)
+    if is_blocked:
+        cells["blocked"] = [interval(blocked_share(figure, name)) for name in shown]
+    for each in if_any:
+        if any(figure(name, each).mean > 0 for name in shown):
+            cells[each] = [interval(figure(name, each)) for name in shown]
+    if shown:
+        yield Listing((title, *cells), list(zip(shown, *cells.values(), strict=True)))
+    if is_blocked:
+        yield Line(_ABOUT_BLOCKED, "aside")
     if len(shown) < len(names):
         yield Line(f"{len(names) - len(shown):,} more are shown by `show --all`.", "aside")

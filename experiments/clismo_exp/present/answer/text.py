@@ -40,7 +40,9 @@ def _draw(blocks: Iterable[Block], console: Console) -> None:
             console.print(Text(printable(block.text), _STYLES[block.tone]), soft_wrap=True)
         else:
             for index, listing in enumerate(_fitting(block, console.width)):
-                console.print(*[""] * bool(index), _table(listing))
+                if index:
+                    console.print()
+                console.print(_table(listing))
 
 
 def _fitting(listing: Listing, width: int) -> Iterator[Listing]:

@@ -87,7 +87,7 @@ def _line(gene: dict[str, Any]) -> str:
         "integer": f"an integer from {gene['low']} to {gene['high']}",
         "category": f"a choice among {gene['high'] + 1}",
         "real": "a real, as a quantile of this distribution",
-    }[gene["kind"]] + " at its widest" * gene["varies"]
+    }[gene["kind"]] + (" at its widest" if gene["varies"] else "")
     times = " to ".join(map(str, sorted({gene["fewest"], gene["most"]})))
     repeats = "" if times == "1" else f"; drawn {times} times"
     return f"    line {gene['line']}: {gene['draw']} is {domain}{repeats}"

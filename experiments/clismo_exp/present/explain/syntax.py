@@ -57,7 +57,7 @@ def _parts(node: tree.Node) -> Iterator[tuple[str, tree.Node]]:
 
 
 def _lines(node: tree.Node, role: str, indent: str) -> Iterator[str]:
-    words = [f"{role}:" * bool(role), type(node).__name__, _details(node)]
+    words = [f"{role}:" if role else "", type(node).__name__, _details(node)]
     yield f"{indent}{' '.join(filter(None, words))}  @{node.at.line}:{node.at.column}"
     for name, child in _parts(node):
         yield from _lines(child, name, f"{indent}  ")

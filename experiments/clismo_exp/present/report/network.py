@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import structures
+from clismo_exp.present.answer.servers import ServerUse, blocked_share, server_uses
 from clismo_exp.present.drawing import Edge, Node, draw
 from clismo_exp.present.report.axes import shortened
 from clismo_exp.present.report.parts import Code, Figure, Part
@@ -14,25 +15,28 @@ from clismo_exp.wording import counted, number
 
 _MOST_STEPS = 30
 _MOST_FLOWS = 90
+_LEAST_SHARE = 0.005  # less would be shown as 0%
 _LONGEST_LINE = 8  # steps that still fit side by side
 
 
 def network(subject: Subject, replay: Replay) -> Iterator[Part]:
-    working = {step: _working(subject, step) for step in subject.steps}
-    busiest = sorted(working, key=lambda step: -working[step])
-    bottleneck = busiest[0] if len(busiest) > 1 and working[busiest[0]] > 0 else None
+    owners = {step: replay.design.step_settings[step].owner for step in subject.steps}
+    uses = server_uses(subject.estimate, owners, replay.keeping())
+    bottleneck = uses[0] if len(owners) > 1 and uses and uses[0].working > 0 else None
     if bottleneck:
-        yield Line(
-            f"The bottleneck is {bottleneck}: its servers are occupied {working[bottleneck]:.0%} "
-            f"of the time, and the mean wait there is {_wait(subject, bottleneck)}."
-        )
+        yield Line(_about_bottleneck(subject, bottleneck))
+    by_step = {step: use for use in uses for step in use.steps}
+    busiest = list(dict.fromkeys([*by_step, *subject.steps]))
     used = [step for step in busiest if subject.statistic(step, "arrived")] or busiest
     shown = [step for step in subject.steps if step in used[:_MOST_STEPS]]
-    nodes = [_step(subject, replay, step, step == bottleneck) for step in shown]
-    nodes, edges = _with_flows(nodes, shown, replay.flows())
+    nodes = [_step(subject, replay, step, by_step.get(step), bottleneck) for step in shown]
+    flows = replay.flows()
+    nodes, edges = _with_flows(nodes, shown, flows)
     note = "Arrows carry a share of all arrivals." if edges else "No flows were seen in the replay."
     if len(shown) < len(busiest):
         note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
+    if len(flows) > _MOST_FLOWS:
+        note += f" At most the {_MOST_FLOWS} largest of {len(flows):,} flows are shown."
     # A small graph is drawn both ways, and the style sheet shows the one that suits the screen.
     ways = {"roomy": False, "tight": True} if len(shown) <= _LONGEST_LINE else {"scroll": True}
     svg = "".join(
@@ -54,13 +58,14 @@ def tables_only(subject: Subject, refusal: Exception) -> Iterator[Part]:
     yield Code(str(refusal).splitlines())
 
 
-def _working(subject: Subject, step: str) -> float:
-    """Utilisation with repairs, but without blocking, which is a later step's doing."""
-    used, busy, blocked, down = (
-        subject.statistic(step, name)
-        for name in ("utilization", "mean_busy", "mean_blocked", "mean_down")
+def _about_bottleneck(subject: Subject, use: ServerUse) -> str:
+    others = [step for step in use.steps if step != use.owner]
+    shared = f", shared with {', '.join(others)}," if others else ""
+    waits = ", ".join(f"{_wait(subject, step)} at {step}" for step in use.steps)
+    return (
+        f"The bottleneck is {use.owner}: its servers{shared} are at work {use.working:.0%} "
+        f"of the time, and the mean wait is {waits}."
     )
-    return used * (busy - blocked) / (busy - down) if used > 0 and busy > down else 0.0
 
 
 def _wait(subject: Subject, step: str) -> str:
@@ -68,7 +73,9 @@ def _wait(subject: Subject, step: str) -> str:
     return f"{wait:.3g}" if wait < 100 else number(wait)
 
 
-def _step(subject: Subject, replay: Replay, step: str, is_bottleneck: bool) -> Node:
+def _step(
+    subject: Subject, replay: Replay, step: str, use: ServerUse | None, bottleneck: ServerUse | None
+) -> Node:
     settings, used = replay.design.step_settings[step], subject.statistic(step, "utilization")
     if settings.owner != step:
         staff = f"shares {shortened(settings.owner, 20)}"
@@ -77,8 +84,17 @@ def _step(subject: Subject, replay: Replay, step: str, is_bottleneck: bool) -> N
     else:
         staff = "unlimited" if settings.count is None else counted(settings.count, "server")
     gauge = None if math.isnan(used) else min(used, 1)
-    lines = [staff, *[f"{used:.0%} utilised"] * (gauge is not None), f"wait {_wait(subject, step)}"]
-    if is_bottleneck:
+    lines = [staff]
+    if gauge is not None:
+        lines.append(f"{used:.0%} utilised")
+    if (blocked := blocked_share(subject.estimate, step).mean) >= _LEAST_SHARE:
+        lines.append(f"{blocked:.0%} blocked")
+    if use and len(use.steps) > 1:
+        lines.append(f"{use.utilization:.0%} over all steps")
+    if use and settings.keep and use.kept_idle >= _LEAST_SHARE:
+        lines.append(f"{use.kept_idle:.0%} kept idle")
+    lines.append(f"wait {_wait(subject, step)}")
+    if bottleneck and step in bottleneck.steps:
         return Node(shortened(step, 28), ["bottleneck", *lines], "marked", gauge)
     return Node(shortened(step, 28), lines, "plain", gauge)
 

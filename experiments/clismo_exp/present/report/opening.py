@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clismo_exp.causes import is_run_failure
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.compose import compose
+from clismo_exp.present.answer.headline import headline
 from clismo_exp.present.answer.measures import structures
 from clismo_exp.present.report.parts import Part
 from clismo_exp.present.report.subject import Subject
@@ -19,52 +21,66 @@ _LONGEST_DESIGN = 110
 
 def opening(subject: Subject) -> Iterator[Part]:
     manifest, status = subject.manifest, subject.results.status
-    yield Line(_sentence(subject), "answer")
+    first = headline(subject.results)
+    yield Line(_with_support(subject, first.text) if first else _sentence(subject), "answer")
     if status != "done":
         yield Line(f"The study is not finished ({status}), so the figures are partial.", "trouble")
     for trouble in filter(None, [manifest.error, *manifest.warnings]):
         yield Line(trouble[0].upper() + trouble[1:], "trouble")
     under_diagram = list(structures(manifest, subject.estimates)) if subject.estimates else []
     for block in compose(subject.results)[1:]:
-        if block in under_diagram:
-            continue
-        # Without figures yet, the terminal's answer line names the design that leads.
-        if not (isinstance(block, Line) and block.tone == "answer"):
+        if block != first and block not in under_diagram:
             yield block
-        elif not subject.estimates:
-            yield Line(block.text)
+
+
+def _with_support(subject: Subject, first: str) -> str:
+    """The headline, and then how the design compares with the baseline."""
+    manifest = subject.manifest
+    if manifest.best is None or not subject.estimates:
+        return first
+    design, comparison = _design(subject, subject.design), _against_baseline(subject)
+    if manifest.kind == "search":
+        support = f"With {design}, that is {comparison}" if comparison else f"It has {design}"
+    else:
+        where = f"In {design}," if _name(subject, subject.design) else "There"
+        support = f"{where} {_figure(subject)}" + (f", {comparison}" if comparison else "")
+    return f"{first.removesuffix('.')}. {support}."
 
 
 def _sentence(subject: Subject) -> str:
-    manifest, measure = subject.manifest, subject.manifest.headline[0]
+    """For a study without a headline."""
+    manifest = subject.manifest
     if not subject.estimates:
         return "The study has no answer yet." if manifest.error is None else "There is no answer."
-    is_default = not (manifest.goal or manifest.metrics)
-    what = "the mean time in the system" if is_default else measure
-    what = "the objective" if manifest.goal else what
-    figure = f"{what} is {_with_interval(subject.estimates[measure])}"
-    if manifest.kind == "run":
-        changed = assignments(manifest.options.set).replace('"', "")
-        start = f"With {changed}" if 0 < len(changed) <= _LONGEST_DESIGN else "In this model"
-        return f"{start}, {figure}.{_broken(subject)}"
-    if manifest.best is None and manifest.kind == "sweep":
-        return _range(subject, measure, what)
-    values = _design(subject, subject.design)
-    if manifest.best is None and manifest.status != "done":
-        return f"So far, with {values}, {figure}."
-    if manifest.best is None:
-        return f"No design is feasible. The nearest miss is {values}, where {figure}."
-    which = "first feasible" if manifest.options.first else "best"
-    if subject.design == 0:
-        return f"The {which} design is {subject.baseline_name} ({values}), where {figure}."
-    return f"The {which} design is {values}, where {figure}{_against_baseline(subject, measure)}"
+    if manifest.kind == "sweep":
+        return _range(subject, manifest.headline[0], _measure_in_words(subject))
+    changed = assignments(manifest.options.set).replace('"', "")
+    start = f"With {changed}" if 0 < len(changed) <= _LONGEST_DESIGN else "In this model"
+    return f"{start}, {_figure(subject)}.{_broken(subject)}"
+
+
+def _measure_in_words(subject: Subject) -> str:
+    if subject.manifest.goal:
+        return "the objective"
+    return next(iter(subject.manifest.metrics), "the mean time in the system")
+
+
+def _figure(subject: Subject) -> str:
+    estimate = subject.estimates[subject.manifest.headline[0]]
+    return f"{_measure_in_words(subject)} is {_with_interval(estimate)}"
+
+
+def _name(subject: Subject, design: int) -> str | None:
+    """A scenario's."""
+    if subject.manifest.kind != "sweep":
+        return None
+    return next((row["name"] for row in subject.results.rows("designs", [design])), None)
 
 
 def _design(subject: Subject, design: int) -> str:
-    name = next((row["name"] for row in subject.results.rows("designs", [design])), None)
-    values = assignments(subject.results.values(design))
-    if name and subject.manifest.kind == "sweep":
+    if name := _name(subject, design):
         return f"“{name}”"
+    values = assignments(subject.results.values(design))
     return values if 0 < len(values) <= _LONGEST_DESIGN else f"design {design}"
 
 
@@ -75,18 +91,21 @@ def _with_interval(estimate: Estimate) -> str:
     return f"{text} (95% interval)" if "±" in text else text
 
 
-def _against_baseline(subject: Subject, measure: str) -> str:
+def _against_baseline(subject: Subject) -> str | None:
     paired = subject.results.estimates([subject.design], paired=True).get(subject.design)
+    change = paired[subject.manifest.headline[0]] if paired else None
+    if change is None or math.isnan(change.mean):
+        return None
     name = subject.baseline_name
-    if not paired or math.isnan(paired[measure].mean):
-        return f"; {name} has no figure to compare it with."
-    change = paired[measure]
-    rows = subject.results.rows("designs", [0])
-    name += ", which is infeasible" * any(row["feasible"] is False for row in rows)
+    for row in subject.results.rows("designs", [0]):
+        if is_run_failure(row["cause"]):
+            return None  # only its lucky replications have figures
+        if row["feasible"] is False:
+            name += ", which is infeasible"
     if change.low <= 0 <= change.high:
-        return f": no clear difference ({interval(change, signed=True)}) from {name}."
+        return f"not clearly different ({interval(change, signed=True)}) from {name}"
     size = interval(change._replace(mean=abs(change.mean)))
-    return f": {size} {'lower' if change.mean < 0 else 'higher'} than in {name}."
+    return f"{size} {'lower' if change.mean < 0 else 'higher'} than in {name}"
 
 
 def _range(subject: Subject, measure: str, what: str) -> str:

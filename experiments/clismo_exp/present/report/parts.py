@@ -1,9 +1,10 @@
 """What a page is made of. Only a figure's `svg` is markup; the template escapes all else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from clismo_exp.present.answer.blocks import Line, Listing
+from clismo_exp.wording import listed
 
 
 class Figure(NamedTuple):
@@ -30,3 +31,9 @@ class Code(NamedTuple):
 
 
 Part: TypeAlias = Line | Listing | Figure | Fold | Code
+
+
+def left_out(names: Sequence[str]) -> Iterator[Line]:
+    """Says which charts a limit has cut, if any."""
+    if names:
+        yield Line(f"To keep the page short, there is no chart of {listed(names)}.", "aside")

@@ -1,15 +1,17 @@
 """Runs a little of a design again, for what results do not hold: queues over time, and routes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from clismo.ir.faults import RunError
 from clismo.native import Interrupted, Profile, Runner
+from clismo_exp.present.report.keeping import Visit, keeping_shares
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.store.arrays import Floats
 
@@ -20,7 +22,7 @@ _MOST_REPLICATIONS = 20
 _VISITS = 1_500_000  # about a tenth of a second
 _LONGEST_REPLICATION = 5_000_000
 _VISITS_A_PROBE = 100  # what reading one queue's length costs
-_ROUTED_VISITS = 50_000
+_LOGGED_VISITS = 50_000
 _SECONDS = 1.0  # for models whose functions are slow, which visits do not show
 _ROUTING = ("route", "divert", "entry")
 
@@ -30,6 +32,7 @@ class Queues(NamedTuple):
 
     times: Floats
     lengths: dict[str, Floats]
+    in_system: Floats  # [replication, interval], at the end of each
     is_whole: bool
 
 
@@ -52,9 +55,17 @@ class Replay:
         return any(function.name in _ROUTING for each in structures for function in each.functions)
 
     @cached_property
+    def _keeps_servers(self) -> bool:
+        return any(self.design.step_settings[step].keep for step in self.settings.steps)
+
+    @cached_property
+    def _logged_replications(self) -> range:
+        return range(int(np.clip(_LOGGED_VISITS / self._visits, 1, self._count)))
+
+    @cached_property
     def _runner(self) -> Runner:
         """Without the client log, this is the code that the study has left in the cache."""
-        return self._model.compile(log=self.is_routed).runner()
+        return self._model.compile(log=self.is_routed or self._keeps_servers).runner()
 
     def queues(self) -> Queues | None:
         """As far as the shortest replication goes; of a very long one, only its beginning."""
@@ -65,7 +76,8 @@ class Replay:
             if profiles := self._profiles(end, count):
                 steps = profiles[0].queues
                 lengths = {step: np.array([p.queues[step] for p in profiles]) for step in steps}
-                return Queues(profiles[0].times, lengths, end == self._end)
+                in_system = np.array([profile.in_system for profile in profiles])
+                return Queues(profiles[0].times, lengths, in_system, end == self._end)
         return None
 
     def _profiles(self, until: float, count: int) -> list[Profile]:
@@ -83,10 +95,27 @@ class Replay:
         runner, late = self._runner, _deadline()
         counts: Flows = {}
         with suppress(Interrupted, RunError):
-            for number in range(int(np.clip(_ROUTED_VISITS / self._visits, 1, self._count))):
+            for number in self._logged_replications:
                 for move, count in runner.flows(self.design, self._seed, number, late).items():
                     counts[move] = counts.get(move, 0) + count
         return counts
+
+    def keeping(self) -> dict[tuple[str, str], float]:
+        """As `keeping_shares` gives them."""
+        if not self._keeps_servers:
+            return {}
+        return keeping_shares(self._first_visits(), self.design.step_settings)
+
+    def _first_visits(self) -> Iterator[Visit]:
+        runner = self._runner
+        chunks = runner.visits(self.design, self._seed, self._logged_replications, _deadline())
+        with suppress(Interrupted, RunError):
+            for chunk in islice(chunks, 1):
+                clients = zip(chunk["replication"].tolist(), chunk["client"].tolist(), strict=True)
+                steps = [runner.labels["step"][code] for code in chunk["step"].tolist()]
+                delays = chunk["waited"] + np.nan_to_num(chunk["left"] - chunk["ended"])
+                served = chunk["outcome"] == runner.labels["outcome"].index("served")
+                yield from map(Visit, clients, steps, delays.tolist(), served.tolist())
 
     def _straight_flows(self) -> Flows:
         statistic, steps = self._subject.statistic, self.settings.steps

@@ -1,7 +1,6 @@
 """A search's progress, its finalists, and the objective against each gene."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from clismo_exp.present.answer.blocks import Line, Listing
 from clismo_exp.present.report.axes import Axis, finite, numeric
 from clismo_exp.present.report.chart import FAINT, MAIN, OTHER, Chart
 from clismo_exp.present.report.levels import Levels, thinned
-from clismo_exp.present.report.parts import Figure, Part
+from clismo_exp.present.report.parts import Figure, Part, left_out
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.store.arrays import Floats, to_numpy
 from clismo_exp.wording import NOTHING, assignments, number
@@ -67,8 +66,11 @@ def _progress(subject: Subject) -> Figure:
         chart.dot(place, score, tip=number(score))
     chart.level(confirmed, OTHER)
     legend = [(MAIN, "best of the generation"), (FAINT, "mean of the generation")]
-    legend += [(OTHER, "the answer, on fresh replications")] * bool(subject.estimates)
-    note = "Each meets new random numbers, so both lines swing together." * subject.manifest.random
+    if subject.estimates:
+        legend.append((OTHER, "the answer, on fresh replications"))
+    note = ""
+    if subject.manifest.random:
+        note = "Each meets new random numbers, so both lines swing together."
     return Figure("Objective by generation", chart.svg(), note, legend, wide=True)
 
 
@@ -104,30 +106,47 @@ def _genes(subject: Subject, means: Floats) -> Iterator[Part]:
     scores, fails = means[designs], np.array([row["feasible"] is False for row in rows])
     winner = np.flatnonzero(designs == subject.manifest.best)
     y = _better_part(subject, scores, scores[winner])
-    sample = f" ({len(designs):,} of {len(tried):,})" * (len(designs) < len(tried))
-    hidden = int(((scores < y.low) | (scores > y.high)).sum())
-    yield Line(
-        f"The objective against each gene: a dot for each design tried{sample}."
-        + " Grey ones are infeasible." * bool(fails.any())
-        + " The winner is orange." * len(winner)
-        + f" The worst {hidden:,} are off the scale." * bool(hidden)
-    )
+    sample = f" ({len(designs):,} of {len(tried):,})" if len(designs) < len(tried) else ""
+    text = f"The objective against each gene: a dot for each design tried{sample}."
+    if fails.any():
+        text += " Grey ones are infeasible."
+    if len(winner):
+        text += " The winner is orange."
+    if hidden := int(((scores < y.low) | (scores > y.high)).sum()):
+        text += f" The worst {hidden:,} are off the scale."
+    yield Line(text)
     keys = subject.manifest.varied
-    genes = (gene for key in keys for gene in _views(key, [row[key] for row in rows]))
-    for gene in islice((gene for gene in genes if len(gene.values) > 1), _MOST_GENES):
+    views = (view for key in keys for view in _views(key, [row[key] for row in rows]))
+    genes = [view for view in views if len(view.values) > 1]
+    for gene in genes[:_MOST_GENES]:
         chart, places = Chart(gene.axis(), y, height=130), gene.places
         chart.cloud(places[fails], scores[fails], FAINT)
         chart.cloud(places[~fails], scores[~fails])
         for at in winner:
             chart.dot(places[at], scores[at], OTHER, f"design {designs[at]}")
         yield Figure("", chart.svg())
+    yield from left_out([*(gene.key for gene in genes[_MOST_GENES:]), *_uneven_tails(keys, rows)])
+
+
+def _uneven_tails(keys: Sequence[str], rows: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """The items of lists of numbers that only some designs have."""
+    for key in keys:
+        cells = [row[key] for row in rows]
+        if _are_lists_of_numbers(cells) and len(lengths := set(map(len, cells))) > 1:
+            yield f"{key} from item {min(lengths)} on"
+
+
+def _are_lists_of_numbers(cells: Sequence[Any]) -> bool:
+    return isinstance(cells[0], list) and all(
+        type(item) in (int, float) for cell in cells for item in cell
+    )
 
 
 def _views(key: str, cells: Sequence[Any]) -> Iterator[Levels]:
     """A list of numbers is shown by its sum and items, and one of names by how many of each."""
     if not isinstance(cells[0], list):
         yield Levels.of(key, cells)
-    elif all(type(item) in (int, float) for cell in cells for item in cell):
+    elif _are_lists_of_numbers(cells):
         yield Levels.of(f"sum({key})", [sum(cell) for cell in cells])
         for index in range(min(map(len, cells))):
             yield Levels.of(f"{key}[{index}]", [cell[index] for cell in cells])

@@ -8,7 +8,7 @@ from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import every_measure
 from clismo_exp.present.report.axes import finite, numeric
 from clismo_exp.present.report.chart import MAIN, OTHER, Chart
-from clismo_exp.present.report.parts import Figure, Fold, Part
+from clismo_exp.present.report.parts import Figure, Fold, Part, left_out
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.store.arrays import Floats, to_numpy
 from clismo_exp.wording import counted, interval
@@ -25,8 +25,8 @@ def spread(subject: Subject) -> Iterator[Part]:
     usual = [manifest.column(manifest.simulation, "mean_time")]
     usual += [manifest.column(step, "mean_wait") for step in slowest[:4]]
     titles |= {name: name for name in usual if name not in titles}
-    names = [name for name in titles if subject.estimates[name].sd > 0][:_MOST_CHARTS]
-    if names:
+    varying = [name for name in titles if subject.estimates[name].sd > 0]
+    if names := varying[:_MOST_CHARTS]:
         own = _sample(subject, subject.design, names)
         baseline = _sample(subject, 0, names) if subject.baseline else own[:, :0]
         yield Line(
@@ -36,6 +36,7 @@ def spread(subject: Subject) -> Iterator[Part]:
         )
         for name, *samples in zip(names, own, baseline, strict=True):
             yield _histogram(subject, name, titles[name], *map(finite, samples))
+        yield from left_out([titles[name] for name in varying[_MOST_CHARTS:]])
     yield Fold(f"Every measure of {subject.name}", [every_measure(subject.estimates)])
 
 

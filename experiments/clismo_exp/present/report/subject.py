@@ -7,16 +7,17 @@ from itertools import islice
 import numpy as np
 
 from clismo_exp.causes import requirement_label
+from clismo_exp.present.answer.headline import chosen_design
 from clismo_exp.present.answer.measures import Estimates, statistic
 from clismo_exp.results.reader import Results
+from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import Floats, to_numpy
 
 
 class Subject:
     def __init__(self, results: Results) -> None:
         self.results, self.manifest = results, results.manifest
-        best, finalists = self.manifest.best, self.manifest.finalists
-        self.design = next(iter(finalists), 0) if best is None else best
+        self.design = chosen_design(self.manifest) or 0
         found = results.estimates({0, self.design})
         if not found:  # design 0 failed, or was passed over
             for batch in islice(results.batches("summary", ["design"]), 1):
@@ -43,8 +44,11 @@ class Subject:
             each["left"]: requirement_label(each["name"]) for each in self.manifest.requirements
         }
 
+    def estimate(self, structure: str, name: str) -> Estimate:
+        return statistic(self.manifest, self.estimates, structure, name)
+
     def statistic(self, structure: str, name: str) -> float:
-        return statistic(self.manifest, self.estimates, structure, name).mean
+        return self.estimate(structure, name).mean
 
     @cached_property
     def steps(self) -> list[str]:

@@ -9,7 +9,7 @@ from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.report.axes import Axis, categories, finite, numeric, shortened
 from clismo_exp.present.report.chart import COLOURS, FAINT, MAIN, OTHER, Chart
 from clismo_exp.present.report.levels import Levels, thinned
-from clismo_exp.present.report.parts import Figure, Part
+from clismo_exp.present.report.parts import Figure, Part, left_out
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import Floats, Ints
@@ -49,16 +49,18 @@ def sweep(subject: Subject) -> Iterator[Part]:
         "Bands and bars are 95% intervals. A paired difference compares two designs on the same "
         "random numbers, so it is usually sharper than their own intervals suggest."
     )
+    yield from left_out(list(subject.main_measures.values())[_MOST_MEASURES:])
     if subject.manifest.options.scenarios or not grid:
         for each in series + differences:
             yield _rows(subject, each, designs["name"].to_pylist())
         return
+    yield from left_out([each.key for each in grid[_MOST_ATTRIBUTES:]])
     has_family = len(grid) == 2 and len(grid[1].values) <= len(COLOURS)
-    if len(grid) > 1 + has_family:
+    if len(grid) > 1 and not has_family:
         yield Line(f"Attributes that a chart does not show are as in {subject.name}.", "aside")
     feasible = designs["feasible"].to_pylist()
-    for each in series if len(grid) > 1 else ():
-        yield _heat_map(subject, each, grid, feasible)
+    if len(grid) > 1:
+        yield from (_heat_map(subject, each, grid, feasible) for each in series)
     for each in series + differences:
         if has_family:
             yield _curves(subject, each, grid, grid[0], grid[1])
@@ -146,15 +148,22 @@ def _heat_map(
         row = int(np.searchsorted(rows, up.codes[design]))
         shade = 0.14 + 0.56 * int(np.searchsorted(ranks, mean)) / max(len(ranks), 1)
         style = "cell " + (FAINT if feasible[design] is False else MAIN)
-        style += " chosen" * (design == subject.manifest.best)
+        if design == subject.manifest.best:
+            style += " chosen"
         sides = (column - 0.49, column + 0.49), (row - 0.48, row + 0.48)
         chart.box(*sides, style, shade, series.text(design))
         if len(columns) <= _MOST_NUMBERS_ACROSS:
             chart.text(column, row, f"{mean:.3g}" if abs(mean) < 100 else number(mean), "ink")
     legend = [(MAIN, f"{number(ranks[0])} (pale) to {number(ranks[-1])}")] if len(ranks) else []
-    legend += [(FAINT, "infeasible")] * any(feasible[design] is False for design in designs)
-    legend += [("ring", "best")] * (subject.manifest.best is not None)
-    return Figure(series.title, chart.svg(), f"a row for each {up.key}", legend)
+    if any(feasible[design] is False for design in designs):
+        legend.append((FAINT, "infeasible"))
+    if subject.manifest.best is not None:
+        legend.append(("ring", "best"))
+    note = f"a row for each {up.key}"
+    for levels, codes in (across, columns), (up, rows):
+        if len(codes) < len(levels.values):
+            note += f"; {len(codes)} of the {len(levels.values):,} values of {levels.key}"
+    return Figure(series.title, chart.svg(), note, legend)
 
 
 def _cells(subject: Subject, levels: Levels, most_names: int | None = None) -> tuple[Ints, Axis]:
@@ -176,6 +185,6 @@ def _rows(subject: Subject, series: Series, names: Sequence[str | None]) -> Figu
         colour = OTHER if design == subject.manifest.best else MAIN
         chart.line([low, high], [row, row], colour)
         chart.dot(mean, row, colour, series.text(design))
-    note = f"{len(designs)} of {len(names):,} designs" * (len(designs) < len(names))
-    legend = [(OTHER, "best")] * (subject.manifest.best is not None)
+    note = f"{len(designs)} of {len(names):,} designs" if len(designs) < len(names) else ""
+    legend = [] if subject.manifest.best is None else [(OTHER, "best")]
     return Figure(series.title, chart.svg(), note, legend)

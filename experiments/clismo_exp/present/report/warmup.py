@@ -1,5 +1,6 @@
 """Whether a warm-up is long enough, by the marginal standard error rule on batches of five."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,18 +26,25 @@ def mser5(series: Floats) -> int:
     return BATCH * int(np.argmin(errors))
 
 
-def advise(times: Floats, queues: Floats, warmup: float) -> Advice | None:
-    """From queue lengths [replication, interval], a longer warm-up if the present one biases them.
+def longest_advice(times: Floats, series: Iterable[Floats], warmup: float) -> Advice | None:
+    """The system has settled only once each of its series has."""
+    if len(times) < 2 * BATCH:
+        return None
+    return max(filter(None, (advise(times, each, warmup) for each in series)), default=None)
+
+
+def advise(times: Floats, counts: Floats, warmup: float) -> Advice | None:
+    """From clients [replication, interval], a longer warm-up if the present one biases their mean.
 
     The rule also trims mere noise, so the bias must be both noticeable and alike in the
     replications.
     """
-    drop = mser5(queues.mean(axis=0))
+    drop = mser5(counts.mean(axis=0))
     measured = int(np.searchsorted(times, warmup, side="right"))
     if drop <= measured:
         return None
-    steady = queues[:, drop:].mean(axis=1)
-    biases = queues[:, measured:].mean(axis=1) - steady
+    steady = counts[:, drop:].mean(axis=1)
+    biases = counts[:, measured:].mean(axis=1) - steady
     noise = biases.std(ddof=1) / np.sqrt(len(biases)) if len(biases) > 1 else 0.0
     if abs(biases.mean()) <= max(_NOTICEABLE_BIAS * steady.mean(), _STANDARD_ERRORS * noise):
         return None

@@ -1,0 +1,57 @@
+"""The line that says which design a study arrived at, for the terminal and the report alike."""
+
+from clismo_exp.present.answer.blocks import Line
+from clismo_exp.present.answer.measures import cell
+from clismo_exp.results.reader import Results
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.wording import assignments, number
+
+
+def chosen_design(manifest: Manifest) -> int | None:
+    """The best design, or else a search's nearest miss."""
+    if manifest.best is None and manifest.finalists:
+        return manifest.finalists[0]
+    return manifest.best
+
+
+def headline(results: Results) -> Line | None:
+    """None for a study that chooses no design, or has not come far enough."""
+    manifest = results.manifest
+    if manifest.kind == "search":
+        return _of_search(results)
+    if manifest.kind == "run" or manifest.best is None:
+        return None
+    which = "First feasible" if manifest.options.first else "Best"
+    values = assignments(results.values(manifest.best))
+    return Line(f"{which}: design {manifest.best}, {values}", "answer")
+
+
+def _of_search(results: Results) -> Line | None:
+    manifest = results.manifest
+    if manifest.best is not None:
+        return _winner(results, manifest.best)
+    if manifest.status != "done":
+        return _leader(results)
+    if (nearest := chosen_design(manifest)) is None:
+        return Line("No design is feasible, and none could be run to the end.", "trouble")
+    return Line(f"No design is feasible. The nearest miss is design {nearest}.", "trouble")
+
+
+def _winner(results: Results, design: int) -> Line:
+    estimates = results.estimates([design]).get(design)
+    which = f"design {design}" if design else "the model as written"
+    text = f"Best: {which}, with objective {cell(estimates, 'objective')}"
+    if estimates and results.manifest.random:
+        text += f" on {estimates['objective'].n:,} fresh replications"
+    return Line(text, "answer")
+
+
+def _leader(results: Results) -> Line | None:
+    for generation in reversed(results.generations.to_pylist()):
+        if (design := generation["best_design"]) is not None:
+            return Line(
+                f"Leading so far: design {design}, {assignments(results.values(design))}. "
+                f"Its score, {number(generation['best_score'])}, is flattered by its luck.",
+                "answer",
+            )
+    return None
