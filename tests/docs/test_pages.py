@@ -5,16 +5,20 @@ A fenced block's first line says what is done with it:
     clismo          a whole model, which must run
     sh, python      run; a page's Python blocks share their names
     sh cluster      needs a cluster, so only the options of its clismo-exp commands are parsed
-    text            not run
+    text            what the block before it printed: some of its lines, in order; `...` is any text
+    text unchecked  a diagram, or commands that cannot be tried here
     title="NAME"    after any language: saved under that name
 """
 
+import io
 import os
 import re
 import shlex
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import NamedTuple
 
 import pytest
@@ -51,7 +55,8 @@ def blocks_of(page):
 
 def with_marks(page):
     uses_ray = any(b.kind in ("sh", "python") and USES_RAY.search(b.text) for b in blocks_of(page))
-    return pytest.param(page, id=page.name, marks=[pytest.mark.xdist_group("ray")] * uses_ray)
+    marks = [pytest.mark.xdist_group("ray")] if uses_ray else []
+    return pytest.param(page, id=page.name, marks=marks)
 
 
 def run_model(path):
@@ -63,10 +68,37 @@ def run_model(path):
 
 def run_commands(text):
     script = INSTALLING.sub("", text)
-    done = subprocess.run(
-        ["bash", "-exo", "pipefail", "-c", script], capture_output=True, text=True, timeout=300
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    command = ["bash", "-exo", "pipefail", "-c", script]
+    done = subprocess.run(command, stdout=PIPE, stderr=STDOUT, encoding="utf-8", timeout=300)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def run_python(code, names):
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(code, names)
+    return printed.getvalue()
+
+
+def lines_of(text):
+    """Without the widths of columns, which depend on rows that a page may leave out."""
+    return [re.sub("─+", "─", " ".join(line.split())) for line in text.splitlines() if line.strip()]
+
+
+def compare_output(shown, printed):
+    lines = iter(lines_of(printed))
+    for wanted in lines_of(shown):
+        pattern = ".*".join(map(re.escape, wanted.split("...")))
+        is_found = wanted == "..." or any(re.fullmatch(pattern, line) for line in lines)
+        assert is_found, f"the page shows\n{wanted}\nbut the example printed\n{printed}"
+
+
+@pytest.mark.parametrize("shown", ["a 1.5\nb 2", "b 2\na 1.25", "a 1.2", "c ..."])
+def test_output_that_was_not_printed_is_noticed(shown):
+    printed = "heading in 0.3 s\n\na   1.25\nb      2\n"
+    compare_output("heading in ... s\nb 2", printed)
+    with pytest.raises(AssertionError, match="the page shows"):
+        compare_output(shown, printed)
 
 
 def parse_commands(text):
@@ -76,7 +108,8 @@ def parse_commands(text):
                 main.get_command(None, name).make_context(name, words)
 
 
-def run_block(block, page, names):
+def run_block(block, page, names, printed):
+    """Gives what has been printed last."""
     path = Path(block.title or f"line-{block.line}.csm")
     if block.title or block.kind == "clismo":
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -85,13 +118,16 @@ def run_block(block, page, names):
         case "clismo":
             run_model(path)
         case "sh":
-            run_commands(block.text)
+            return run_commands(block.text)
         case "sh cluster":
             parse_commands(block.text)
         case "python":
-            exec(compile("\n" * block.line + block.text, page, "exec"), names)
+            return run_python(compile("\n" * block.line + block.text, page, "exec"), names)
+        case "text" if not block.title:
+            compare_output(block.text, printed)
         case _:
-            assert block.title or block.kind == "text", f"unknown kind of block {block.kind!r}"
+            assert block.title or block.kind == "text unchecked", f"unknown kind {block.kind!r}"
+    return printed
 
 
 @pytest.mark.parametrize("page", [with_marks(page) for page in PAGES if any(blocks_of(page))])
@@ -99,10 +135,10 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
-    names = {"__name__": "__main__"}
+    names, printed = {"__name__": "__main__"}, ""
     for block in blocks_of(page):
         try:
-            run_block(block, page, names)
+            printed = run_block(block, page, names, printed)
         except Exception as error:
             error.add_note(f"in the block at {page.name}:{block.line}")
             raise

@@ -6,6 +6,8 @@ A case starts with `### title`. Its comments of these forms are checks, made in 
     # prints a | b               the lines that the model prints
     # fails FAULT at "text"      with some text of the line at fault, or `saying "text"`
     # with Name.attr = 3; ...    the design for the checks that follow
+
+Any other comment is a sentence on one line, from a capital to a full stop, so that a slip fails.
 """
 
 import math
@@ -67,15 +69,28 @@ CHECKS = {
 }
 
 
+def checks_of(text):
+    checks = []
+    for line in text.splitlines()[1:]:
+        found = [(c, match) for p, c in CHECKS.items() if (match := re.fullmatch(p, line))]
+        if not found and line.lstrip().startswith("#"):
+            assert re.fullmatch(r" *# [A-Z].*\.", line), f"neither a check nor a sentence: {line}"
+        checks += found
+    return checks
+
+
+@pytest.mark.parametrize(
+    "line", ["# P.served == 3", "# P.served=3", "#P.served = 3", " # P.served = 3", "# print a."]
+)
+def test_a_mistyped_check_fails(line):
+    with pytest.raises(AssertionError, match="neither a check"):
+        checks_of(f"# title\n# M.completed = 3\n{line}\n")
+
+
 @pytest.mark.parametrize("title", CASES)
 def test_scenario(title):
     scenario = Scenario(CASES[title], checked=title not in UNCHECKED)
-    checks = [
-        (check, match)
-        for line in CASES[title].splitlines()
-        for pattern, check in CHECKS.items()
-        if (match := re.fullmatch(pattern, line))
-    ]
+    checks = checks_of(CASES[title])
     assert checks
     for check, match in checks:
         check(scenario, *match.groups())

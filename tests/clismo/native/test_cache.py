@@ -4,6 +4,7 @@ import sys
 
 import clismo
 from clismo import cache
+from clismo.native.build import engine_cache
 
 MODEL = """
 step P:
@@ -30,9 +31,7 @@ def start(folder):
 
 
 def test_processes_that_start_together_on_a_damaged_cache_rebuild_it(tmp_path):
-    from clismo.native.build.engine_cache import VERSION
-
-    (tmp_path / f"engine-{VERSION}.code").write_bytes(b"half a file")
+    (tmp_path / f"engine-{engine_cache.VERSION}.code").write_bytes(b"half a file")
     outputs = [process.communicate() for process in [start(tmp_path), start(tmp_path)]]
     assert [out for out, _ in outputs] == ["7.0 False\n"] * 2
     assert any("Compiling the simulation engine" in messages for _, messages in outputs)
@@ -43,11 +42,17 @@ def test_processes_that_start_together_on_a_damaged_cache_rebuild_it(tmp_path):
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
-    clismo.loads(MODEL).compile()
+    built = engine_cache.get_engine(print, engine_cache.checked_by_default()).to_bytes()
     (tmp_path / "file").touch()
     monkeypatch.setenv("CLISMO_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    assert not cache.write("model-x.code", b"code")
-    assert clismo.loads(MODEL).run()["M.end_time"] == 7
+    # As in a new process, but with a build that takes no time.
+    monkeypatch.setattr(engine_cache, "_loaded", {})
+    monkeypatch.setattr(engine_cache, "_build", lambda *_: built)
+    messages = []
+    model = clismo.loads(MODEL)
+    model.compile(notify=messages.append)
+    assert messages[-1].startswith(f"Cannot write to {cache.folder()}")
+    assert model.run()["M.end_time"] == 7
 
 
 def test_editing_a_value_or_a_comment_compiles_nothing(tmp_path, monkeypatch):
