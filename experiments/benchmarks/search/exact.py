@@ -38,10 +38,15 @@ def line_throughput(first: int, second: int, third: int, middle: int, last: int)
     return third * float(sum(shares[at] for (_, b), at in index.items() if b))
 
 
-def erlang_c(servers: int, load: float) -> float:
+def erlang_b(servers: int, load: float) -> float:
     blocked = 1.0
     for count in range(1, servers + 1):
         blocked = load * blocked / (count + load * blocked)
+    return blocked
+
+
+def erlang_c(servers: int, load: float) -> float:
+    blocked = erlang_b(servers, load)
     return blocked / (1 - load / servers * (1 - blocked))
 
 

@@ -54,6 +54,11 @@ class Sampler:
         first = self._study.replications
         return wait((self._extend(s, first, count) for s in samples), label=label, each=each)
 
+    def extend(self, samples: Sequence[Sample], count: int, label: str) -> Track:
+        """Brings samples that have had their first replications to `count`."""
+        self.asked += sum(count - sample.count for sample in samples)
+        return wait((self._extend(each, count, len(samples)) for each in samples), label=label)
+
     def estimates(self, sample: Sample) -> tuple[list[Estimate], list[Estimate]]:
         """Those of the headline measures, and those of the requirements' slacks."""
         assert sample.tally is not None

@@ -1,6 +1,5 @@
 """Optimize mode: the search, and then its winner on replications that the search never saw."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 
@@ -8,15 +7,13 @@ import numpy as np
 
 from clismo.ir.faults import RunError
 from clismo.model import Design
-from clismo_cluster import Echo, Node, State, Track, or_sequence, repeat, sequence, wait
+from clismo_cluster import Node, Track, repeat, sequence, wait
 from clismo_exp.errors import StudyFailed
+from clismo_exp.plans.confirming import Confirmation
 from clismo_exp.plans.plan import Entry, Plan
-from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import Replicator, go_on
-from clismo_exp.plans.sampling import Sample
 from clismo_exp.results.findings import Findings
-from clismo_exp.search import Cause, Finalist, Outcome, Trial, cause_of
-from clismo_exp.stats.verdicts import verdict
+from clismo_exp.search import Cause, Outcome, Trial, cause_of
 from clismo_exp.store.arrays import Floats
 from clismo_exp.store.layout import Request
 from clismo_exp.store.manifest import Manifest
@@ -31,9 +28,8 @@ class Searching(Plan):
         super().__init__(work, manifest, elapsed)
         self._search = self.study.new_search()
         self._outcome: Outcome | None = None
-        self._samples: dict[int, Sample] = {}
+        self._answer = Confirmation(work, self.sampler)
         self._causes: dict[int, str] = {}
-        self._winner: int | None = None
 
     def root(self) -> Node:
         return sequence(self._phases(), label="study")
@@ -41,7 +37,9 @@ class Searching(Plan):
     @property
     def planned(self) -> int:
         spent = self._outcome.spent if self._outcome else self._search.settings.budget
-        return spent + max(2, len(self._samples)) * self.study.replications + self.sampler.asked
+        return (
+            spent + max(2, len(self._answer.samples)) * self.study.replications + self.sampler.asked
+        )
 
     def design(self, number: int) -> Design:
         return self._search.design(number)
@@ -49,7 +47,7 @@ class Searching(Plan):
     def entries(self) -> Iterator[Entry]:
         for design, each in enumerate(self._search.designs):
             feasible = self._search.feasible(design)
-            if self._outcome and design in self._samples:
+            if self._outcome and design in self._answer.samples:
                 feasible = design not in self._causes
             name = "as written" if design == 0 else None
             values = values_of(each, self.manifest.varied)
@@ -57,31 +55,33 @@ class Searching(Plan):
 
     def conclude(self, findings: Findings) -> None:
         assert self._outcome is not None
-        manifest, finalists = self.manifest, self._outcome.finalists
-        gave_way = [
-            each.number for each in finalists if each.feasible and each.number in self._causes
-        ]
-        self._causes = findings.causes | self.work.failures_by_cause() | self._causes
-        manifest.best = self._winner
-        manifest.infeasible = dict(self._outcome.infeasible)
-        manifest.finalists = [each.number for each in finalists]
-        if self._winner is None:
-            tried = counted(self._outcome.designs, "design")
+        manifest, outcome, answer = self.manifest, self._outcome, self._answer
+        self._causes = findings.causes | self.work.failures_by_cause() | answer.causes
+        manifest.best = winner = answer.winner
+        manifest.infeasible = dict(outcome.infeasible)
+        manifest.finalists = [each.number for each in outcome.finalists]
+        if winner is None:
+            tried = counted(outcome.designs, "design")
             manifest.error = f"No design is feasible among the {tried} tried."
         else:
-            self._causes.pop(self._winner, None)
-            left_out = {self._winner, *self._causes}
-            manifest.ties = [f.number for f in finalists if f.tied and f.number not in left_out]
+            self._causes.pop(winner, None)
+            if winner not in manifest.finalists:
+                manifest.finalists.insert(0, winner)
+            elif winner == manifest.finalists[0]:
+                tied = [each.number for each in outcome.finalists if each.tied]
+                manifest.ties = [design for design in tied if design not in self._causes]
+            manifest.written_is_better = 0 not in self._causes and answer.is_better(0, winner)
         if self._wasted_time_budget():
             manifest.warnings.append(
                 f"the search spent its default budget of {self._search.settings.budget:,} "
                 "replications before its time was up; give a larger --budget to use the time."
             )
-        manifest.warnings += [
-            f"design {design} led the search, but on fresh replications it fails: "
-            f"{self._causes[design]}."
-            for design in gave_way
-        ]
+        for leader in outcome.finalists[:1]:
+            if leader.feasible and leader.number in self._causes:
+                manifest.warnings.append(
+                    f"design {leader.number} led the search, but on fresh replications it fails: "
+                    f"{self._causes[leader.number]}."
+                )
 
     def _wasted_time_budget(self) -> bool:
         options, model = self.study.options, self.study.model
@@ -94,7 +94,7 @@ class Searching(Plan):
         selection = repeat(self._rounds("selection"), label="final selection")
         yield repeat(self._rounds("search"), label="search", tail=lambda _: selection)
         self._outcome = self._search.outcome()
-        yield or_sequence(self._confirmations(self._outcome.finalists), label="answer")
+        yield self._answer.track(self._outcome)
 
     def _rounds(self, phase: str) -> Iterator[Node]:
         while (trials := self._ask()) and self._search.phase == phase:
@@ -133,48 +133,6 @@ class Searching(Plan):
             manifest.out_of_time_after = generation
             manifest.write(self.work.folder)
         return manifest.out_of_time_after == generation
-
-    def _confirmations(self, finalists: tuple[Finalist, ...]) -> Iterator[Node]:
-        """Where nothing looked feasible the nearest miss is run, to show how near it is."""
-        candidates = [each for each in finalists if each.feasible] or finalists[:1]
-        if not candidates:
-            yield self._fresh([0])
-        for candidate in candidates:
-            yield sequence(
-                [self._fresh([0, candidate.number])],
-                label=f"confirm design {candidate.number}",
-                tail=lambda _, finalist=candidate: self._judge(finalist),  # type: ignore[misc]
-            )
-
-    def _fresh(self, designs: list[int]) -> Track:
-        samples = []
-        for design in designs:
-            if design not in self._samples:
-                each = self.design(design)
-                values = values_of(each, self.manifest.varied)
-                self._samples[design] = Sample(design, each.chosen, values, Tally())
-                samples.append(self._samples[design])
-        return self.sampler.track(samples, len(samples), "fresh replications")
-
-    def _judge(self, finalist: Finalist) -> Echo:
-        if cause := self._fault(finalist):
-            self._causes[finalist.number] = cause
-            return Echo(State.FALSE)
-        self._winner = finalist.number
-        return Echo()
-
-    def _fault(self, finalist: Finalist) -> str | None:
-        """The search's own verdict stands unless the fresh replications clearly say otherwise."""
-        if cause := self.work.failures_by_cause().get(finalist.number):
-            return cause
-        measures, slacks = self.sampler.estimates(self._samples[finalist.number])
-        if math.isnan(measures[0].mean):
-            return Cause.NAN_OBJECTIVE.value
-        accepted = ("met", "probably met", "probably broken") if finalist.feasible else ("met",)
-        for requirement, slack in zip(self.study.model.requirements, slacks, strict=True):
-            if verdict(slack) not in accepted:
-                return f"require({requirement.name})"
-        return None
 
 
 def _result(request: Request, blocks: list[Floats]) -> Floats | Cause:

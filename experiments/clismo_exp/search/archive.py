@@ -20,8 +20,8 @@ class Archive:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.sign = -1.0 if model.goal == "maximize" else 1.0
-        self._simulated = [at for at, each in enumerate(model.requirements) if not each.static]
-        self.requirements = [model.requirements[at].name for at in self._simulated]
+        self.simulated = [at for at, each in enumerate(model.requirements) if not each.static]
+        self.requirements = [model.requirements[at].name for at in self.simulated]
         written = model.design()
         written = model.design({key: written[key] for key in model.genes})
         self.designs = [written]
@@ -72,6 +72,14 @@ class Archive:
         totals = self._totals[numbers]
         return totals[:, 1:] / totals[:, :1]
 
+    def safest(self, numbers: list[int]) -> int | None:
+        """The design whose tightest requirement has most to spare, if it meets them all."""
+        numbers = [each for each in numbers if self.feasible(each)]
+        if not numbers or not self.requirements:
+            return None
+        spare = self.means(numbers)[:, 1:]
+        return numbers[int((spare / (spare.mean(axis=0) + 1 / HUGE)).min(axis=1).argmax())]
+
     def failed(self, number: int) -> bool:
         return bool(self.failures) and self.designs[number] in self.failures
 
@@ -96,7 +104,7 @@ class Archive:
 
     def _measures(self, rows: Floats) -> Floats:
         cost = self.sign * rows[:, :1]
-        measures = np.hstack([cost, slacks(self._model, rows)[:, self._simulated]])
+        measures = np.hstack([cost, slacks(self._model, rows)[:, self.simulated]])
         # An infinite value still ranks last or first, and sums of its squares stay finite.
         return np.clip(measures, -HUGE, HUGE)
 

@@ -18,7 +18,6 @@ from clismo.model import Design, DesignError, Draw, Model
 from clismo_exp.search.records import Floats
 
 REAL = math.inf
-_EDGE = 1e-9
 
 
 class Genome(NamedTuple):
@@ -81,7 +80,7 @@ class Space:
             if quantile != quantile:
                 quantile = self._fresh(draw)
             if draw.kind == "real":
-                genome[column], sizes[column] = min(max(quantile, _EDGE), 1 - _EDGE), REAL
+                genome[column], sizes[column] = min(max(quantile, 0.0), 1.0), REAL
                 return genome[column]
             size = _count(draw)
             index = min(int(quantile * size), size - 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,16 @@ class Finalist:
     tied: bool  # feasible, not the winner, and cannot be told apart from it
 
 
+class Candidate(NamedTuple):
+    """A design to confirm. `assured` has the places of the requirements that it met beyond doubt
+    in the final selection, on that many `replications`."""
+
+    number: int
+    design: Design
+    assured: frozenset[int] = frozenset()
+    replications: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """`finalists` has the winner first. Where that is not feasible, it is the nearest miss."""
@@ -66,3 +76,6 @@ class Outcome:
     designs: int  # distinct designs tried, infeasible ones too
     spent: int
     enumerated: bool  # whether every possible design was tried
+    candidates: tuple[Candidate, ...]  # the winner, then ever safer designs to fall back on
+    written: Design
+    written_allowed: bool  # whether the `possible` functions can return the model as written

@@ -8,13 +8,15 @@ from threadpoolctl import ThreadpoolController
 from clismo.model import Design, Model
 from clismo_exp.search.archive import Archive
 from clismo_exp.search.breeding import Breeder
+from clismo_exp.search.fallbacks import towards
 from clismo_exp.search.genes import Genome, Space
 from clismo_exp.search.nursery import Nursery
 from clismo_exp.search.population import Population
-from clismo_exp.search.records import Cause, Floats, Generation, Outcome, Phase, Trial
+from clismo_exp.search.records import Candidate, Cause, Floats, Generation, Outcome, Phase, Trial
+from clismo_exp.search.recovery import recover
 from clismo_exp.search.selection import Selection
 from clismo_exp.search.settings import SELECTION_SHARE, Settings, schedule
-from clismo_exp.search.standings import Entry, best_exact, finalists
+from clismo_exp.search.standings import ASSURED, Entry, best_exact, finalists
 
 FIRST_REPLICATION = 1_000_000_000  # those below are left to whoever confirms the answer
 _PATIENCE = 5  # generations in a row without a new design, after which none is expected
@@ -31,6 +33,7 @@ class Search:
         self.spent = 0
         self.phase: Phase = "search"
         self._noisy = model.random
+        self._requirements = len(model.requirements)
         self._cutoff: int | None = None  # the budget, once the search is told to wrap up
         self._blas = ThreadpoolController()
         rng = np.random.default_rng(settings.seed)
@@ -43,6 +46,9 @@ class Search:
         self._breeder = Breeder(
             rng, self._space, self._nursery, self._population, self._schedule, settings.mut_prob
         )
+        self._genomes: dict[int, Genome] = {}
+        if written := recover(self._space, self._archive.designs[0]):
+            self._genomes[0] = written
         self._generation = 0
         self._batch = range(FIRST_REPLICATION, FIRST_REPLICATION)
         self._trials: list[Trial] | None = None
@@ -102,7 +108,37 @@ class Search:
     def outcome(self) -> Outcome:
         archive = self._archive
         ranked = finalists(self._standings(), archive, self._noisy)
-        return Outcome(ranked, archive.infeasible(), archive.tried(), self.spent, self._enumerated)
+        candidates = self._candidates()
+        allowed = 0 in self._genomes or archive.was_run(self.design(0))
+        return Outcome(
+            ranked,
+            archive.infeasible(),
+            archive.tried(),
+            self.spent,
+            self._enumerated,
+            candidates,
+            self.design(0),
+            allowed,
+        )
+
+    def _candidates(self) -> tuple[Candidate, ...]:
+        archive = self._archive
+        found: dict[int, Candidate] = {}
+        everything = frozenset(range(self._requirements))
+        for entry in sorted(self._standings(), key=lambda entry: not entry.feasible):
+            doubtful = np.compress(entry.estimate[1:] < ASSURED * entry.errors, archive.simulated)
+            if not found or not len(doubtful) or (entry.feasible and self._enumerated):
+                assured = everything - set(doubtful.tolist())
+                found[entry.number] = Candidate(
+                    entry.number, self.design(entry.number), assured, len(entry.costs)
+                )
+        leader, safest = next(iter(found), None), archive.safest(list(self._genomes))
+        if self._noisy and leader in self._genomes and safest is not None:
+            safer: dict[int, Genome] = {}
+            steps = towards(self._space, self._genomes[leader], self._genomes[safest])
+            self._nursery.fill(safer, len(steps), steps, found)
+            found |= {number: Candidate(number, self.design(number)) for number in safer}
+        return tuple(found.values())
 
     def _next_round(self) -> tuple[list[int], int]:
         if self._wrapping_up and self.spent and self._cutoff is None:
@@ -149,6 +185,7 @@ class Search:
 
     def _learn(self, numbers: list[int], means: Floats) -> None:
         population, brood = self._population, self._brood
+        self._genomes |= brood
         failed = [number for number in brood if self._archive.failed(number)]
         self._nursery.failed.extend(brood[number] for number in failed)
         if not self._noisy:  # elites stay in view without being run again

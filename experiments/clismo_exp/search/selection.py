@@ -7,11 +7,11 @@ import numpy as np
 
 from clismo_exp.search.records import Floats
 from clismo_exp.search.settings import LARGEST_ROUND
-from clismo_exp.search.standings import FINALISTS, Entry, interleaved, ordered
+from clismo_exp.search.standings import ASSURED, FINALISTS, Entry, interleaved, ordered
 
 # In standard errors of slack. The first picks the winner; the others keep safer and bolder
 # designs in the running until it is clear which side of a requirement each lies on.
-_MARGINS = (1.5, 0.0, 3.0, -1.0)
+_MARGINS = (ASSURED, 0.0, 4.0, -1.0)
 _CLEAR = 6.0  # standard errors that settle a question
 _ENOUGH = 20  # replications from which a standard error is trusted that far
 
@@ -25,7 +25,7 @@ class Selection:
         self._weight = weight
         self._rows: Floats = np.empty((len(numbers), 0, priors.shape[1]))
         self._entries = [
-            Entry(number, np.empty(0), prior)
+            Entry(number, np.empty(0), prior, math.inf)
             for number, prior in zip(numbers[:FINALISTS], priors, strict=False)
             if weight
         ]
@@ -53,7 +53,10 @@ class Selection:
         estimates, errors = self._estimate()
         orders = [ordered(estimates, margin * errors[:, 1:]) for margin in _MARGINS]
         best = orders[0][:FINALISTS].tolist()
-        entries = [Entry(self._numbers[at], self._rows[at, :, 0], estimates[at]) for at in best]
+        entries = [
+            Entry(self._numbers[at], self._rows[at, :, 0], estimates[at], errors[at, 1:])
+            for at in best
+        ]
         self._entries = entries + [
             each for each in self._entries if each.number not in self._numbers
         ]

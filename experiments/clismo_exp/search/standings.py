@@ -12,6 +12,7 @@ from clismo_exp.search.records import Finalist, Floats
 from clismo_exp.stats.intervals import t_975
 
 FINALISTS = 8
+ASSURED = 2.0  # standard errors of slack, as in a 95% interval
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class Entry:
     number: int
     costs: Floats  # by replication; all entries start from the same one
     estimate: Floats  # the cost, then each slack
+    errors: Floats | float = 0.0  # of each slack
 
     @property
     def feasible(self) -> bool:

@@ -62,6 +62,7 @@ class Manifest:
     best: int | None = None
     finalists: list[int] = field(default_factory=list)
     ties: list[int] = field(default_factory=list)
+    written_is_better: bool = False
     infeasible: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import clismo_exp
 from clismo_exp import session
-from clismo_exp.search import Search
+from clismo_exp.search import Candidate, Search
 
 
 def test_the_answer_rests_on_fresh_replications_only(shop, run_study):
@@ -34,7 +34,8 @@ def test_a_winner_that_clearly_breaks_a_require_gives_way(shop, run_study, monke
     def with_a_lucky_leader(search):
         found = outcome(search)
         lucky = replace(found.finalists[0], number=0, design=search.design(0))
-        return replace(found, finalists=(lucky, *found.finalists))
+        candidates = (Candidate(0, lucky.design), *found.candidates)
+        return replace(found, finalists=(lucky, *found.finalists), candidates=candidates)
 
     monkeypatch.setattr(Search, "outcome", with_a_lucky_leader)
     results = run_study(shop, mode="optimize", budget=400, set={"Shop.longest": 0.1})

@@ -43,6 +43,8 @@ def _winner(results: Results, design: int) -> Line:
     text = f"Best: {which}, with objective {cell(estimates, 'objective')}"
     if estimates and results.manifest.random:
         text += f" on {estimates['objective'].n:,} fresh replications"
+    if results.manifest.written_is_better:
+        text += ". The model as written does better, but lies outside what possible() returns."
     return Line(text, "answer")
 
 
