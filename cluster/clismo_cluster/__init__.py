@@ -6,7 +6,7 @@ from clismo_cluster.config import Target, find_target
 from clismo_cluster.driver import Driver
 from clismo_cluster.echoes import Echo, State, Stats
 from clismo_cluster.errors import ClusterError, ConfigError, WorkerCrash
-from clismo_cluster.executor import Executor, Outcome
+from clismo_cluster.executor import Executor, TaskResult
 from clismo_cluster.live import Cancel, Record, Start
 from clismo_cluster.threads import ThreadExecutor
 from clismo_cluster.tracks import (
@@ -38,7 +38,6 @@ __all__ = [
     "Executor",
     "Leaf",
     "Node",
-    "Outcome",
     "RayExecutor",
     "Record",
     "Rule",
@@ -46,6 +45,7 @@ __all__ = [
     "State",
     "Stats",
     "Target",
+    "TaskResult",
     "ThreadExecutor",
     "Track",
     "Tree",

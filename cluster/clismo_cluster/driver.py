@@ -6,7 +6,7 @@ from itertools import count
 
 from clismo_cluster.backlog import Attempt, Backlog
 from clismo_cluster.echoes import Echo, State
-from clismo_cluster.executor import Executor, Outcome
+from clismo_cluster.executor import Executor, TaskResult
 from clismo_cluster.live import Instruction, Record, Start
 from clismo_cluster.pace import Pace
 from clismo_cluster.tracks import Leaf, Node
@@ -92,15 +92,15 @@ class Driver:
                 return tree.result
             self._dispatch()
             busy = tree.can_grow and self._room() > 0
-            outcomes = self._executor.wait(0.0 if busy else max(tick - self._now(), 0.0))
-            ended = [(self._tasks.pop(o.task), o) for o in outcomes if o.task in self._tasks]
+            task_results = self._executor.wait(0.0 if busy else max(tick - self._now(), 0.0))
+            ended = [(self._tasks.pop(r.task), r) for r in task_results if r.task in self._tasks]
             arrived = self._now()
-            for task, outcome in ended:
-                self._review(task, outcome)
+            for task, task_result in ended:
+                self._review(task, task_result)
             if not tree.can_grow or self._room() < self._backlog.units:
                 self._dispatch()  # before the echoes, so that no worker waits for callbacks
-            for task, outcome in ended:
-                self._deliver(task, outcome, arrived)
+            for task, task_result in ended:
+                self._deliver(task, task_result, arrived)
             self._cancel_useless()
             if self._now() >= tick:
                 self._copy_stragglers()
@@ -134,9 +134,9 @@ class Driver:
             self._tasks[number] = _Task(attempts, units, self._now())
             executor.submit(number, [a.call() for a in attempts], 2 * executor.task_seconds)
 
-    def _review(self, task: _Task, outcome: Outcome) -> None:
+    def _review(self, task: _Task, task_result: TaskResult) -> None:
         """Measure a task, and put back the leaves that it did not answer."""
-        if outcome.echoes is None:
+        if task_result.echoes is None:
             unanswered = [a for a in task.attempts if a.track in self._tree.leaves]
             for attempt in unanswered:
                 attempt.lose()
@@ -144,29 +144,29 @@ class Driver:
             unanswered, task.attempts = task.attempts, []
             unanswered[0].clear_probe()
         else:
-            unanswered = task.attempts[len(outcome.echoes) :]
+            unanswered = task.attempts[len(task_result.echoes) :]
             # A leaf that fails may have stopped at its first unit.
             units = sum(
                 attempt.leaf.size if echo.state else 1
-                for attempt, echo in zip(task.attempts, outcome.echoes, strict=False)
+                for attempt, echo in zip(task.attempts, task_result.echoes, strict=False)
             )
             if units:
-                self._pace.measure(units, outcome.seconds)
+                self._pace.measure(units, task_result.seconds)
         if unanswered:
             self._backlog.put_back(unanswered)
 
-    def _deliver(self, task: _Task, outcome: Outcome, arrived: float) -> None:
+    def _deliver(self, task: _Task, task_result: TaskResult, arrived: float) -> None:
         """Give the tree a task's echoes. Its time is shared among its leaves by their sizes."""
-        tree, echoes = self._tree, outcome.echoes or ()
+        tree, echoes = self._tree, task_result.echoes or ()
         answered = list(zip(task.attempts, echoes, strict=False))
-        unit_seconds = outcome.seconds / max(sum(a.leaf.size for a, _ in answered), 1)
-        end = max(arrived - outcome.seconds, task.sent)
+        unit_seconds = task_result.seconds / max(sum(a.leaf.size for a, _ in answered), 1)
+        end = max(arrived - task_result.seconds, task.sent)
         for attempt, echo in answered:
             start, end = end, end + attempt.leaf.size * unit_seconds
             if attempt.track in tree.leaves:
                 if self._on_leaf and not isinstance(echo.value, BaseException):
                     self._on_leaf(attempt.leaf, echo)
-                self._obey(tree.echo(attempt.track, echo, end, outcome.worker, start))
+                self._obey(tree.echo(attempt.track, echo, end, task_result.worker, start))
 
     def _obey(self, instructions: list[Instruction]) -> None:
         for instruction in instructions:

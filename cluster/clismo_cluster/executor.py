@@ -10,7 +10,7 @@ from clismo_cluster.echoes import Echo
 from clismo_cluster.work import Call, Setup
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     """The end of a task: the echoes of its first calls, or None if its worker was lost."""
 
     task: int
@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 class Executor(ABC):
-    """Workers that each run one task at a time. Every task gets at most one `Outcome`."""
+    """Workers that each run one task at a time. Every task gets at most one `TaskResult`."""
 
     workers: int  # how many there are now, busy ones included
     idle: int  # how many tasks may be submitted now
@@ -42,7 +42,7 @@ class Executor(ABC):
         """Ask a task to stop early."""
 
     @abstractmethod
-    def wait(self, timeout: float) -> list[Outcome]:
+    def wait(self, timeout: float) -> list[TaskResult]:
         """Return once a task has ended, a worker has joined or the time is up."""
 
     @abstractmethod

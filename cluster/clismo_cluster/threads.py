@@ -5,7 +5,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import TypeAlias
 
-from clismo_cluster.executor import Executor, Outcome, local_workers, shortfall
+from clismo_cluster.executor import Executor, TaskResult, local_workers, shortfall
 from clismo_cluster.work import Call, Setup, Worker
 
 _Order: TypeAlias = tuple[Worker, int, Sequence[Call], float]
@@ -25,7 +25,7 @@ class ThreadExecutor(Executor):
         if notify and workers and workers > self.workers:
             notify(shortfall(workers, self.workers, "this machine"))
         self._orders: list[SimpleQueue[_Order | None]] = [SimpleQueue() for _ in range(self.idle)]
-        self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
+        self._task_results: SimpleQueue[TaskResult] = SimpleQueue()
         self._free = list(reversed(range(self.workers)))
         self._busy: dict[int, tuple[int, Worker]] = {}
         self._setup: Setup | None = None
@@ -51,15 +51,15 @@ class ThreadExecutor(Executor):
         if task in self._busy:
             self._busy[task][1].cancel(task)
 
-    def wait(self, timeout: float) -> list[Outcome]:
+    def wait(self, timeout: float) -> list[TaskResult]:
         try:
-            outcomes = [self._outcomes.get(timeout=timeout)]
+            task_results = [self._task_results.get(timeout=timeout)]
         except Empty:
             return []
-        outcomes += [self._outcomes.get() for _ in range(self._outcomes.qsize())]
-        self._free += [self._busy.pop(outcome.task)[0] for outcome in outcomes]
+        task_results += [self._task_results.get() for _ in range(self._task_results.qsize())]
+        self._free += [self._busy.pop(task_result.task)[0] for task_result in task_results]
         self.idle = len(self._free)
-        return outcomes
+        return task_results
 
     def close(self) -> None:
         for task in self._busy:
@@ -73,4 +73,4 @@ class ThreadExecutor(Executor):
     def _serve(self, orders: SimpleQueue[_Order | None]) -> None:
         name = f"thread {self._orders.index(orders)}"
         for worker, task, calls, limit in iter(orders.get, None):
-            self._outcomes.put(Outcome(task, *worker.run(task, calls, limit), name))
+            self._task_results.put(TaskResult(task, *worker.run(task, calls, limit), name))

@@ -17,9 +17,9 @@ from benchmarks.measure import command_seconds, fastest, print_table
 from benchmarks.results import MODEL
 from clismo_cluster import Executor, RayExecutor, Target, ThreadExecutor
 from clismo_cluster.on_ray.access import private_environment
-from clismo_exp import launch
 from clismo_exp.options import Options
-from clismo_exp.progress import Watcher
+from clismo_exp.running import launch
+from clismo_exp.running.progress import Watcher
 from clismo_exp.study import load_study
 
 WORKERS = 2

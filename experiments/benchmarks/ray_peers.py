@@ -12,7 +12,7 @@ from ray import tune
 
 import clismo
 from benchmarks.dispatch import WORKERS
-from clismo_cluster.on_ray.session import start_private
+from clismo_cluster.on_ray.connection import start_private
 
 _SECONDS = 3  # of work for each worker, where dispatch is not the limit
 _MOST_TASKS, _MOST_TRIALS = 2000, 20

@@ -22,9 +22,9 @@ from benchmarks.measure import print_table, timed
 from clismo_cluster import Driver, Leaf, RayExecutor, Target, sequence
 from clismo_cluster.on_ray.messages import Ended, Order, Prepare, Report, Staffed, Submit
 from clismo_cluster.work import Worker
-from clismo_exp import launch
 from clismo_exp.options import Options
-from clismo_exp.progress import Watcher
+from clismo_exp.running import launch
+from clismo_exp.running.progress import Watcher
 from clismo_exp.study import load_study
 
 REPLICATION_SECONDS = 0.05
@@ -127,7 +127,7 @@ def simulate(model: Path, options: Options, workers: int, task_cost: float) -> l
         TemporaryDirectory() as out,
         patch("clismo_cluster.on_ray.executor.Link", lambda _: link),
         patch("clismo_cluster.executor.monotonic", link.now),
-        patch("clismo_exp.session.monotonic", link.now),
+        patch("clismo_exp.running.execution.monotonic", link.now),
         RayExecutor() as executor,
     ):
         launch.start(load_study(model, options), Path(out), executor, Watcher(progress=False))

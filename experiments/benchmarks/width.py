@@ -26,7 +26,7 @@ _DRAWS = 2_000_000
 _COLUMN = 10_000_000
 _BARE_RAY = """
 import os, pathlib, ray
-from clismo_cluster.on_ray.session import start_private
+from clismo_cluster.on_ray.connection import start_private
 start_private(os.cpu_count(), pathlib.Path.cwd())
 ray.shutdown()
 """

@@ -9,13 +9,13 @@ results.summary  # an Arrow table
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from clismo_exp.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from clismo_exp.api import optimize, resume, run, submit, sweep
     from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted
-    from clismo_exp.results.reader import Results, open_results
+    from clismo_exp.present.results import Results, open_results
     from clismo_exp.stats.moments import Estimate
-
-__version__ = "0.2.0"
 
 __all__ = [
     "Estimate",
@@ -32,7 +32,7 @@ __all__ = [
 ]
 
 # Loaded on first use: `--help` and the workers import this package and need none of them.
-_MODULES = ("errors", "stats.moments", "results.reader", "api")
+_MODULES = ("errors", "stats.moments", "present.results", "api")
 
 
 def __getattr__(name: str) -> Any:

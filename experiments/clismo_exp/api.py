@@ -10,11 +10,11 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 from clismo.model import Model
 from clismo.syntax.source import Source
 from clismo_cluster import Target, find_target
-from clismo_exp import launch
 from clismo_exp.errors import InputError
 from clismo_exp.options import Options
-from clismo_exp.progress import Watcher
-from clismo_exp.results.reader import Results
+from clismo_exp.present.results import Results
+from clismo_exp.running import launch
+from clismo_exp.running.progress import Watcher
 from clismo_exp.study import Study, load_study, prepare
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -11,8 +11,8 @@ from clismo_cluster import (
     Echo,
     Executor,
     Leaf,
-    Outcome,
     State,
+    TaskResult,
     ThreadExecutor,
     WorkerCrash,
     and_parallel,
@@ -37,19 +37,19 @@ class Scripted(Executor):
         self.tasks.append(units := list(chain.from_iterable(args[-1] for _, args in calls)))
         fate = self.fate(units)
         if fate == "crash":
-            heapq.heappush(self.due, (self.clock + 0.1, Outcome(task, None)))
+            heapq.heappush(self.due, (self.clock + 0.1, TaskResult(task, None)))
         elif fate != "silence":
             echoes = [Echo.of(function(*args)) for function, args in calls]
-            heapq.heappush(self.due, (self.clock + fate, Outcome(task, echoes, fate)))
+            heapq.heappush(self.due, (self.clock + fate, TaskResult(task, echoes, fate)))
 
     def wait(self, timeout):
         assert self.clock < 1000
         if not self.due or self.due[0][0] > self.clock + timeout:
             self.clock += timeout + 1e-9
             return []
-        self.clock, outcome = heapq.heappop(self.due)
+        self.clock, task_result = heapq.heappop(self.due)
         self.idle += 1
-        return [outcome]
+        return [task_result]
 
     def now(self):
         return self.clock

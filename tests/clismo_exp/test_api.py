@@ -95,7 +95,7 @@ assert not {{"pandas", "scipy", "ray", "numba", "pyarrow.dataset"}} & set(sys.mo
 
 BESIDE_RAY = """
 import pathlib, sys, ray, clismo_exp
-from clismo_cluster.on_ray.session import start_private
+from clismo_cluster.on_ray.connection import start_private
 
 start_private(1, pathlib.Path(sys.argv[1]))
 kept = ray.put("the user's own")

@@ -51,12 +51,12 @@ class Bridge:
 
     def _work(self) -> None:
         # Importing Ray takes a while, and the caller may hang up meanwhile.
-        from clismo_cluster.on_ray.pool import Pool
-        from clismo_cluster.on_ray.session import Session
+        from clismo_cluster.on_ray.connection import RayConnection
+        from clismo_cluster.on_ray.pool import ActorPool
 
         address = self._target.address
-        session = Session(self._target)
-        self._leave = session.close
+        connection = RayConnection(self._target)
+        self._leave = connection.close
         silence = ConfigError(
             f"no answer from Ray at {address}: it must be the head's port, usually 6379, "
             "and this machine a node of the cluster; from elsewhere use http://HOST:8265"
@@ -64,11 +64,11 @@ class Bridge:
         patience = Timer(_JOINING_SECONDS, self._reports.put, [silence])
         if address != "local":
             patience.start()
-        session.open(self._folder)
+        connection.open(self._folder)
         patience.cancel()
         # Slurm and the Jobs API signal every process; the caller decides when we end.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        Pool(self._target, self._paths, self._events, self._reports.put).run()
+        ActorPool(self._target, self._paths, self._events, self._reports.put).run()
 
     def _read(self) -> NoReturn:
         with suppress(Exception):  # the end of the stream, or a message cut short by Ctrl-C

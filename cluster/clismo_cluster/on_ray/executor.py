@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from clismo_cluster.config import Target
 from clismo_cluster.errors import ClusterError
-from clismo_cluster.executor import Executor, Outcome
+from clismo_cluster.executor import Executor, TaskResult
 from clismo_cluster.on_ray.link import Link
 from clismo_cluster.on_ray.messages import Ended, Notice, Prepare, Staffed, Submit, Withdraw
 from clismo_cluster.on_ray.packing import pack
@@ -35,7 +35,7 @@ class RayExecutor(Executor):
         self._ready = False
         self._setup: Setup | None = None
         self._running = 0
-        self._ended: list[Outcome] = []
+        self._ended: list[TaskResult] = []
 
     def ready(self) -> None:
         """Wait until Ray is reached and its first workers have started, or raise."""
@@ -58,7 +58,7 @@ class RayExecutor(Executor):
     def cancel(self, task: int) -> None:
         self._link.send(Withdraw(task))
 
-    def wait(self, timeout: float) -> list[Outcome]:
+    def wait(self, timeout: float) -> list[TaskResult]:
         self._listen(0.0 if self._ended else timeout)
         ended, self._ended = self._ended, []
         return ended
@@ -71,7 +71,7 @@ class RayExecutor(Executor):
             match report:
                 case Ended():
                     self._running -= 1
-                    self._ended.append(_outcome(report))
+                    self._ended.append(_task_result(report))
                 case Staffed():
                     self.workers, self._ready = report
                     self.task_seconds = max(_TASK_SECONDS, self.workers / _TASKS_A_SECOND)
@@ -80,11 +80,11 @@ class RayExecutor(Executor):
         self.idle = max(self.workers - self._running, 0)
 
 
-def _outcome(report: Ended) -> Outcome:
+def _task_result(report: Ended) -> TaskResult:
     if report.payload is None:
-        return Outcome(report.task, None)
+        return TaskResult(report.task, None)
     try:
         echoes, seconds = pickle.loads(report.payload)
     except Exception as error:
         raise ClusterError(f"cannot read what a leaf returned or raised: {error}") from error
-    return Outcome(report.task, echoes, seconds, report.worker)
+    return TaskResult(report.task, echoes, seconds, report.worker)

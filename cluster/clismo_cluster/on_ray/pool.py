@@ -49,7 +49,7 @@ class _Member:
     kill_at: float | None = None
 
 
-class Pool:
+class ActorPool:
     """Handles the executor's orders and Ray's answers, all from one queue and on one thread."""
 
     def __init__(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from clismo_exp import __version__
 from clismo_exp.cli.exits import reporting_errors
 from clismo_exp.cli.optimized import require_replaceable, write_optimized
 from clismo_exp.cli.options import PATH
@@ -15,6 +14,7 @@ from clismo_exp.cli.pipes import ReaderLeft
 from clismo_exp.cli.startup import spare_the_collector
 from clismo_exp.errors import StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
+from clismo_exp.version import __version__
 
 if TYPE_CHECKING:
     from clismo.model import Design, Model
@@ -101,9 +101,9 @@ def _prints(model: "Model") -> bool:
 
 
 def _optimize(study: "Study", verbose: bool) -> "Design":
-    from clismo_exp import launch
-    from clismo_exp.cli.session import print_answer
-    from clismo_exp.progress import Watcher
+    from clismo_exp.cli.printing import print_answer
+    from clismo_exp.running import launch
+    from clismo_exp.running.progress import Watcher
     from clismo_exp.wording import assignments, interval
 
     watcher = Watcher()

@@ -46,19 +46,19 @@ def explain(study: Path, stage: str, format: str | None, out: Path | None, **res
     network  the steps and the ways between them
     genes    what a search varies, with each domain
     """
-    from clismo_exp.present.explain.stages import Request, show_stage
+    from clismo_exp.present.explain.stages import StageOptions, show_stage
 
     by_ending = {".json": "json", ".svg": "svg"}.get(out.suffix) if out else None
-    request = Request(stage, format or by_ending or FORMATS[stage][0], **rest)
-    if request.format not in FORMATS[stage]:
+    options = StageOptions(stage, format or by_ending or FORMATS[stage][0], **rest)
+    if options.format not in FORMATS[stage]:
         raise InputError(f"--stage {stage} comes as {' or '.join(FORMATS[stage])}")
-    if request.optimised and (stage != "llvm" or request.function):
+    if options.optimised and (stage != "llvm" or options.function):
         raise InputError("--optimised is for --stage llvm of the whole file, where all is inlined")
-    if stage == "network" and request.function:
+    if stage == "network" and options.function:
         raise InputError("the network is of the whole simulation: leave out --function")
-    text = show_stage(study, request).rstrip("\n")
+    text = show_stage(study, options).rstrip("\n")
     if out is None:
-        click.echo(printable(text) if request.format == "text" else text)
+        click.echo(printable(text) if options.format == "text" else text)
         return
     with out.open("x", encoding="utf-8") as file:
         file.write(f"{text}\n")

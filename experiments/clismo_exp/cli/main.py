@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from clismo_exp import __version__
 from clismo_exp.cli.exits import reporting_errors
 from clismo_exp.cli.startup import spare_the_collector
+from clismo_exp.version import __version__
 
 COMMANDS = {
     "new": "Write a starter study, or a copy of a bundled one.",

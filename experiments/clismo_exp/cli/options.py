@@ -106,7 +106,7 @@ out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="A new or empty folder. [default: results/STUDY-TIME]"
 )
 
-session_options = _together(
+execution_options = _together(
     click.option("--workers", type=int, metavar="N", help="[default: one for each CPU]"),
     click.option("--report/--no-report", default=True, help="Write report.html at the end."),
     json_option,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from clismo_exp.cli.options import PATH, address_options, detach_option, session_options
+from clismo_exp.cli.options import PATH, address_options, detach_option, execution_options
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-@session_options
+@execution_options
 @address_options
 @detach_option
 @click.option("--inputs", type=PATH, hidden=True, help="A job's upload, to begin DIR with.")
@@ -29,19 +29,19 @@ def resume(
     It runs on this machine's threads, unless a cluster is named, or is configured and the study
     was submitted. With an http address, DIR is on the cluster's head.
     """
-    from clismo_exp import launch
-    from clismo_exp.cli.session import Manner, conduct, follow
-    from clismo_exp.progress import Watcher
+    from clismo_exp.cli.starting import ExecutionOptions, conduct, follow
+    from clismo_exp.running import launch
+    from clismo_exp.running.progress import Watcher
 
     target = launch.resume_target(folder, address, config, workers)
-    manner, watcher = Manner(workers, report, as_json, target, detach), Watcher()
+    how, watcher = ExecutionOptions(workers, report, as_json, target, detach), Watcher()
     if target and target.is_jobs_api:
-        from clismo_exp.remote import resume_job
+        from clismo_exp.running.remote import resume_job
 
-        follow(target, *resume_job(target, folder, manner.flags), manner)
+        follow(target, *resume_job(target, folder, how.flags), how)
         return
     folder = folder.expanduser()
     if inputs is not None:
         launch.require_empty(folder)
         shutil.copytree(inputs, folder, dirs_exist_ok=True)
-    conduct(lambda executor: launch.resume(folder, executor, watcher), manner, watcher)
+    conduct(lambda executor: launch.resume(folder, executor, watcher), how, watcher)

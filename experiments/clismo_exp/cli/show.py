@@ -12,7 +12,7 @@ from clismo_exp.cli.pipes import print_while_read
 from clismo_exp.errors import InputError
 
 if TYPE_CHECKING:
-    from clismo_exp.results.reader import Results
+    from clismo_exp.results.reader import ResultFolder
 
 _DEFAULT_ROWS = 50
 
@@ -39,11 +39,11 @@ def show(
 ) -> None:
     """Show the answer of the study in DIR, or one of its tables. It may still be running."""
     from clismo.syntax.printing import printable
-    from clismo_exp.cli.session import print_answer
+    from clismo_exp.cli.printing import print_answer
     from clismo_exp.present.answer.data import to_json
-    from clismo_exp.results.reader import open_results
+    from clismo_exp.results.reader import ResultFolder
 
-    results = open_results(folder)
+    results = ResultFolder(folder)
     if table is None:
         print_answer(results, as_json, design, everything)
         if results.manifest.error:
@@ -55,7 +55,7 @@ def show(
         _print_rows(_rows(results, table, design), rows or _DEFAULT_ROWS)
 
 
-def _rows(results: "Results", table: str, design: int | None) -> Iterator[dict[str, Any]]:
+def _rows(results: "ResultFolder", table: str, design: int | None) -> Iterator[dict[str, Any]]:
     if design is None:
         return (row for batch in results.batches(table) for row in batch.to_pylist())
     if table in ("generations", "tracks"):

@@ -13,7 +13,7 @@ from clismo_exp.errors import command
 from clismo_exp.wording import counted, duration, number
 
 if TYPE_CHECKING:
-    from clismo_exp.results.reader import Results
+    from clismo_exp.results.reader import ResultFolder
 
 Row: TypeAlias = dict[str, Any]
 
@@ -28,9 +28,9 @@ _UNFINISHED = ("running", "stopped")
 def status(folder: Path, as_json: bool) -> None:
     """Show how far the study in DIR has got, and its track tree. It reads only the files."""
     from clismo_exp.present.answer.data import overview, to_json
-    from clismo_exp.results.reader import open_results
+    from clismo_exp.results.reader import ResultFolder
 
-    results = open_results(folder)
+    results = ResultFolder(folder)
     batches = deque(results.batches("tracks"), maxlen=2)
     tracks = [row for b in batches for row in b.slice(max(len(b) - _LAST_TRACKS, 0)).to_pylist()]
     if as_json:
@@ -42,8 +42,8 @@ def status(folder: Path, as_json: bool) -> None:
     click.echo(printable("\n".join([*_progress(results), "", *_tree(children, None, "")])))
 
 
-def _progress(results: "Results") -> Iterator[str]:
-    from clismo_exp.progress import Progress
+def _progress(results: "ResultFolder") -> Iterator[str]:
+    from clismo_exp.running.progress import Progress
 
     manifest, state = results.manifest, results.status
     yield f"{manifest.simulation} in {manifest.study}: {state}"

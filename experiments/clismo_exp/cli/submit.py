@@ -9,8 +9,8 @@ from clismo_exp.cli.options import (
     PATH,
     address_options,
     detach_option,
+    execution_options,
     out_option,
-    session_options,
     study_options,
 )
 
@@ -19,7 +19,7 @@ from clismo_exp.cli.options import (
 @click.argument("study", type=PATH)
 @study_options
 @out_option
-@session_options
+@execution_options
 @address_options
 @detach_option
 def submit(
@@ -35,7 +35,7 @@ def submit(
 ) -> None:
     """Run STUDY on Ray: a private one on this machine, unless an address is given."""
     from clismo_cluster import find_target
-    from clismo_exp.cli.session import Manner, start
+    from clismo_exp.cli.starting import ExecutionOptions, start
 
     target = find_target(address, config, workers)
-    start(study, options, out, Manner(workers, report, as_json, target, detach))
+    start(study, options, out, ExecutionOptions(workers, report, as_json, target, detach))

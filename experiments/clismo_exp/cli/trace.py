@@ -33,7 +33,7 @@ def trace(path: Path, design: int, replication: int, as_json: bool, **options: A
 
     For a result folder, it is exactly that replication of that design, also one that failed.
     """
-    from clismo_exp.progress import Watcher
+    from clismo_exp.running.progress import Watcher
 
     find = _stored if path.is_dir() else _written
     model, chosen, seed = find(path, design, Options(**options))
@@ -70,13 +70,13 @@ def _print_json(event: "Event") -> None:
 
 
 def _stored(folder: Path, number: int, options: Options) -> tuple["Model", "Design", int]:
-    from clismo_exp.results.reader import open_results
+    from clismo_exp.results.reader import ResultFolder
 
     if options != Options():
         raise InputError(
             "a result folder is traced as it was run: give only --design and --replication"
         )
-    results = open_results(folder)
+    results = ResultFolder(folder)
     return results.model(), results.design(number), results.manifest.seed
 
 

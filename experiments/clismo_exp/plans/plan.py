@@ -1,4 +1,4 @@
-"""What a session needs of a plan, whichever kind of study it is."""
+"""What an execution needs of a plan, whichever kind of study it is."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator

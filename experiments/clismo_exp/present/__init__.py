@@ -1,1 +1,1 @@
-"""Results and models as people read them."""
+"""ResultFolder and models as people read them."""

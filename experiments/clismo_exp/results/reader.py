@@ -1,7 +1,6 @@
 """Reading a result folder, finished or not."""
 
 import math
-import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -13,7 +12,6 @@ import pyarrow as pa
 
 from clismo.model import Design, Model, Value
 from clismo_exp.errors import InputError
-from clismo_exp.present import notebook
 from clismo_exp.results.summary import summarise
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import from_numpy, table_from_rows, to_numpy
@@ -40,20 +38,15 @@ _IN_PARTS = ("replications", "search", "clients")
 TABLES = (*_IN_PARTS, "summary", "comparisons", "designs", "generations", "tracks")
 
 
-def open_results(folder: str | os.PathLike[str]) -> "Results":
-    """Open a result folder, also while its study runs. Raises InputError if it is not one."""
-    return Results(Path(folder))
-
-
 def _table_property(name: str, doc: str) -> "cached_property[pa.Table]":
-    def read(results: "Results") -> pa.Table:
+    def read(results: "ResultFolder") -> pa.Table:
         return results.table(name)
 
     read.__doc__ = doc
     return cached_property(read)
 
 
-class Results:
+class ResultFolder:
     """A study's tables as Arrow tables, each read when it is first used."""
 
     summary = _table_property("summary", "Each design's measures, with 95% intervals.")
@@ -69,7 +62,6 @@ class Results:
         self.folder = folder
         self.manifest = Manifest.read(folder)
         self._model: Model | None = None
-        notebook.show_tables_as_html()
 
     @property
     def status(self) -> str:
@@ -191,19 +183,6 @@ class Results:
             keys, measures = ["generation", *keys], [each for each in measures if each in own]
         fields = [(key, pa.int64()) for key in keys]
         return pa.schema([*fields, *varied, *((each, types[each]) for each in measures)])
-
-    def __repr__(self) -> str:
-        return f"<Results of {self.manifest.study} in {self.folder}: {self.status}>"
-
-    def __str__(self) -> str:
-        from clismo_exp.present.answer.text import answer_text
-
-        return answer_text(self)
-
-    def _repr_html_(self) -> str:
-        from clismo_exp.present.answer.html import answer_html
-
-        return answer_html(self)
 
 
 def stored_values(row: dict[str, Any], varied: Sequence[str]) -> dict[str, Value]:

@@ -9,12 +9,12 @@ import numpy as np
 
 from clismo.ir.faults import RunError
 from clismo.native import CompiledModel
-from clismo_exp import __version__
 from clismo_exp.errors import InputError
 from clismo_exp.results.reader import stored_values
 from clismo_exp.store.files import parts_of, read_batches
 from clismo_exp.store.layout import Layout
 from clismo_exp.store.manifest import Manifest
+from clismo_exp.version import __version__
 
 
 def fingerprint(compiled: CompiledModel) -> str:

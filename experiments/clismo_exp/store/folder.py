@@ -13,12 +13,12 @@ from filelock import FileLock, Timeout
 
 from clismo.model.data import name_of_copy
 from clismo.syntax.source import read_source
-from clismo_exp import __version__
 from clismo_exp.errors import InputError
 from clismo_exp.store.atomic import UNFINISHED, make_folder, replacing, sync_name
 from clismo_exp.store.layout import Layout
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study, prepare
+from clismo_exp.version import __version__
 
 _TABLE_SUFFIXES = (".csv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
 _OURS = {

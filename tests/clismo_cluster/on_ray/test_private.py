@@ -142,7 +142,7 @@ def test_a_default_run_touches_only_loopback_and_no_module_of_the_user_s(tmp_pat
 BESIDE = """
 import pathlib, sys, ray
 from clismo_cluster import Driver, Leaf, RayExecutor, Target
-from clismo_cluster.on_ray.session import start_private
+from clismo_cluster.on_ray.connection import start_private
 start_private(1, pathlib.Path(sys.argv[1]))
 kept = ray.put("theirs")
 with RayExecutor(Target(workers=1)) as executor:

@@ -21,7 +21,7 @@ SWEEP = "--sweep", "Desk.servers=3..12", "--replications", "20", "--workers", "1
 STALLING_DRIVER = """
 import time
 from clismo.native import Runner
-from clismo_exp import session
+from clismo_exp.running import execution
 from clismo_exp.cli.main import main
 
 def run(self, design, *arguments, run=Runner.run, **keywords):
@@ -30,7 +30,7 @@ def run(self, design, *arguments, run=Runner.run, **keywords):
         time.sleep(0.01)
     return run(self, design, *arguments, **keywords)
 
-Runner.run, session.SAVE_SECONDS = run, 0
+Runner.run, execution.SAVE_SECONDS = run, 0
 main()
 """
 

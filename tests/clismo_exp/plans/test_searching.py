@@ -2,7 +2,7 @@ import itertools
 from dataclasses import replace
 
 import clismo_exp
-from clismo_exp import session
+from clismo_exp.running import execution
 from clismo_exp.search import Candidate, Search
 
 
@@ -63,7 +63,7 @@ def test_deadlocks_are_counted_and_can_be_traced(loop, run_study, clismo_cli):
 
 def test_a_resume_ends_the_search_where_the_clock_did(shop, run_study, stored_tables, monkeypatch):
     clock = itertools.count(step=0.01)
-    monkeypatch.setattr(session.Session, "_elapsed", lambda _: next(clock))
+    monkeypatch.setattr(execution.Execution, "_elapsed", lambda _: next(clock))
     results = run_study(shop, mode="optimize", budget=100_000, time_budget=0.04)
     tables = stored_tables(results.folder)
     assert results.manifest.out_of_time_after is not None

@@ -16,7 +16,7 @@ from clismo_exp.present.answer.measures import (
     requirements,
     structures,
 )
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, counted, duration, value_text
@@ -26,7 +26,9 @@ _LEADING_DESIGNS = 12
 _MOST_TIES = 5
 
 
-def compose(results: Results, design: int | None = None, everything: bool = False) -> list[Block]:
+def compose(
+    results: ResultFolder, design: int | None = None, everything: bool = False
+) -> list[Block]:
     """The study's answer; or one design's figures, and with `everything` all of them."""
     manifest = results.manifest
     blocks: list[Block] = [Line(heading(results), "aside")]
@@ -46,14 +48,14 @@ def compose(results: Results, design: int | None = None, everything: bool = Fals
     return blocks
 
 
-def heading(results: Results) -> str:
+def heading(results: ResultFolder) -> str:
     manifest = results.manifest
     work = f"{counted(manifest.done, 'replication')} in {duration(manifest.seconds)}"
     state = "" if manifest.status == "done" else f"; {results.status}, so the figures are partial"
     return f"{manifest.simulation} in {manifest.study}, seed {manifest.seed}: {work}{state}"
 
 
-def _one_design(results: Results, design: int, everything: bool) -> Iterator[Block]:
+def _one_design(results: ResultFolder, design: int, everything: bool) -> Iterator[Block]:
     manifest = results.manifest
     if values := results.values(design):
         yield Line(f"Design {design}: {assignments(values)}", "answer")
@@ -79,7 +81,7 @@ def _label(manifest: Manifest, name: str) -> str:
     return f"objective ({manifest.goal})" if manifest.goal and name == "objective" else name
 
 
-def _sweep(results: Results) -> Iterator[Block]:
+def _sweep(results: ResultFolder) -> Iterator[Block]:
     manifest, total = results.manifest, results.count_designs()
     best, shown = manifest.best, _designs_to_show(results, total)
     estimates, paired = results.estimates(shown), results.estimates(shown, paired=True)
@@ -127,7 +129,7 @@ def _feasible(feasible: bool | None, cause: str | None) -> str:
     return "yes" if feasible else "" if feasible is None else f"no: {cause}"
 
 
-def _designs_to_show(results: Results, total: int) -> list[int]:
+def _designs_to_show(results: ResultFolder, total: int) -> list[int]:
     """All of a small sweep. Of a large one, those that lead, or else its two ends."""
     manifest = results.manifest
     if total <= _MOST_DESIGNS:
@@ -145,7 +147,7 @@ def _designs_to_show(results: Results, total: int) -> list[int]:
     return [design for design in leading.tolist() if not np.isnan(costs[design])]
 
 
-def _search(results: Results) -> Iterator[Block]:
+def _search(results: ResultFolder) -> Iterator[Block]:
     manifest = results.manifest
     if (chosen := chosen_design(manifest)) is not None:
         yield from _against_written(results, chosen)
@@ -166,7 +168,7 @@ def _search(results: Results) -> Iterator[Block]:
         yield Listing(("design", "differs in"), rows, labels=2)
 
 
-def _against_written(results: Results, design: int) -> Iterator[Block]:
+def _against_written(results: ResultFolder, design: int) -> Iterator[Block]:
     manifest = results.manifest
     found, differences = results.estimates({0, design}), results.estimates([design], paired=True)
     designs = list(results.rows("designs", {0, design}))

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 
 MOST_DESIGNS = 1000
 
@@ -14,13 +14,13 @@ _FROM_MANIFEST = (
 )
 
 
-def overview(results: Results) -> dict[str, Any]:
+def overview(results: ResultFolder) -> dict[str, Any]:
     """What the manifest knows."""
     known = {name: getattr(results.manifest, name) for name in _FROM_MANIFEST}
     return {"folder": str(results.folder), "status": results.status, **known}
 
 
-def answer_data(results: Results, design: int | None = None) -> dict[str, Any]:
+def answer_data(results: ResultFolder, design: int | None = None) -> dict[str, Any]:
     """The rows of a search's finalists, or of the first designs of a sweep and its best."""
     manifest, total = results.manifest, results.count_designs()
     if design is not None:

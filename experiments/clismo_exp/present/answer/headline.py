@@ -2,7 +2,7 @@
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import cell
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, number
 
@@ -14,7 +14,7 @@ def chosen_design(manifest: Manifest) -> int | None:
     return manifest.best
 
 
-def headline(results: Results) -> Line | None:
+def headline(results: ResultFolder) -> Line | None:
     """None for a study that chooses no design, or has not come far enough."""
     manifest = results.manifest
     if manifest.kind == "search":
@@ -26,7 +26,7 @@ def headline(results: Results) -> Line | None:
     return Line(f"{which}: design {manifest.best}, {values}", "answer")
 
 
-def _of_search(results: Results) -> Line | None:
+def _of_search(results: ResultFolder) -> Line | None:
     manifest = results.manifest
     if manifest.best is not None:
         return _winner(results, manifest.best)
@@ -37,7 +37,7 @@ def _of_search(results: Results) -> Line | None:
     return Line(f"No design is feasible. The nearest miss is design {nearest}.", "trouble")
 
 
-def _winner(results: Results, design: int) -> Line:
+def _winner(results: ResultFolder, design: int) -> Line:
     estimates = results.estimates([design]).get(design)
     which = f"design {design}" if design else "the model as written"
     text = f"Best: {which}, with objective {cell(estimates, 'objective')}"
@@ -48,7 +48,7 @@ def _winner(results: Results, design: int) -> Line:
     return Line(text, "answer")
 
 
-def _leader(results: Results) -> Line | None:
+def _leader(results: ResultFolder) -> Line | None:
     for generation in reversed(results.generations.to_pylist()):
         if (design := generation["best_design"]) is not None:
             return Line(

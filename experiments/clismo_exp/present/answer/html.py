@@ -5,12 +5,12 @@ from html import escape
 from clismo_exp.present.answer.blocks import Block, Listing
 from clismo_exp.present.answer.compose import compose
 from clismo_exp.present.notebook import html_table
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 
 _TAGS = {"plain": "span", "answer": "strong", "trouble": "strong", "aside": "small"}
 
 
-def answer_html(results: Results) -> str:
+def answer_html(results: ResultFolder) -> str:
     return "\n".join(map(_html, compose(results)))
 
 

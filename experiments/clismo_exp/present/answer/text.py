@@ -13,7 +13,7 @@ from rich.text import Text
 from clismo.syntax.printing import printable
 from clismo_exp.present.answer.blocks import Block, Line, Listing
 from clismo_exp.present.answer.compose import compose
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 
 _STYLES = {"plain": "", "answer": "bold green", "trouble": "bold red", "aside": "dim"}
 _UNLIMITED_WIDTH = 10_000
@@ -24,7 +24,7 @@ def print_blocks(blocks: Iterable[Block]) -> None:
     _draw(blocks, Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH))
 
 
-def answer_text(results: Results) -> str:
+def answer_text(results: ResultFolder) -> str:
     text = StringIO()
     _draw(compose(results), Console(file=text, width=_UNLIMITED_WIDTH, force_jupyter=False))
     return text.getvalue()

@@ -18,7 +18,7 @@ from clismo_exp.present.explain.syntax import show_tree
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class StageOptions:
     stage: str
     format: str
     function: str | None
@@ -26,12 +26,12 @@ class Request:
     simulation: str | None
 
 
-def show_stage(path: Path, request: Request) -> str:
-    source, wanted, format = read_source(path), request.function, request.format
-    if request.stage == "ast":
+def show_stage(path: Path, options: StageOptions) -> str:
+    source, wanted, format = read_source(path), options.function, options.format
+    if options.stage == "ast":
         return show_tree(parse(source), wanted, format)
-    translation = translate(source, simulation=request.simulation)
-    match request.stage:
+    translation = translate(source, simulation=options.simulation)
+    match options.stage:
         case "types":
             return show_types(select(translation, wanted), format)
         case "ir":
@@ -39,13 +39,13 @@ def show_stage(path: Path, request: Request) -> str:
             return "\n\n".join(show_function(piece.function, piece.title) for piece in pieces)
         case "dag":
             return draw_dag(select(translation, wanted))
-    model = clismo.load(path, simulation=request.simulation)
-    if request.stage == "network":
+    model = clismo.load(path, simulation=options.simulation)
+    if options.stage == "network":
         return show_network(model, translation.checked, format)
-    if request.stage == "genes":
+    if options.stage == "genes":
         return show_genes(model, translation.tree, wanted, format)
     if not wanted:
-        return model.compile().llvm(optimised=request.optimised)
+        return model.compile().llvm(optimised=options.optimised)
     functions = [each.function for each in select(translation, wanted) if each.unit.mode.in_run]
     names = dict.fromkeys(f"{f.owner}.{f.name}" if f.owner else f.name for f in functions)
     compiled = model.compile()

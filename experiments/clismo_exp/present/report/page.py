@@ -23,7 +23,7 @@ from clismo_exp.present.report.spread import spread
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.sweep import sweep
 from clismo_exp.present.report.work import work
-from clismo_exp.results.reader import open_results
+from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.atomic import replacing
 
 _TEMPLATES = jinja2.Environment(
@@ -37,7 +37,7 @@ _TEMPLATES = jinja2.Environment(
 
 def write_report(folder: Path) -> Path:
     """Write `report.html` in a result folder, also while its study runs, and return its path."""
-    subject = Subject(open_results(folder))
+    subject = Subject(ResultFolder(folder))
     # A model's measures may be NaN or infinite, which charts leave out.
     with np.errstate(all="ignore"):
         sections = {title: parts for title, each in _sections(subject) if (parts := list(each))}

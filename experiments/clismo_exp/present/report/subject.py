@@ -9,13 +9,13 @@ import numpy as np
 from clismo_exp.causes import requirement_label
 from clismo_exp.present.answer.headline import chosen_design
 from clismo_exp.present.answer.measures import Estimates, statistic
-from clismo_exp.results.reader import Results
+from clismo_exp.results.reader import ResultFolder
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import Floats, to_numpy
 
 
 class Subject:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ResultFolder) -> None:
         self.results, self.manifest = results, results.manifest
         self.design = chosen_design(self.manifest) or 0
         found = results.estimates({0, self.design})

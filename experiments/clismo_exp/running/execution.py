@@ -13,8 +13,8 @@ from clismo_exp.plans.given import FirstFeasible, GivenDesigns
 from clismo_exp.plans.plan import Plan
 from clismo_exp.plans.replicator import Replicator
 from clismo_exp.plans.searching import Searching
-from clismo_exp.progress import Progress, Watcher
 from clismo_exp.results.findings import write_summaries
+from clismo_exp.running.progress import Progress, Watcher
 from clismo_exp.store.clients import ClientLog
 from clismo_exp.store.designs import write_best, write_designs, write_generations
 from clismo_exp.store.manifest import Manifest, Status
@@ -25,7 +25,7 @@ SAVE_SECONDS = 2.0
 _TABLES_SHARE = 0.02  # of the driver's time, for rewriting the designs and generations
 
 
-class Session:
+class Execution:
     """The caller holds the folder's lock."""
 
     def __init__(

@@ -29,7 +29,7 @@ _HTTP2_SETTINGS = b"\x04"  # the type of the frame that answers it
 _UNWANTED_SERVICES = "start_api_server", "start_monitor", "start_log_monitor"
 
 
-class Session:
+class RayConnection:
     """This process's one connection to Ray."""
 
     def __init__(self, target: Target) -> None:

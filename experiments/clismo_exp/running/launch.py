@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from clismo_cluster import Executor, Target, ThreadExecutor, find_target
 from clismo_exp.errors import InputError, StudyInterrupted, command
 from clismo_exp.options import MAX_WORKERS, check_count
-from clismo_exp.progress import Watcher
+from clismo_exp.running.progress import Watcher
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study
 
 if TYPE_CHECKING:
     from clismo.native import CompiledModel
-    from clismo_exp.results.reader import Results
+    from clismo_exp.present.results import Results
 
 _HEAVY_MODULES = (
-    "clismo_exp.session",
+    "clismo_exp.running.execution",
     "clismo_exp.results.recheck",
     "clismo_exp.present.answer.text",
 )
@@ -121,14 +121,14 @@ def _conduct(
     executor: Executor,
     watcher: Watcher,
 ) -> "Results":
-    from clismo_exp.results.reader import Results
+    from clismo_exp.present.results import Results
     from clismo_exp.results.recheck import fingerprint
-    from clismo_exp.session import Session
+    from clismo_exp.running.execution import Execution
 
     manifest.engine = fingerprint(compiled)
     manifest.executor = "threads" if isinstance(executor, ThreadExecutor) else "ray"
     with _resumable(folder):
-        Session(study, folder, manifest, compiled, executor, watcher).run()
+        Execution(study, folder, manifest, compiled, executor, watcher).run()
     return Results(folder)
 
 

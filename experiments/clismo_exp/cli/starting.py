@@ -1,6 +1,5 @@
 """What `run`, `submit` and `resume` do alike: run, print the answer, write the report."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,19 +8,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clismo_cluster import Executor, Target
-from clismo_exp import launch
 from clismo_exp.cli.exits import FAILED, INTERRUPTED, leave
+from clismo_exp.cli.printing import print_answer
 from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
-from clismo_exp.progress import Watcher
+from clismo_exp.running import launch
+from clismo_exp.running.progress import Watcher
 from clismo_exp.study import load_study
 
 if TYPE_CHECKING:
-    from clismo_exp.results.reader import Results
+    from clismo_exp.results.reader import ResultFolder
 
 
 @dataclass(frozen=True)
-class Manner:
+class ExecutionOptions:
     """The options that have no effect on the results. Without a target, threads do the work."""
 
     workers: int | None
@@ -40,22 +40,24 @@ class Manner:
         return [flag for flag, is_given in given.items() if is_given]
 
 
-def start(path: Path, options: dict[str, Any], out: Path | None, manner: Manner) -> None:
-    study, watcher, target = load_study(path, Options(**options)), Watcher(), manner.target
+def start(path: Path, options: dict[str, Any], out: Path | None, how: ExecutionOptions) -> None:
+    study, watcher, target = load_study(path, Options(**options)), Watcher(), how.target
     if target and target.is_jobs_api:
-        from clismo_exp.remote import submit_job
+        from clismo_exp.running.remote import submit_job
 
         launch.check_start(study, None, watcher)
-        follow(target, *submit_job(target, study, out, manner.flags), manner)
+        follow(target, *submit_job(target, study, out, how.flags), how)
     else:
         launch.check_start(study, out, watcher)
-        conduct(lambda executor: launch.start(study, out, executor, watcher), manner, watcher)
+        conduct(lambda executor: launch.start(study, out, executor, watcher), how, watcher)
 
 
-def conduct(work: Callable[[Executor], "Results"], manner: Manner, watcher: Watcher) -> None:
+def conduct(
+    work: Callable[[Executor], "ResultFolder"], how: ExecutionOptions, watcher: Watcher
+) -> None:
     """The answer is printed before the report is written and before Ray is stopped."""
-    target = manner.target
-    with launch.open_executor(target, manner.workers, watcher) as executor:
+    target = how.target
+    with launch.open_executor(target, how.workers, watcher) as executor:
         try:
             results = work(executor)
         except StudyInterrupted as interrupt:
@@ -63,14 +65,14 @@ def conduct(work: Callable[[Executor], "Results"], manner: Manner, watcher: Watc
                 raise StudyInterrupted(interrupt.folder, "--address", target.address) from None
             raise
         except StudyFailed as error:
-            if manner.as_json:
+            if how.as_json:
                 from clismo_exp.present.answer.data import to_json
 
                 click.echo(to_json({"status": "failed", "error": str(error)}))
             raise
-        print_answer(results, manner.as_json)
+        print_answer(results, how.as_json)
         watcher.notify(f"Results: {results.folder}")
-        if manner.report:
+        if how.report:
             from clismo_exp.present.report import write_report
 
             watcher.notify(f"Report: {write_report(results.folder)}")
@@ -78,24 +80,7 @@ def conduct(work: Callable[[Executor], "Results"], manner: Manner, watcher: Watc
         leave(FAILED, results.manifest.error)
 
 
-def print_answer(
-    results: "Results", as_json: bool, design: int | None = None, everything: bool = False
-) -> None:
-    if as_json:
-        from clismo_exp.present.answer.data import answer_data, to_json
-
-        click.echo(to_json(answer_data(results, design)))
-    else:
-        from clismo_exp.present.answer.compose import compose
-        from clismo_exp.present.answer.text import print_blocks
-
-        print_blocks(compose(results, design, everything))
-    sys.stdout.flush()
-    for warning in results.manifest.warnings:
-        Watcher().notify(f"warning: {warning}")
-
-
-def follow(target: Target, job: str, folder: str, manner: Manner) -> None:
+def follow(target: Target, job: str, folder: str, how: ExecutionOptions) -> None:
     """Ray gives a job one log. Under --json its JSON goes to standard output, and the rest not."""
     from clismo_cluster.on_ray.jobs import Jobs
     from clismo_exp.present.answer.data import to_json
@@ -103,12 +88,12 @@ def follow(target: Target, job: str, folder: str, manner: Manner) -> None:
     address = "--address", target.address
     where = f"Job {job} keeps its results on the head, in {folder}"
     stop = f"To stop it: {command('cancel', job, *address)}"
-    if manner.detach:
-        click.echo(to_json({"job": job, "folder": folder}) if manner.as_json else job)
+    if how.detach:
+        click.echo(to_json({"job": job, "folder": folder}) if how.as_json else job)
         click.echo(f"{where}\n{stop}", err=True)
         return
     click.echo(where, err=True)
-    jobs, log = Jobs(target), _JobLog(manner.as_json)
+    jobs, log = Jobs(target), _JobLog(how.as_json)
     try:
         status = jobs.follow(job, log.write)
     except KeyboardInterrupt:

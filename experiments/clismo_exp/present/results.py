@@ -1,0 +1,33 @@
+"""A result folder as Python's users get it: one that can also show its answer."""
+
+import os
+from pathlib import Path
+
+from clismo_exp.present.notebook import show_tables_as_html
+from clismo_exp.results.reader import ResultFolder
+
+
+def open_results(folder: str | os.PathLike[str]) -> "Results":
+    """Open a result folder, also while its study runs. Raises InputError if it is not one."""
+    return Results(Path(folder))
+
+
+class Results(ResultFolder):
+    """A study's tables as Arrow tables, each read when it is first used. It prints its answer."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        show_tables_as_html()
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.manifest.study} in {self.folder}: {self.status}>"
+
+    def __str__(self) -> str:
+        from clismo_exp.present.answer.text import answer_text
+
+        return answer_text(self)
+
+    def _repr_html_(self) -> str:
+        from clismo_exp.present.answer.html import answer_html
+
+        return answer_html(self)

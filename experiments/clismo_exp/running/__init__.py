@@ -1,0 +1,1 @@
+"""Carrying a study out: on which executor, in which folder, and showing how far it has got."""

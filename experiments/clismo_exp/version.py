@@ -1,0 +1,3 @@
+"""The product's version, apart from the package's front page, which imports every layer."""
+
+__version__ = "0.2.0"
