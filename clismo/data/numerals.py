@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from unicodedata import normalize
 
 from clismo.data.sheets import Cell
 
@@ -15,12 +16,13 @@ _PATTERNS = {
     mark: re.compile(
         rf"({_SIGN}?([{_CURRENCIES}]{_GAP})?|[{_CURRENCIES}]{_GAP}{_SIGN})(?=[{mark}]?\d)"
         # In India the groups before the last have two digits.
-        rf"(\d*|[1-9]\d{{0,2}}([{groupers}]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}(?!,))"
+        rf"(\d*|[1-9]\d{{0,2}}([{groupers}]\d{{3}})+|[1-9]\d?((?!\{mark}),\d\d)+,\d{{3}})"
         rf"([{mark}]\d*)?([eE][-+]?\d{{1,4}})?({_GAP}[%{_CURRENCIES}])?",
         re.ASCII,
     )
     for mark, groupers in _GROUPERS.items()
 }
+_FROM_FULL_WIDTH = {code: normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
 _RESPELLING = {
     mark: str.maketrans(mark + "\N{MINUS SIGN}", ".-", groupers + _CURRENCIES)
     for mark, groupers in _GROUPERS.items()
@@ -39,11 +41,11 @@ def with_point(cell: Cell, mark: str) -> str | None:
     """The number in a cell as Python spells it, or None if it holds none."""
     if not isinstance(cell, str):
         return repr(cell)
+    if not cell.isascii():
+        cell = cell.translate(_FROM_FULL_WIDTH)
     if not _PATTERNS[mark].fullmatch(cell):
         return None
     plain = cell.translate(_RESPELLING[mark])
-    if plain.count(".") > 1:
-        return None
     # Dividing a float would make 7% differ from 0.07.
     return repr(float(Decimal(plain[:-1]).scaleb(-2))) if plain.endswith("%") else plain
 

@@ -1,18 +1,24 @@
 """The data below a header, without blank rows and totals."""
 
+import re
 from dataclasses import dataclass
 
 from clismo.data.layouts import Layout, reading
-from clismo.data.numerals import Unclear, spell_numbers
+from clismo.data.numerals import Unclear, is_number, spell_numbers
 from clismo.data.sheets import MAX_CELLS, Cell, Row, TableError
 from clismo.data.totals import DoubtfulRow, summary_rows
+
+_UNIT = re.compile(
+    r"[(\[][^\d(\[,\"']+[)\]]|[%$€£]|ms|s|secs?|seconds|mins?|minutes|h|hrs?|hours|days|weeks|pcs",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     layout: Layout
     rows: list[Row]  # each as wide as the header
-    left_out: list[int]  # the numbers of the rows that were totals or footnotes
+    left_out: list[int]  # the numbers of the rows that were units, totals or notes
 
     def cells(self, column: int) -> list[Cell]:
         return [cells[column] for _, cells in self.rows]
@@ -33,12 +39,25 @@ class Table:
 def read_table(layout: Layout) -> Table:
     with reading(layout.sheet.path):
         rows = _rows_below_header(layout)
+    units = [rows.pop(0)[0]] if _begins_with_units(rows) else []
     try:
         summaries = summary_rows(rows)
     except DoubtfulRow as doubt:
         raise layout.sheet.error(doubt.row, str(doubt)) from None
     data = [row for index, row in enumerate(rows) if index not in summaries]
-    return Table(layout, data, [rows[index][0] for index in sorted(summaries)])
+    return Table(layout, data, units + [rows[index][0] for index in sorted(summaries)])
+
+
+def _begins_with_units(rows: list[Row]) -> bool:
+    """A row such as `(min), -, %` above numbers. Dashes alone in a lone column are a gap."""
+    if len(rows) < 2:
+        return False
+    pairs = [(str(cell), below) for cell, below in zip(rows[0][1], rows[1][1], strict=True)]
+    return (
+        all(cell in ("", "-") or _UNIT.fullmatch(cell) for cell, _ in pairs)
+        and any(cell and is_number(below) for cell, below in pairs)
+        and (len(pairs) > 1 or pairs[0][0] != "-")
+    )
 
 
 def _rows_below_header(layout: Layout) -> list[Row]:

@@ -27,7 +27,7 @@ _STATISTIC = re.compile(
 )
 _EXPRESSION = re.compile(r"\w[(\[]|\w\.\w|\w *[*/+] *\d|^[\[\"']")  # as a scenario's sum(rates)
 _NOTE = re.compile(
-    r"[*#†]|(?:sources?|notes?|nb|quelle|fuente)\s*:"
+    r"[*#†]|```|[-=_]{3}|(?:sources?|notes?|nb|quelle|fuente)\s*:"
     r"|(?:exported|generated|printed|created|prepared)(?::| on| by| at| from| \d)"
     r"|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)|page \d+ of",
     re.IGNORECASE,
@@ -190,7 +190,7 @@ def _agreements(
         values = _values(span, column, mark)
         decimals = -int(Decimal(shown).as_tuple().exponent)
         # Each term may have been rounded as the total was. Whole numbers are taken as exact.
-        terms = math.sqrt(len(values)) if combine is math.fsum else 1
+        terms = 1 + math.sqrt(len(values)) if combine is math.fsum else 1
         rounding = 0.51 * 10.0**-decimals * terms if decimals > 0 or combine is fmean else 0
         return bool(values) and math.isclose(combine(values), float(shown), abs_tol=rounding)
 

@@ -19,8 +19,8 @@ FLATTEN = "name some of the parts, with variables or helpers"
 
 _CLOSERS = {"(": ")", "[": "]"}
 _TOKEN = re.compile(
-    r"""[ \t\r\f]*(?:
-      (?P<NAME>[A-Za-z_\x80-\U0010ffff][\w\x80-\U0010ffff]*)
+    r"""[^\S\n]*+(?:  # also the no-break spaces of text that was pasted from a page
+      (?P<NAME>[A-Za-z_\x80-\U0010ffff](?:\w+|[^\s\x00-\x7f])*+)
     | (?P<NUMBER>\.?[0-9](?:[eE][-+]|[\w.])*)
     | (?P<STRING>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
     | (?P<sign>\*\*|//|<<|>>|[-+*/<>=!]=|[-+*/%&|^~<>=()\[\],.:])

@@ -51,7 +51,8 @@ def read_scenarios(path: Path, keys: Collection[str]) -> Scenarios:
         if layout.header[index] or any(cell != "" for cell in table.cells(index))
     ]
     warnings += [
-        f"the scenarios' row {row} is ignored, as a total or a note" for row in table.left_out
+        f"the scenarios' row {row} is ignored, as units, a total or a note"
+        for row in table.left_out
     ]
     return Scenarios(
         names=["" if naming is None else str(cells[naming]) for _, cells in table.rows],

@@ -71,6 +71,12 @@ def test_scenarios_cross_with_sweeps_and_blank_cells_are_left_out(tmp_path):
         ("name,A.onn\na,1\n", "did you mean 'A.on'"),
         ("A.x,A.x\n1,2\n", "twice"),
         ("A.x,Onn\n1,2\n", "'Onn' is not an attribute"),
+        ("A.x,x\n1,2\n", "'A.x' twice"),
+        ("name,on (min)\na,1\n", "is not an attribute"),
+        *(
+            (f"name,A.x\na,4\nb,{date}\n", f"line 3: '{date}' looks like a date")
+            for date in ("9/3/2024", "9/3/24", "2024-03-09", "09.03.2024", "3-5", "3-Sep", "08:30")
+        ),
         ("A.x\n", "0 scenarios"),
         ("name\na\n", "no column for an attribute"),
     ],
@@ -79,3 +85,29 @@ def test_bad_scenarios(tmp_path, text, words):
     (tmp_path / "s.csv").write_text(text)
     with pytest.raises(InputError, match=words):
         Grid.of_scenarios(tmp_path / "s.csv", KEYS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Scenario,x\ntôt,15%\n007,1/3\n",
+        "Scenario name;A X\ntôt;0,15\n007;1/3\n",
+        "name,A.x\ntôt,0.15\n007,1/3\nTotal,\nSource: the plan\n",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_scenarios_as_people_write_them(tmp_path, text, encoding):
+    (tmp_path / "s.csv").write_text(text, encoding=encoding)
+    grid = Grid.of_scenarios(tmp_path / "s.csv", KEYS)
+    assert designs(grid) == [("tôt", {"A.x": 0.15}), ("007", {"A.x": "1/3"})]
+
+
+def test_an_expression_is_no_total(tmp_path):
+    (tmp_path / "s.csv").write_text("A.x\n1\n2\nsum(xs)\n")
+    assert Grid.of_scenarios(tmp_path / "s.csv", KEYS).cells == {"A.x": [1, 2, "sum(xs)"]}
+
+
+def test_a_bare_attribute_of_two_structures_is_refused(tmp_path):
+    (tmp_path / "s.csv").write_text("x\n1\n")
+    with pytest.raises(InputError, match=r"'x' could be A\.x or B\.x"):
+        Grid.of_scenarios(tmp_path / "s.csv", [*KEYS, "B.x"])

@@ -63,8 +63,8 @@ design_options = _together(
     ),
     click.option(
         "--scenarios",
-        metavar="FILE.csv",
-        help="Run a design for each row, with a column for each attribute and an optional name.",
+        metavar="FILE",
+        help="Run a design for each row of a CSV file or workbook, with a column per attribute.",
     ),
     click.option("--seed", type=int, metavar="N", help="[default: the model's, or 0]"),
 )

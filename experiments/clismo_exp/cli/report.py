@@ -13,4 +13,4 @@ def report(folder: Path) -> None:
     """Write report.html for the study in DIR, which may still be running, and print its path."""
     from clismo_exp.present.report import write_report
 
-    click.echo(write_report(folder))
+    click.echo(bytes(write_report(folder)))  # exact, even if the name is not UTF-8

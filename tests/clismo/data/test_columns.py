@@ -28,6 +28,11 @@ SAVED = {
     "case and spaces": "ID, DURATION \n1, 2.5\n2, 1250 \n3, 0.125\n",
     "exact case wins": "Duration,duration\n1,2.5\n2,1250\n3,0.125\n",
     "shorter column": "id,duration\n1,2.5\n2,1250\n3,0.125\n4,\n5\n",
+    "currency": 'id,duration\n1,$2.50\n2,"$1,250.00"\n3,$0.125\n',
+    "percent": "id;duration\n1;250 %\n2;125\xa0000\xa0%\n3;12,5%\n",
+    "no-break spaces": "id;\xa0duration\n1;2,5\xa0\n2;1\u202f250\n3;0,125\n",
+    "full width": "duration\n\uff12\uff0e\uff15\n1250\n0.125\n",
+    "inches": 'note,duration\n12" pipe,2.5\n"Big" order,1250\n,0.125\n',
     "note on two lines": 'note,duration\n"a,\nb",2.5\n,1250\n,0.125\n',
 }
 
@@ -43,6 +48,12 @@ REFUSED = {
     'id,duration\n1,"1,250"\n': "line 2: '1,250' could be 1250 or a fraction",
     "id;duration\n1;1.250\n": "line 2: '1.250' could be 1250 or a fraction",
     "id;duration\n1;2,5\n2;3.5\n": "line 3: .* different decimal marks",
+    'duration\n"1,250"\n': "line 2: '1,250' could be 1250 or a fraction",
+    "duration\n1.200\n950\n": "line 2: '1.200' could be 1200 or a fraction",
+    "duration\n10%\n15\n": "line 3: '15' stands among percentages",
+    'duration,note\n4,"left early\n5,ok\n6,ok': "line 2: a quote",
+    'duration,note\n4,"left\n5,"ok"\n6,ok': "line 2: a quote",
+    'duration,note\n3,a\n4,"left\n5,ok\n6,12"\n': "line 3: a quote",
     "d\0u\0r\0": "neither a workbook nor text",
 }
 
@@ -79,6 +90,45 @@ def test_large_files_read_like_small_ones(save, middle):
 def test_a_fault_deep_in_a_large_file_has_its_line(save):
     with pytest.raises(TableError, match=f"line {BULK_BYTES // 5 + 2}: .*'inf'"):
         read_column(save("duration\n" + "1.25\n" * (BULK_BYTES // 5) + "inf\n"), "duration")
+
+
+@pytest.mark.parametrize("end", ["", '5,12"\n6,ok\n'])
+def test_a_stray_quote_in_a_large_file(save, end):
+    count = BULK_BYTES // 5
+    with pytest.raises(TableError, match=f"line {count + 2}: a quote"):
+        read_column(save("duration,note\n" + "4,ok\n" * count + '4,"a\n5,b\n' + end), "duration")
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ('duration\n"1,200"\n950\n"1,050"', [1200, 950, 1050]),
+        ("id;duration\n1;1.200\n2;950", [1200, 950]),
+        ("id,duration\n1,1.200\n2,950", [1.2, 950]),
+        ('duration\n"12,34,567"', [1234567]),
+        ("duration\n7%\n0.5", [0.07, 0.5]),
+    ],
+)
+def test_numbers(save, text, values):
+    assert read_column(save(text), "duration").tolist() == values
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "name", ["durée", "año", "Größe", "duração", "°C", "Blåbær", "€ à l'unité"]
+)
+def test_short_files_in_other_encodings(tmp_path, name, encoding):
+    (tmp_path / "d.csv").write_text(f"{name}\n1\n2", encoding=encoding)
+    assert read_column(tmp_path / "d.csv", name).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("rows", [1, BULK_BYTES // 5])
+@pytest.mark.parametrize(
+    ("encoding", "note"), [("cp932", "検査、切断"), ("cp1251", "резка"), ("utf-16", "é")]
+)
+def test_the_encoding_of_other_columns_does_no_harm(tmp_path, encoding, note, rows):
+    (tmp_path / "d.csv").write_text("note,duration\n" + f"{note},3\n" * rows, encoding=encoding)
+    assert read_column(tmp_path / "d.csv", "duration").tolist() == [3] * rows
 
 
 def test_parquet(tmp_path):
