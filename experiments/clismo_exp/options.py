@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from clismo_exp.errors import InputError
 
 MAX_WORKERS = 1_000_000
 MAX_SEED = 2**63 - 1
 MAX_REPLICATIONS = 1_000_000_000  # the search numbers its own from here, to keep these fresh
+
+Kind: TypeAlias = Literal["run", "sweep", "search"]
 
 
 @dataclass(frozen=True)

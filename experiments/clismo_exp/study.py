@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import clismo
 from clismo.frontend import translate
@@ -15,12 +15,8 @@ from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
 from clismo_exp.grid import Grid
-from clismo_exp.options import MAX_REPLICATIONS, Options, check_count
-from clismo_exp.store.manifest import Kind
+from clismo_exp.options import MAX_REPLICATIONS, Kind, Options, check_count
 from clismo_exp.wording import assignments
-
-if TYPE_CHECKING:
-    from clismo_exp.search import Search
 
 LEAST_FOR_PRECISION = 30
 LEAST_FOR_ANSWER = 100
@@ -62,23 +58,6 @@ class Study:
     def given(self, number: int) -> tuple[str | None, dict[str, Value]]:
         """The name and the values of one of the designs that the options give."""
         return self.grid.design(number, self.model.choices)
-
-    def new_search(self) -> "Search":
-        from clismo_exp.search import Search, Settings
-
-        options = self.options
-        try:
-            settings = Settings.of(self.model, self.seed, options.budget, options.replications)
-            return Search(self.model, settings)
-        except ValueError as error:
-            raise InputError(self.model.source.render(None, str(error))) from None
-
-    def check(self) -> None:
-        """Refuse a design that cannot be built, or a search that cannot begin, before any run."""
-        if self.kind == "search":
-            self.new_search()
-        for number in range(self.grid.size):
-            self.design(number)
 
     def design(self, number: int) -> Design:
         """One of the designs that the options give."""

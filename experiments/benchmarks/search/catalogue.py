@@ -9,8 +9,8 @@ import clismo
 from benchmarks.search import exact
 from clismo.model import Design, Model
 from clismo.native import Runner
-from clismo_exp.search import Outcome, Search, Settings
-from clismo_exp.search.records import Floats
+from clismo_exp.array_types import Floats
+from clismo_exp.search import Search, SearchResult, Settings
 
 FOLDER = Path(__file__).parent / "problems"
 
@@ -42,7 +42,7 @@ class Problem:
         """How far the design's exact value is from the optimum, in percent."""
         return 100 * abs(self.value(design) - self.optimum) / self.optimum
 
-    def search(self, seed: int, budget: int) -> Outcome:
+    def search(self, seed: int, budget: int) -> SearchResult:
         search = Search(self.model, Settings(seed=seed, budget=budget))
         while trials := search.ask():
             search.tell([self.simulate(each.design, seed, each.replications) for each in trials])

@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.measure import print_table, timed
 from benchmarks.search.catalogue import PROBLEMS, Problem
+from clismo_exp.array_types import Floats
 from clismo_exp.search import Search, Settings, Trial
-from clismo_exp.search.records import Floats
 
 _SIMULATED = 2  # replications of a trial; the rest repeat them, to keep a large budget quick
 

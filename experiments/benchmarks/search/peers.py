@@ -13,8 +13,9 @@ import numpy as np
 
 from benchmarks.search.catalogue import Problem
 from clismo.model import Design, Draw
-from clismo_exp.search import slacks
+from clismo_exp.goal import cost_sign
 from clismo_exp.search.genes import Space
+from clismo_exp.slacks import slacks
 
 _TPE_TRIALS = 300  # its cost a trial grows with their number
 _IDLE_DESIGNS = 300  # repeats in a row, after which a method has converged
@@ -41,7 +42,7 @@ class Attempt:
             rows = self.problem.simulate(
                 design, self.seed, range(batch * count, (batch + 1) * count)
             )
-            cost = rows[:, 0].mean() * (-1 if model.goal == "maximize" else 1)
+            cost = rows[:, 0].mean() * cost_sign(model.goal)
             shortfall = np.maximum(-slacks(model, rows).mean(axis=0), 0).sum()
             self._seen[design, batch] = float(cost), float(shortfall)
             self.spent, self.idle = self.spent + count, 0

@@ -49,6 +49,7 @@ def _checked(path: Path, options: Options) -> list["Study"]:
     """Every simulation in the file, unless one is named."""
     from clismo.frontend import simulation_names
     from clismo.syntax.source import read_source
+    from clismo_exp.plans.checking import check_study
     from clismo_exp.study import prepare
 
     source = read_source(path)
@@ -56,7 +57,7 @@ def _checked(path: Path, options: Options) -> list["Study"]:
     variants = [replace(options, simulation=name) for name in names] or [options]
     studies = [prepare(source, variant, path.parent) for variant in variants]
     for study in studies:
-        study.check()
+        check_study(study)
     return studies
 
 
@@ -66,6 +67,8 @@ def _diagnostic(found: "Diagnostic") -> dict[str, Any]:
 
 
 def _plan(study: "Study") -> dict[str, Any]:
+    from clismo_exp.plans.checking import new_search
+
     model, search = study.model, study.kind == "search"
     return {
         "simulation": model.name,
@@ -75,7 +78,7 @@ def _plan(study: "Study") -> dict[str, Any]:
         "designs": None if search else study.grid.size,
         "replications": study.replications,
         "precision": study.precision or None,
-        "budget": study.new_search().settings.budget if search else study.budget,
+        "budget": new_search(study).settings.budget if search else study.budget,
         "goal": model.goal,
         "varied": study.varied,
         "steps": list(model.steps),

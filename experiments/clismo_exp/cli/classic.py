@@ -102,12 +102,14 @@ def _prints(model: "Model") -> bool:
 
 def _optimize(study: "Study", verbose: bool) -> "Design":
     from clismo_exp.cli.printing import print_answer
+    from clismo_exp.plans.checking import check_study
+    from clismo_exp.present.answer.headline import WRITTEN_IS_BETTER
     from clismo_exp.running import launch
     from clismo_exp.running.progress import Watcher
     from clismo_exp.wording import assignments, interval
 
     watcher = Watcher()
-    study.check()
+    check_study(study)
     with TemporaryDirectory() as scratch, launch.open_executor(None, None, watcher) as executor:
         try:
             results = launch.start(study, Path(scratch), executor, watcher)
@@ -124,4 +126,6 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
             raise StudyFailed(results.manifest.error)
         click.echo(f"Best design: {assignments(best) or 'the model as written'}")
         click.echo(f"Objective: {interval(results.estimate('objective'))}")
+        if results.manifest.written_is_better:
+            click.echo(WRITTEN_IS_BETTER)
         return study.model.design(best if results.manifest.best else {})

@@ -9,7 +9,7 @@ from clismo_exp.goal import cost_sign
 from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import Replicator
 from clismo_exp.plans.sampling import Sample, Sampler
-from clismo_exp.search import Candidate, Outcome
+from clismo_exp.search import Candidate, SearchResult
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.stats.verdicts import verdict
 from clismo_exp.study import values_of
@@ -26,7 +26,7 @@ class Confirmation:
         self.winner: int | None = None
         self._work, self._sampler, self._study = work, sampler, work.study
 
-    def track(self, outcome: Outcome) -> Track:
+    def track(self, outcome: SearchResult) -> Track:
         self.winner = None
         return or_sequence(self._attempts(outcome), label="answer")
 
@@ -35,7 +35,7 @@ class Confirmation:
         own, theirs = (self._sampler.estimates(self.samples[d])[0] for d in (design, other))
         return cost_sign(self._study.model.goal) * (own[0].mean - theirs[0].mean) < 0
 
-    def _attempts(self, outcome: Outcome) -> Iterator[Node]:
+    def _attempts(self, outcome: SearchResult) -> Iterator[Node]:
         written = Candidate(0, outcome.written)
         yield _step(self._sample([written, *outcome.candidates[:1]], 0), "measure")
         chosen = None

@@ -7,13 +7,15 @@ from itertools import count
 
 from clismo.model import Design
 from clismo_cluster import Echo, Node, State, Track, and_sequence, or_sequence
+from clismo_exp.causes import requirement_label
 from clismo_exp.errors import StudyFailed
+from clismo_exp.goal import cost_sign
 from clismo_exp.plans.plan import Entry, Plan
 from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import by_cause
 from clismo_exp.plans.sampling import Sample
 from clismo_exp.results.findings import Findings
-from clismo_exp.search.scoring import static_slacks
+from clismo_exp.slacks import static_slacks
 from clismo_exp.study import values_of
 from clismo_exp.wording import counted, number
 
@@ -71,7 +73,7 @@ class GivenDesigns(Plan):
     def _follow(self, numbers: Iterator[int], echo: Echo) -> None:
         design = next(numbers)
         if echo.state and echo.stats and echo.stats.n:
-            cost = echo.stats.mean * (1 if self.study.model.goal == "minimize" else -1)
+            cost = echo.stats.mean * cost_sign(self.study.model.goal)
             if cost < self._lowest_cost:
                 self._lowest_cost = cost
                 self.leader = f"{number(echo.stats.mean)} (design {design})"
@@ -119,6 +121,6 @@ class FirstFeasible(GivenDesigns):
     def _judge(self, sample: Sample, slacks: dict[str, float]) -> Echo:
         for name, slack in slacks.items():
             if not slack >= 0:
-                self.causes[sample.design] = f"require({name})"
+                self.causes[sample.design] = requirement_label(name)
                 return Echo(State.FALSE)
         return Echo()

@@ -9,9 +9,9 @@ from clismo.ir.faults import RunError
 from clismo.model import Value
 from clismo.native import CompiledModel
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
+from clismo_exp.causes import cause_of
 from clismo_exp.errors import StudyFailed, command
 from clismo_exp.plans.leaf import Bench, replicate
-from clismo_exp.search.records import cause_of
 from clismo_exp.store.journal import Journal
 from clismo_exp.store.layout import Block, Layout, Request
 from clismo_exp.study import Study

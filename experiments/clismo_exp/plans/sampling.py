@@ -12,7 +12,7 @@ from clismo.model import Value
 from clismo_cluster import Echo, Node, Track, repeat, wait
 from clismo_exp.plans.precision import Tally, next_count, shortfall
 from clismo_exp.plans.replicator import Replicator, go_on
-from clismo_exp.search.scoring import slacks
+from clismo_exp.slacks import slacks
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import Floats
 from clismo_exp.store.layout import Request

@@ -8,12 +8,14 @@ import numpy as np
 from clismo.ir.faults import RunError
 from clismo.model import Design
 from clismo_cluster import Node, Track, repeat, sequence, wait
+from clismo_exp.causes import Cause, cause_of
 from clismo_exp.errors import StudyFailed
+from clismo_exp.plans.checking import new_search
 from clismo_exp.plans.confirming import Confirmation
 from clismo_exp.plans.plan import Entry, Plan
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.results.findings import Findings
-from clismo_exp.search import Cause, Outcome, Trial, cause_of
+from clismo_exp.search import SearchResult, Trial
 from clismo_exp.store.arrays import Floats
 from clismo_exp.store.layout import Request
 from clismo_exp.store.manifest import Manifest
@@ -26,8 +28,8 @@ class Searching(Plan):
 
     def __init__(self, work: Replicator, manifest: Manifest, elapsed: Callable[[], float]) -> None:
         super().__init__(work, manifest, elapsed)
-        self._search = self.study.new_search()
-        self._outcome: Outcome | None = None
+        self._search = new_search(self.study)
+        self._outcome: SearchResult | None = None
         self._answer = Confirmation(work, self.sampler)
         self._causes: dict[int, str] = {}
 

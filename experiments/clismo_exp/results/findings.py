@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from clismo_exp.causes import Cause, requirement_label
+from clismo_exp.goal import cost_sign
 from clismo_exp.results.summary import Figures, summarise
-from clismo_exp.search.records import Cause
 from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
 from clismo_exp.store.files import parts_of, table_writer
 from clismo_exp.store.manifest import Manifest
@@ -33,7 +34,7 @@ class Findings:
         manifest, designs, means = self._manifest, figures.designs, figures.columns["mean"]
         sound = np.array([design not in self._failed for design in designs.tolist()])
         tests = {
-            f"require({each['name']})": means[:, self._places[each["slack"]]] >= 0
+            requirement_label(each["name"]): means[:, self._places[each["slack"]]] >= 0
             for each in manifest.requirements
         }
         if manifest.goal:
@@ -43,7 +44,7 @@ class Findings:
             self.causes.update(dict.fromkeys(designs[feasible & ~passed].tolist(), cause))
             feasible &= passed
         if manifest.goal and feasible.any():
-            costs = means[feasible, 0] * (1 if manifest.goal == "minimize" else -1)
+            costs = means[feasible, 0] * cost_sign(manifest.goal)
             if self.best is None or costs.min() < self._lowest_cost:
                 self.best, self._lowest_cost = int(designs[feasible][costs.argmin()]), costs.min()
         for step in manifest.steps:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from clismo_cluster import Executor, Target, ThreadExecutor, find_target
 from clismo_exp.errors import InputError, StudyInterrupted, command
 from clismo_exp.options import MAX_WORKERS, check_count
+from clismo_exp.plans.checking import check_study
 from clismo_exp.running.progress import Watcher
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study
@@ -49,7 +50,7 @@ def check_start(study: Study, out: Path | None, watcher: Watcher) -> None:
     """All that can be refused before any work is done. Passes on the model's warnings."""
     if out is not None:
         require_empty(out)
-    study.check()
+    check_study(study)
     for warning in study.warnings:
         watcher.notify(warning.render(study.model.source))
 

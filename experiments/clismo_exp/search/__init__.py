@@ -2,28 +2,21 @@
 
 from clismo_exp.search.records import (
     Candidate,
-    Cause,
     Finalist,
     Generation,
-    Outcome,
+    SearchResult,
     Trial,
-    cause_of,
 )
-from clismo_exp.search.scoring import slacks, static_slacks
 from clismo_exp.search.search import FIRST_REPLICATION, Search
 from clismo_exp.search.settings import Settings
 
 __all__ = [
     "FIRST_REPLICATION",
     "Candidate",
-    "Cause",
     "Finalist",
     "Generation",
-    "Outcome",
     "Search",
+    "SearchResult",
     "Settings",
     "Trial",
-    "cause_of",
-    "slacks",
-    "static_slacks",
 ]

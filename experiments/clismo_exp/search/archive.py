@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from clismo.model import Design, Model
-from clismo_exp.search.records import Cause, Floats
-from clismo_exp.search.scoring import HUGE, slacks
-
-
-def broken(requirement: str) -> str:
-    return f"require({requirement})"
+from clismo_exp.array_types import Floats
+from clismo_exp.causes import Cause, requirement_label
+from clismo_exp.goal import cost_sign
+from clismo_exp.search.records import HUGE
+from clismo_exp.slacks import slacks
 
 
 class Archive:
@@ -19,7 +18,7 @@ class Archive:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.sign = -1.0 if model.goal == "maximize" else 1.0
+        self.sign = cost_sign(model.goal)
         self.simulated = [at for at, each in enumerate(model.requirements) if not each.static]
         self.requirements = [model.requirements[at].name for at in self.simulated]
         written = model.design()
@@ -95,7 +94,7 @@ class Archive:
         short = self._totals[:, 2:] < 0
         for number in np.flatnonzero(short.any(axis=1)).tolist():
             if not self.failed(number):
-                counts[broken(self.requirements[short[number].argmax()])] += 1
+                counts[requirement_label(self.requirements[short[number].argmax()])] += 1
         return dict(counts.most_common())
 
     def tried(self) -> int:
@@ -115,6 +114,6 @@ class Archive:
         for name, slack in zip(self.requirements, measures.T[1:], strict=True):
             null = np.isnan(slack)
             if null.all():
-                return broken(name)
+                return requirement_label(name)
             slack[null] = slack[~null].mean()
         return None

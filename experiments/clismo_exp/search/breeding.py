@@ -5,11 +5,11 @@ from itertools import repeat
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.search.genes import Genome, Genomes, Space
 from clismo_exp.search.lengths import Lengths
-from clismo_exp.search.nursery import Nursery
 from clismo_exp.search.population import Population
-from clismo_exp.search.records import Floats
+from clismo_exp.search.screening import Screening
 from clismo_exp.search.settings import Schedule
 from clismo_exp.search.variation import Strength, offspring
 from clismo_exp.search.vetoes import Veto, beyond_planes, nearer_to
@@ -30,14 +30,14 @@ class Breeder:
         self,
         rng: np.random.Generator,
         space: Space,
-        nursery: Nursery,
+        screening: Screening,
         population: Population,
         schedule: Schedule,
         mut_prob: float | None,
     ) -> None:
         self._rng = rng
         self._space = space
-        self._nursery = nursery
+        self._screening = screening
         self._population = population
         self._schedule = schedule
         self._mut_prob = mut_prob
@@ -58,30 +58,30 @@ class Breeder:
             step = _FIRST_STEP * (_LAST_STEP / _FIRST_STEP) ** progress
             favourites, scattered = self._children(room, step)
             share = max(1, round(room * _FAVOURITES))
-            self._nursery.fill(brood, len(brood) + share, _rows(favourites), known)
-            self._nursery.fill(brood, plan.population - plan.immigrants, _rows(scattered), known)
+            self._screening.fill(brood, len(brood) + share, _rows(favourites), known)
+            self._screening.fill(brood, plan.population - plan.immigrants, _rows(scattered), known)
         if plan.immigrants:
             tries = 3 * (plan.population - len(brood))
-            self._nursery.fill(brood, plan.population, repeat((), tries), known)
+            self._screening.fill(brood, plan.population, repeat((), tries), known)
         return brood
 
     def _founders(self) -> dict[int, Genome]:
         """Random designs. Where static requirements refuse most, the nearest misses are bred."""
         brood: dict[int, Genome] = {}
         size = self._schedule.population
-        self._nursery.fill(brood, size, repeat((), 10 * size))
+        self._screening.fill(brood, size, repeat((), 10 * size))
         for _ in range(_FOUNDING_ROUNDS):
-            checked = self._nursery.checked()
+            checked = self._screening.checked()
             if len(brood) == size or (brood and checked is None):
                 break
             if checked is None:
-                self._nursery.fill(brood, size, repeat((), _LITTER))
+                self._screening.fill(brood, size, repeat((), _LITTER))
                 continue
             genomes, slacks = checked
             shortfall = np.minimum(slacks, 0) / (np.abs(slacks).mean(axis=0) + 1e-100)
             nearest = np.argsort(-shortfall.sum(axis=1), kind="stable")[:_PARENTS]
             children = self._offspring(genomes.take(nearest), _LITTER, _FOUNDING)
-            self._nursery.fill(brood, size, _rows(children))
+            self._screening.fill(brood, size, _rows(children))
         return brood
 
     def _children(self, room: int, step: float) -> tuple[Genomes, Genomes]:
@@ -118,18 +118,18 @@ class Breeder:
         return offspring(self._rng, ranked, count, unordered, strength, self._mut_prob)
 
     def _vetoes(self) -> list[Veto]:
-        place, vetoes = self._population.chart.place, []
-        if checked := self._nursery.checked():
+        place, vetoes = self._population.coordinates.place, []
+        if checked := self._screening.checked():
             vetoes.append(beyond_planes(place(checked[0]), checked[1]))
-        if self._nursery.failed:
-            failed = self._space.stack(self._nursery.failed)
+        if self._screening.failed:
+            failed = self._space.stack(self._screening.failed)
             vetoes.append(nearer_to(place(failed), place(self._population.genomes)))
         return vetoes
 
     def _merits(self, genomes: Genomes, vetoes: list[Veto]) -> Floats:
         if not len(genomes):
             return np.empty(0)
-        points = self._population.chart.points(genomes)
+        points = self._population.coordinates.points(genomes)
         merits = self._population.merit(self._population.predict(points))
         return merits + _VETO * sum(veto(points.place) for veto in vetoes)
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.search.genes import Genomes, Space
-from clismo_exp.search.records import Floats
 
 _LEAST_SCALE = 0.22  # of a gene's range; finer scales let the surrogate mistake noise for shape
 _KNOTS = 0.365 * np.arange(-2.0, 3.0)[:, None]
@@ -20,7 +20,7 @@ class Points(NamedTuple):
     bends: Floats  # curves in one gene at a time: kinks near the centre, walls at the bounds
 
 
-class Chart:
+class Coordinates:
     """Fitted to the `core` rows of some genomes. A gene that was not drawn sits at the centre."""
 
     def __init__(self, genomes: Genomes, core: NDArray[np.bool_], space: Space) -> None:

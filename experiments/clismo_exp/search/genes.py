@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clismo.model import Design, DesignError, Draw, Model
-from clismo_exp.search.records import Floats
+from clismo_exp.array_types import Floats
 
 REAL = math.inf
 

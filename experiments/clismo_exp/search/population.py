@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from clismo_exp.search.features import Chart, Points
+from clismo_exp.array_types import Floats
+from clismo_exp.search.features import Coordinates, Points
 from clismo_exp.search.genes import Genome, Space
-from clismo_exp.search.records import Floats
 from clismo_exp.search.settings import Schedule
 from clismo_exp.search.standings import FINALISTS, interleaved, ordered
 from clismo_exp.search.surrogate import Covariances, Fit, Surrogate
@@ -32,7 +32,7 @@ class Population:
         self._fits: list[Fit] = []
         self._origin: Floats = np.zeros(measures)
         self._unit: Floats = np.ones(measures)
-        self.chart: Chart
+        self.coordinates: Coordinates
         # The distinct designs, best first.
         self.numbers: list[int] = []
         self.genomes = self._genomes
@@ -96,8 +96,8 @@ class Population:
         values, remoteness = self._normalise(generations)
         distance = remoteness.sum(axis=1)
         core = distance <= np.sort(distance)[len(distance) * 3 // 4]
-        self.chart = Chart(self._genomes, core, self._space)
-        shared = Covariances(self.chart.points(self._genomes), numbers, generations, counts)
+        self.coordinates = Coordinates(self._genomes, core, self._space)
+        shared = Covariances(self.coordinates.points(self._genomes), numbers, generations, counts)
         groups = [slice(0, 1), slice(1, None)][: values.shape[1]]
         self._fits = [
             surrogate.fit(shared, values[:, group], remoteness[:, group].mean(axis=1))

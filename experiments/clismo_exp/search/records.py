@@ -4,14 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
 from clismo.model import Design
-from clismo_exp.causes import Cause as Cause
-from clismo_exp.causes import cause_of as cause_of
 
-Floats: TypeAlias = NDArray[np.float64]
+HUGE = 1e100  # stands for infinity in the search's arithmetic
+
 Phase: TypeAlias = Literal["search", "selection"]
 
 
@@ -68,7 +64,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SearchResult:
     """`finalists` has the winner first. Where that is not feasible, it is the nearest miss."""
 
     finalists: tuple[Finalist, ...]  # empty if no design could be run

@@ -6,17 +6,19 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from clismo.model import Design, Model
+from clismo_exp.array_types import Floats
+from clismo_exp.causes import Cause
 from clismo_exp.search.archive import Archive
 from clismo_exp.search.breeding import Breeder
 from clismo_exp.search.fallbacks import towards
 from clismo_exp.search.genes import Genome, Space
-from clismo_exp.search.nursery import Nursery
 from clismo_exp.search.population import Population
-from clismo_exp.search.records import Candidate, Cause, Floats, Generation, Outcome, Phase, Trial
+from clismo_exp.search.records import Candidate, Generation, Phase, SearchResult, Trial
 from clismo_exp.search.recovery import recover
+from clismo_exp.search.screening import Screening
 from clismo_exp.search.selection import Selection
 from clismo_exp.search.settings import SELECTION_SHARE, Settings, schedule
-from clismo_exp.search.standings import ASSURED, Entry, best_exact, finalists
+from clismo_exp.search.standings import ASSURED, Standing, best_exact, finalists
 
 FIRST_REPLICATION = 1_000_000_000  # those below are left to whoever confirms the answer
 _PATIENCE = 5  # generations in a row without a new design, after which none is expected
@@ -39,12 +41,12 @@ class Search:
         rng = np.random.default_rng(settings.seed)
         self._space = Space(model, rng.random)
         self._archive = Archive(model)
-        self._nursery = Nursery(model, self._space, self._archive)
+        self._screening = Screening(model, self._space, self._archive)
         self._measures = 1 + len(self._archive.requirements)
         self._schedule = schedule(settings, self._noisy, constrained=self._measures > 1)
         self._population = Population(self._space, self._measures, self._schedule, self._noisy)
         self._breeder = Breeder(
-            rng, self._space, self._nursery, self._population, self._schedule, settings.mut_prob
+            rng, self._space, self._screening, self._population, self._schedule, settings.mut_prob
         )
         self._genomes: dict[int, Genome] = {}
         if written := recover(self._space, self._archive.designs[0]):
@@ -54,7 +56,7 @@ class Search:
         self._trials: list[Trial] | None = None
         self._brood: dict[int, Genome] = {}
         self._selection: Selection | None = None
-        self._exact: list[Entry] = []
+        self._exact: list[Standing] = []
         self._enumerated = False
         self._wrapping_up = False
 
@@ -105,12 +107,12 @@ class Search:
         """Ends the generations. The final selection follows, in proportion to what was spent."""
         self._wrapping_up = True
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> SearchResult:
         archive = self._archive
         ranked = finalists(self._standings(), archive, self._noisy)
         candidates = self._candidates()
         allowed = 0 in self._genomes or archive.was_run(self.design(0))
-        return Outcome(
+        return SearchResult(
             ranked,
             archive.infeasible(),
             archive.tried(),
@@ -125,18 +127,20 @@ class Search:
         archive = self._archive
         found: dict[int, Candidate] = {}
         everything = frozenset(range(self._requirements))
-        for entry in sorted(self._standings(), key=lambda entry: not entry.feasible):
-            doubtful = np.compress(entry.estimate[1:] < ASSURED * entry.errors, archive.simulated)
-            if not found or not len(doubtful) or (entry.feasible and self._enumerated):
+        for standing in sorted(self._standings(), key=lambda standing: not standing.feasible):
+            doubtful = np.compress(
+                standing.estimate[1:] < ASSURED * standing.errors, archive.simulated
+            )
+            if not found or not len(doubtful) or (standing.feasible and self._enumerated):
                 assured = everything - set(doubtful.tolist())
-                found[entry.number] = Candidate(
-                    entry.number, self.design(entry.number), assured, len(entry.costs)
+                found[standing.number] = Candidate(
+                    standing.number, self.design(standing.number), assured, len(standing.costs)
                 )
         leader, safest = next(iter(found), None), archive.safest(list(self._genomes))
         if self._noisy and leader in self._genomes and safest is not None:
             safer: dict[int, Genome] = {}
             steps = towards(self._space, self._genomes[leader], self._genomes[safest])
-            self._nursery.fill(safer, len(steps), steps, found)
+            self._screening.fill(safer, len(steps), steps, found)
             found |= {number: Candidate(number, self.design(number)) for number in safer}
         return tuple(found.values())
 
@@ -161,7 +165,7 @@ class Search:
         if designs is None:
             return None
         self._enumerated = True
-        numbers = self._nursery.admit_all(designs)
+        numbers = self._screening.admit_all(designs)
         if not self._noisy:
             return numbers, 1
         self._selection = Selection(numbers, np.zeros((len(numbers), self._measures)), 0)
@@ -187,7 +191,7 @@ class Search:
         population, brood = self._population, self._brood
         self._genomes |= brood
         failed = [number for number in brood if self._archive.failed(number)]
-        self._nursery.failed.extend(brood[number] for number in failed)
+        self._screening.failed.extend(brood[number] for number in failed)
         if not self._noisy:  # elites stay in view without being run again
             numbers = [number for number in brood if not self._archive.failed(number)]
             means = self._archive.means(numbers)
@@ -201,14 +205,14 @@ class Search:
         numbers, priors = self._population.shortlist()
         return Selection(numbers, priors, _PRIOR_WEIGHT * len(self._batch))
 
-    def _standings(self) -> list[Entry]:
+    def _standings(self) -> list[Standing]:
         if not self._noisy:
             return self._exact
         entries = (self._selection or self._shortlist()).standings()
-        return [entry for entry in entries if not self._archive.failed(entry.number)]
+        return [standing for standing in entries if not self._archive.failed(standing.number)]
 
     def _summary(self, asked: list[int], objectives: Floats) -> Generation:
-        leaders = [entry.number for entry in self._standings()[:1] if entry.feasible]
+        leaders = [standing.number for standing in self._standings()[:1] if standing.feasible]
         return Generation(
             generation=self._generation,
             phase=self.phase,

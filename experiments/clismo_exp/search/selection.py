@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clismo_exp.search.records import Floats
+from clismo_exp.array_types import Floats
 from clismo_exp.search.settings import LARGEST_ROUND
-from clismo_exp.search.standings import ASSURED, FINALISTS, Entry, interleaved, ordered
+from clismo_exp.search.standings import ASSURED, FINALISTS, Standing, interleaved, ordered
 
 # In standard errors of slack. The first picks the winner; the others keep safer and bolder
 # designs in the running until it is clear which side of a requirement each lies on.
@@ -25,7 +25,7 @@ class Selection:
         self._weight = weight
         self._rows: Floats = np.empty((len(numbers), 0, priors.shape[1]))
         self._entries = [
-            Entry(number, np.empty(0), prior, math.inf)
+            Standing(number, np.empty(0), prior, math.inf)
             for number, prior in zip(numbers[:FINALISTS], priors, strict=False)
             if weight
         ]
@@ -54,7 +54,7 @@ class Selection:
         orders = [ordered(estimates, margin * errors[:, 1:]) for margin in _MARGINS]
         best = orders[0][:FINALISTS].tolist()
         entries = [
-            Entry(self._numbers[at], self._rows[at, :, 0], estimates[at], errors[at, 1:])
+            Standing(self._numbers[at], self._rows[at, :, 0], estimates[at], errors[at, 1:])
             for at in best
         ]
         self._entries = entries + [
@@ -69,7 +69,7 @@ class Selection:
         self._settled = len(survivors) == 1 and self._rows.shape[1] >= _ENOUGH
         self._keep(survivors)
 
-    def standings(self) -> list[Entry]:
+    def standings(self) -> list[Standing]:
         """Best first, each design as it stood when last run."""
         return self._entries
 

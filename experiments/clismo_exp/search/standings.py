@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.search.archive import Archive
-from clismo_exp.search.records import Finalist, Floats
+from clismo_exp.search.records import Finalist
 from clismo_exp.stats.intervals import t_975
 
 FINALISTS = 8
@@ -16,7 +17,7 @@ ASSURED = 2.0  # standard errors of slack, as in a 95% interval
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Standing:
     number: int
     costs: Floats  # by replication; all entries start from the same one
     estimate: Floats  # the cost, then each slack
@@ -40,29 +41,31 @@ def interleaved(orders: Sequence[NDArray[np.intp]]) -> list[int]:
     return list(dict.fromkeys(np.stack(orders, axis=1).ravel().tolist()))
 
 
-def best_exact(leaders: list[Entry], numbers: list[int], measures: Floats) -> list[Entry]:
+def best_exact(leaders: list[Standing], numbers: list[int], measures: Floats) -> list[Standing]:
     """The leaders after more designs of a model without randomness have been run."""
-    numbers = [entry.number for entry in leaders] + numbers
-    measures = np.vstack([*(entry.estimate for entry in leaders), measures])
+    numbers = [standing.number for standing in leaders] + numbers
+    measures = np.vstack([*(standing.estimate for standing in leaders), measures])
     best = ordered(measures)[:FINALISTS].tolist()
-    return [Entry(numbers[at], measures[at, :1], measures[at]) for at in best]
+    return [Standing(numbers[at], measures[at, :1], measures[at]) for at in best]
 
 
-def finalists(standings: list[Entry], archive: Archive, noisy: bool) -> tuple[Finalist, ...]:
-    ranked = sorted(standings, key=lambda entry: not entry.feasible)[:FINALISTS]
+def finalists(standings: list[Standing], archive: Archive, noisy: bool) -> tuple[Finalist, ...]:
+    ranked = sorted(standings, key=lambda standing: not standing.feasible)[:FINALISTS]
     found = []
-    for entry in ranked:
-        difference, half_width = _paired(entry.costs, ranked[0].costs, noisy)
+    for standing in ranked:
+        difference, half_width = _paired(standing.costs, ranked[0].costs, noisy)
         found.append(
             Finalist(
-                number=entry.number,
-                design=archive.designs[entry.number],
-                replications=len(entry.costs),
-                score=archive.objective(entry.number),
+                number=standing.number,
+                design=archive.designs[standing.number],
+                replications=len(standing.costs),
+                score=archive.objective(standing.number),
                 difference=archive.sign * difference + 0.0,
                 half_width=half_width,
-                feasible=entry.feasible,
-                tied=entry.feasible and entry is not ranked[0] and not abs(difference) > half_width,
+                feasible=standing.feasible,
+                tied=standing.feasible
+                and standing is not ranked[0]
+                and not abs(difference) > half_width,
             )
         )
     return tuple(found)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.search.genes import REAL, Genomes
-from clismo_exp.search.records import Floats
 
 _REDRAW = 0.05  # the chance that a mutation forgets an ordered gene's value
 _CATEGORY_RATE = 0.6  # a category has no small steps, so it mutates less often

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.search.features import squared_distances
-from clismo_exp.search.records import Floats
 
 Veto: TypeAlias = Callable[[Floats], NDArray[np.bool_]]
 

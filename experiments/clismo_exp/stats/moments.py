@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.intervals import t_975
-from clismo_exp.store.arrays import Floats, Ints
 
 _N, _MEAN, _SQUARES, _MIN, _MAX = range(5)
 

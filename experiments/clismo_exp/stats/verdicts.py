@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.stats.moments import Estimate
-from clismo_exp.store.arrays import Floats
 
 QUEUE_STATISTICS = ("waiting", "mean_queue", "max_queue")
 _NOTICEABLE_QUEUE = 10

@@ -5,14 +5,14 @@ a small study. So these work on the buffers.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
+from clismo_exp.array_types import Floats as Floats
+from clismo_exp.array_types import Ints as Ints
 
 _DTYPES = {pa.float64(): np.float64, pa.int64(): np.int64, pa.int32(): np.int32}
 

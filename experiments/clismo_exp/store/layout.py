@@ -10,7 +10,7 @@ import pyarrow as pa
 from clismo.ir.faults import RunError
 from clismo.model import Model
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Type
-from clismo_exp.search.scoring import slacks
+from clismo_exp.slacks import slacks
 from clismo_exp.store.arrays import Floats, from_numpy, repeated
 
 

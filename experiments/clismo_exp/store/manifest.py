@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from clismo_exp.errors import InputError
-from clismo_exp.options import Options
+from clismo_exp.options import Kind, Options
 from clismo_exp.store.atomic import replacing
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 LOCK = ".lock"
 
-Kind: TypeAlias = Literal["run", "sweep", "search"]
 Status: TypeAlias = Literal["running", "done", "interrupted", "failed"]
 
 
@@ -69,7 +68,7 @@ class Manifest:
     @property
     def headline(self) -> list[str]:
         """The main measures: the objective and the metrics, or else the mean time in the system."""
-        own = ["objective"] * bool(self.goal) + self.metrics
+        own = ["objective", *self.metrics] if self.goal else list(self.metrics)
         return own or [self.column(self.simulation, "mean_time")]
 
     def column(self, structure: str, statistic: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import clismo
-from clismo_exp.search import Cause, Search, Settings
+from clismo_exp.causes import Cause
+from clismo_exp.search import Search, Settings
 
 MODEL = """\
 step S:

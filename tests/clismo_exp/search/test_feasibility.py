@@ -6,7 +6,7 @@ import pytest
 
 from clismo.ir.faults import Fault, RunError
 from clismo.syntax.position import Position
-from clismo_exp.search import Cause, cause_of
+from clismo_exp.causes import Cause, cause_of
 
 QUICK = "require(quick):\n    return S.mean_wait <= 1\n"
 PAIR = {"a": (0, "randint(0, 60)"), "b": (0, "randint(0, 60)")}

@@ -6,6 +6,8 @@ from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, number
 
+WRITTEN_IS_BETTER = "The model as written does better, but lies outside what possible() returns."
+
 
 def chosen_design(manifest: Manifest) -> int | None:
     """The best design, or else a search's nearest miss."""
@@ -44,7 +46,7 @@ def _winner(results: ResultFolder, design: int) -> Line:
     if estimates and results.manifest.random:
         text += f" on {estimates['objective'].n:,} fresh replications"
     if results.manifest.written_is_better:
-        text += ". The model as written does better, but lies outside what possible() returns."
+        text += f". {WRITTEN_IS_BETTER}"
     return Line(text, "answer")
 
 

@@ -1,11 +1,9 @@
-"""A model's output, as the search sees it: a cost to lower and slacks to keep above zero."""
+"""How far a design is within its requirements: a slack of 0 or more meets one."""
 
 import numpy as np
 
 from clismo.model import Design, Model
-from clismo_exp.search.records import Floats
-
-HUGE = 1e100  # stands for infinity in the search's arithmetic
+from clismo_exp.array_types import Floats
 
 
 def slacks(model: Model, rows: Floats) -> Floats:

@@ -6,15 +6,17 @@ from collections.abc import Container, Iterable, Sequence
 import numpy as np
 
 from clismo.model import Design, Model
-from clismo_exp.search.archive import Archive, broken
+from clismo_exp.array_types import Floats
+from clismo_exp.causes import Cause, requirement_label
+from clismo_exp.search.archive import Archive
 from clismo_exp.search.genes import Genome, Genomes, Space
-from clismo_exp.search.records import Cause, Floats
-from clismo_exp.search.scoring import HUGE, static_slacks
+from clismo_exp.search.records import HUGE
+from clismo_exp.slacks import static_slacks
 
 _REMEMBERED = 256
 
 
-class Nursery:
+class Screening:
     def __init__(self, model: Model, space: Space, archive: Archive) -> None:
         self._model = model
         self._space = space
@@ -62,7 +64,7 @@ class Nursery:
                 self._checked.append((genome, list(slacks.values())))
             for name, slack in slacks.items():
                 if not slack >= 0:
-                    self._archive.failures[design] = broken(name)
+                    self._archive.failures[design] = requirement_label(name)
                     return False
         if design in self._archive.failures:
             return False
