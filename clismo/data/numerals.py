@@ -70,17 +70,17 @@ def spell_numbers(
 
 def decimal_mark(cells: list[Cell], separator: str | None, neighbours: Iterable[Cell]) -> str:
     """The mark that a column shows; else its neighbours'; else the usual one for the separator."""
+    usual = "," if separator == ";" else "."
     proofs = _evidence(cells)
     unsettled = proofs.pop("either", None)
     if len(proofs) == 2:
         first, second = proofs.values()
         raise Unclear(second, f"{first!r} and {second!r} have different decimal marks; use one")
     if proofs or unsettled is None:
-        return next(iter(proofs), ".")
+        return next(iter(proofs), usual)
     nearby = _evidence(neighbours).keys() - {"either"}
     if len(nearby) == 1:
         return nearby.pop()
-    usual = "," if separator == ";" else "."
     thousands = _look_like_thousands(cells)
     if usual not in unsettled and thousands:
         return usual

@@ -131,6 +131,11 @@ def test_the_encoding_of_other_columns_does_no_harm(tmp_path, encoding, note, ro
     assert read_column(tmp_path / "d.csv", "duration").tolist() == [3] * rows
 
 
+def test_thousands_deep_in_a_large_file(save):
+    text = "id;duration\n" + "1;950\n" * (BULK_BYTES // 5) + "2;1.200\n"
+    assert read_column(save(text), "duration")[-1] == 1200
+
+
 def test_parquet(tmp_path):
     path = tmp_path / "calls.parquet"
     table = pa.table({"Duration": [3, 4, 5], "name": list("abc"), "gap": [1.0, None, 2.0]})

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -69,7 +71,11 @@ def test_a_folder_outlives_its_workbooks(model, clismo_cli, stored_tables):
     assert "objective = 8.5" in clismo_cli("trace", "out/study.csm").output
 
 
-def test_paths_that_are_not_utf8(model, clismo_cli):
+def test_paths_that_are_not_utf8(model):
+    def clismo_cli(*arguments):
+        """In a process of its own, since the real output streams are part of what is tested."""
+        subprocess.run([sys.executable, "-m", "clismo_exp.cli.main", *arguments], check=True)
+
     odd = Path(os.fsdecode(b"caf\xe9"))
     try:
         odd.mkdir()
