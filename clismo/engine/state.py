@@ -269,6 +269,8 @@ class Step(Record):
     max_queue: int
     wait_target: int
     in_target: int  # starts after a wait within the target
+    unserved: int  # of the waits, those of clients that still wait when the run ends
+    overdue: int  # clients that still wait then, and are past the target
     waits: Sample
     own: Pool
     pool_address: int
@@ -288,6 +290,7 @@ class Step(Record):
     blocked_priorities: Ranking
     opening_slot: int
     warmup_area: float
+    usual_wait: float
 
 
 class Steps(Array[Step]):
@@ -304,7 +307,9 @@ class ClientType(Record):
     lost: int
     present: Gauge
     times: Sample
+    unfinished: int  # of the times, those of clients that are still there when the run ends
     waited: float
+    usual_time: float
 
 
 class ClientTypes(Array[ClientType]):
@@ -317,6 +322,9 @@ class Rounding(Record):
     sound: bool
     doubt: int
     site: int
+    vanished: int  # durations that were rounded to 0
+    last_vanished: float
+    small: int  # durations that were nearly as short
 
 
 class Roundings(Array[Rounding]):

@@ -98,8 +98,7 @@ def depart(run: Run, client: Client, kind: ClientType) -> None:
     live = run.live
     measures.change(kind.present, live.now, -1)
     live.present -= 1
-    if uses(run, Feature.LOG) or uses(run, Feature.TRACE):
-        client.step = NO_STEP
+    client.step = NO_STEP
     if not uses(run, Feature.STORED_CLIENTS):
         client.next = live.spare
         live.spare = client

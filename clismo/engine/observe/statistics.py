@@ -68,7 +68,8 @@ def step_measure(run: Run, step: Step, which: int) -> float:
     if which == OfStep.max_wait:
         return measures.maximum(run, waits)
     if which == OfStep.service_level:
-        decided = waits.zeros + waits.count + step.balked + step.rejected
+        decided = waits.zeros + waits.count - step.unserved
+        decided += step.balked + step.rejected + step.overdue
         return measures.ratio(waits.zeros + step.in_target, decided)
     if which == OfStep.mean_queue:
         return measures.average(run, step.queue)
@@ -98,11 +99,11 @@ def of_types(run: Run, kind: ClientType, histograms: int, which: int) -> float:
     if which == OfClients.arrived:
         return kind.arrived
     if which == OfClients.completed:
-        return times.count
+        return times.count - kind.unfinished
     if which == OfClients.lost:
         return kind.lost
     if which == OfClients.throughput:
-        return measures.per_unit(run, times.count)
+        return measures.per_unit(run, times.count - kind.unfinished)
     if which == OfClients.in_system:
         return kind.present.level
     if which == OfClients.mean_in_system:
@@ -126,11 +127,12 @@ def all_types(run: Run) -> ClientType:
     total.arrived = total.lost = total.present.level = total.times.count = total.times.largest = 0
     total.waited = total.times.total = 0.0
     total.times.histogram = types[0].times.histogram
-    total.present.low = total.present.high = 0
+    total.present.low = total.present.high = total.unfinished = 0
     for number in range(run.outline.clients.count):
         kind = types[number]
         total.arrived += kind.arrived
         total.lost += kind.lost
+        total.unfinished += kind.unfinished
         total.waited += kind.waited
         total.present.level += kind.present.level
         measures.add_wide(total.present, kind.present.low, kind.present.high)

@@ -36,7 +36,7 @@ def check(run: Run) -> None:
 
 @inline
 def most_on_duty(run: Run, pool: Pool) -> int:
-    return pool.on_duty if run.live.draining else pool.plan.count
+    return pool.on_duty if run.live.draining and pool.on_duty > 0 else pool.plan.count
 
 
 @inline

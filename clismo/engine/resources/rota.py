@@ -19,7 +19,7 @@ def begin_shift(run: Run, pool: Pool, shift: int) -> None:
     if length < clock.FINE:
         callbacks.fail(run, Fault.CLOCK_RESOLUTION, callbacks.NO_SITE, pool.first_step.address)
     end = clock.after(run, length)
-    if run.plan.drain and end >= run.plan.time_limit:
+    if run.plan.drain and end >= run.plan.time_limit and pool.on_duty > 0:
         end = NEVER
     ranking.place(run.live.shifts, pool.shift_slot, end, ranking.next_order(run))
 
@@ -62,6 +62,7 @@ def is_awaited(run: Run) -> bool:
         step = run.live.steps[number]
         if step.queue.level or step.first_blocked:
             pool = Pool(step.pool_address)
-            if pool.plan.rota.length and pool.plan.count > pool.occupied:
+            goes_on = not run.live.draining or pool.on_duty == 0
+            if pool.plan.rota.length and goes_on and pool.plan.count > pool.occupied:
                 return True
     return False

@@ -46,7 +46,8 @@ def run_events(run: Run) -> int:
 def next_shift(run: Run, next_other: int) -> int:
     if not uses(run, Feature.ROTA):
         return NEVER
-    if next_other == NEVER and run.plan.time_limit == NEVER and not rota.is_awaited(run):
+    is_open_ended = run.plan.time_limit == NEVER or run.live.draining
+    if next_other == NEVER and is_open_ended and not rota.is_awaited(run):
         return NEVER
     return ranking.first_key(run.live.shifts)
 

@@ -7,7 +7,7 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.flow import clients
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.observe import pooling, statistics, tracing, visits
+from clismo.engine.observe import pooling, statistics, tracing, unserved, visits
 from clismo.engine.resources import deadlock
 from clismo.engine.run import loop, setup, watchdog
 from clismo.engine.runtime import callbacks, clock, intrinsics, ranking
@@ -134,6 +134,7 @@ def finish(run: Run) -> None:
         callbacks.fail(run, Fault.ENDED_BEFORE_WARMUP, callbacks.NO_SITE, 0)
     if uses(run, Feature.LOG):
         visits.write_unfinished(run)
+    unserved.count_all(run)
     written = hooks.measure(run, live.key, run.output)
     if run.with_statistics:
         written += statistics.report(run, Floats(run.output.address + written * WORD))

@@ -1,5 +1,6 @@
 """The whole-tick clock, on which times add exactly."""
 
+from enum import IntEnum
 from math import inf
 
 from clismo.engine.linkage import inline, rare, shared
@@ -17,6 +18,20 @@ COARSE = 1 << 49
 FINE = 1000
 # A function's rounding is an error after this much doubt, unless it also gives longer durations.
 CONCLUSIVE_DOUBT = 10
+# A skewed distribution gives durations that round to 0 by chance, but then also many below SMALL.
+# This many for each small one are a kind of duration of their own, which the clock cannot show.
+SMALL = 100_000
+CONCLUSIVE_VANISHED = 100
+# Draws that underflow can be equal, so nothing this short counts as a repeat.
+UNDERFLOW = 1e-200
+
+
+class Chance(IntEnum):
+    """How far chance can explain a function's tiny duration."""
+
+    NONE = 0  # the model draws nothing
+    ELSEWHERE = 1  # another function draws
+    DRAWS = 2
 
 
 @inline
@@ -55,29 +70,34 @@ def ticks_of(run: Run, length: float) -> int:
 
 
 @inline
-def duration(run: Run, site: int, length: float, function: int, doubt: int) -> int:
+def duration(run: Run, site: int, length: float, function: int, chance: Chance) -> int:
     """What a model's function returned, in ticks."""
     ticks = length * run.live.scale
-    if FINE <= ticks < COARSE:
+    if SMALL <= ticks < COARSE:
         run.live.roundings[function].sound = True
         return int(ticks + 0.5)
-    return unusual_duration(run, site, length, function, doubt)
+    return unusual_duration(run, site, length, function, chance)
 
 
 @rare
-def unusual_duration(run: Run, site: int, length: float, function: int, doubt: int) -> int:
+def unusual_duration(run: Run, site: int, length: float, function: int, chance: Chance) -> int:
     if not length >= 0:
         callbacks.fail(run, Fault.BAD_DURATION, site, intrinsics.bits_of(length))
     ticks = ticks_of(run, length)
     exact = length * run.live.scale
-    if COARSE <= ticks < FAR:
-        run.live.roundings[function].sound = True
+    rounding = run.live.roundings[function]
+    rounding.sound |= FINE <= ticks < FAR
+    rounding.small += 0 < ticks < SMALL
     # Subtracting nearly equal times leaves noise, which is no sign of a wrong unit.
     is_noise = exact < run.live.now * 1e-15
     if ticks < FINE and abs(exact - ticks) * FINE > exact and not is_noise:
-        rounding = run.live.roundings[function]
-        rounding.doubt += doubt
+        rounding.doubt += 1 if chance == Chance.DRAWS else CONCLUSIVE_DOUBT
         rounding.site = site
+        if ticks == 0:
+            if chance == Chance.NONE or rounding.last_vanished == length > UNDERFLOW:
+                callbacks.fail(run, Fault.CLOCK_RESOLUTION, site, 0)
+            rounding.vanished += 1
+            rounding.last_vanished = length
     return ticks
 
 
@@ -85,5 +105,6 @@ def unusual_duration(run: Run, site: int, length: float, function: int, doubt: i
 def check_rounding(run: Run) -> None:
     for function in range(run.outline.duration_functions):
         rounding = run.live.roundings[function]
-        if rounding.doubt >= CONCLUSIVE_DOUBT and not rounding.sound:
+        all_too_short = rounding.doubt >= CONCLUSIVE_DOUBT and not rounding.sound
+        if all_too_short or rounding.vanished >= CONCLUSIVE_VANISHED * (1 + rounding.small):
             callbacks.fail(run, Fault.CLOCK_RESOLUTION, rounding.site, 0)

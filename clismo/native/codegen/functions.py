@@ -72,6 +72,7 @@ class Functions:
         self._members: dict[int, Member] = {}
         self._draws: dict[str, bool] = {}
         self._sizes: dict[int, int] = {}
+        self._any_draws = any(map(self.draws, run_functions(self.program)))
         helpers = helpers_of(self.program, run_functions(self.program))
         symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
         for name, helper in helpers.items():
@@ -135,9 +136,9 @@ class Functions:
         if function.owner and function.name in DURATIONS:
             index = code.binary("add", MEMBER, integer(symbols.duration_functions))
             symbols.duration_functions += len(frame.members)
-            # One tiny random duration may be chance; one that no draw made is not.
-            doubt = 1 if self.draws(function) else clock.CONCLUSIVE_DOUBT
-            return code.call(clock.duration, RUN, site, result, index, doubt)
+            chance = clock.Chance.ELSEWHERE if self._any_draws else clock.Chance.NONE
+            chance = clock.Chance.DRAWS if self.draws(function) else chance
+            return code.call(clock.duration, RUN, site, result, index, chance)
         if function.owner and function.name in _ANSWERS:
             return code.call(_ANSWERS[function.name], RUN, site, result)
         return result
