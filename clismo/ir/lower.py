@@ -8,7 +8,6 @@ from clismo.ir.lower_statements import lower_block
 from clismo.ir.nodes import Attribute, Function, Program, Return, Structure, Var
 from clismo.ir.paths import falls_through
 from clismo.semantics.checker import Checked
-from clismo.semantics.names import GIVEN
 from clismo.semantics.typed import Mode, Unit
 from clismo.semantics.types import SIMULATION, ListOf
 
@@ -54,7 +53,7 @@ class _Lowering:
 
     def function(self, unit: Unit) -> Function:
         out = Emitter(self.helpers, self.by_name)
-        given = [unit.variables[0, name] for name in GIVEN if (0, name) in unit.variables]
+        given = list(unit.given.values())
         return _function(out, unit, tuple(map(out.variable, given)))
 
     def add_helper(self, unit: Unit) -> None:

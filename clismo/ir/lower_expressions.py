@@ -20,11 +20,11 @@ def lower_value(out: Emitter, node: typed.Expression) -> Operand:
             return Const(value, type)
         case typed.Local(slot=slot):
             return out.variable(slot)
-        case typed.Apply(open=True):
+        case typed.Apply(items_unknown=True):
             return EMPTY
         case typed.Apply():
             return _chain(out, node)
-        case typed.Field():
+        case typed.Member():
             return read_field(out, node, lower_value(out, node.subject))
         case typed.Bind(_, at, slot, initial):
             out.bind(out.variable(slot), lower_value(out, initial), at)
@@ -32,7 +32,7 @@ def lower_value(out: Emitter, node: typed.Expression) -> Operand:
         case typed.Appended(change=change):
             subject = lower_change(out, change)
             place = change.place
-            return read_field(out, place, subject) if isinstance(place, typed.Field) else subject
+            return read_field(out, place, subject) if isinstance(place, typed.Member) else subject
         case typed.Logical():
             return _logical(out, node)
     assert isinstance(node, typed.Conditional)
@@ -50,7 +50,7 @@ def _chain(out: Emitter, node: typed.Apply) -> Operand:
     """A run of operators leans to the left, and may be too long for recursion."""
     spine = [node]
     while (arguments := spine[-1].action.arguments) and isinstance(arguments[0], typed.Apply):
-        if arguments[0].open:
+        if arguments[0].items_unknown:
             break
         spine.append(arguments[0])
     result = None
@@ -96,7 +96,7 @@ def _operands(
 def lower_change(out: Emitter, change: typed.Change) -> Operand:
     """Returns the variable, or the structure, that was changed."""
     place = change.place
-    if isinstance(place, typed.Field):
+    if isinstance(place, typed.Member):
         subject = lower_value(out, place.subject)
         change_field(out, change, subject, [lower_value(out, each) for each in change.arguments])
         return subject

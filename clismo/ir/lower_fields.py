@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from clismo.ir.emitter import Emitter
 from clismo.ir.nodes import Const, If, Operand, Var
-from clismo.semantics.typed import Change, Field
+from clismo.semantics.typed import Change, Member
 from clismo.semantics.types import BOOL, STR, ListOf, Type
 from clismo.syntax.position import Position
 
 
-def read_field(out: Emitter, field: Field, subject: Operand) -> Operand:
+def read_field(out: Emitter, field: Member, subject: Operand) -> Operand:
     name, at = Const(field.name, STR), field.at
     if not field.attributes:
         return out.compute("statistic", [subject, name], field.type, at)
@@ -32,7 +32,7 @@ def read_field(out: Emitter, field: Field, subject: Operand) -> Operand:
 
 def change_field(out: Emitter, change: Change, subject: Operand, operands: list[Operand]) -> None:
     field, at = change.place, change.at
-    assert isinstance(field, Field)
+    assert isinstance(field, Member)
     name = Const(field.name, STR)
 
     def write(type: Type) -> None:
@@ -61,20 +61,20 @@ def change_list(
         out.do(operation, [items, *position, out.convert(value, items.type.item, at)], at)
 
 
-def _get(out: Emitter, field: Field, subject: Operand, type: Type) -> Var:
+def _get(out: Emitter, field: Member, subject: Operand, type: Type) -> Var:
     value = out.compute("get", [subject, Const(field.name, STR)], type, field.at)
     if isinstance(type, ListOf):
         out.homes[value] = frozenset([f".{field.name}"])
     return value
 
 
-def _types(field: Field) -> list[Type]:
+def _types(field: Member) -> list[Type]:
     return list(dict.fromkeys(filter(None, (each.slot.type for each in field.attributes))))
 
 
 def _by_type(
     out: Emitter,
-    field: Field,
+    field: Member,
     subject: Operand,
     types: list[Type],
     case: Callable[[Type], None],

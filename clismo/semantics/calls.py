@@ -6,32 +6,33 @@ from itertools import chain
 from typing import TypeAlias
 
 from clismo.semantics.changes import change
-from clismo.semantics.flow import common
 from clismo.semantics.helpers import call_helper
-from clismo.semantics.names import field_of
+from clismo.semantics.names import member_of
 from clismo.semantics.operators import apply, item_of
 from clismo.semantics.overloads import call_builtin
 from clismo.semantics.scope import Scope
 from clismo.semantics.signatures import DRAWS, SIGNATURES
-from clismo.semantics.typed import Action, Appended, Change, Expression, Field, Local, Mode
+from clismo.semantics.typed import Action, Appended, Change, Expression, Local, Member, Mode
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar
+from clismo.semantics.widening import common
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
-Outcome: TypeAlias = Expression | Action | Change
+CallResult: TypeAlias = Expression | Action | Change
 
 
-def check_call(scope: Scope, call: tree.Call) -> Outcome:
+def check_call(scope: Scope, call: tree.Call) -> CallResult:
     name, mode = call.name, scope.unit.mode
-    if name in scope.world.helpers:
+    if name in scope.shared.helpers:
         return call_helper(scope, call)
     if name in _SPECIAL:
         return _SPECIAL[name](scope, call)
     if name not in SIGNATURES:
-        known = chain(scope.world.helpers, SIGNATURES, _SPECIAL)
+        known = chain(scope.shared.helpers, SIGNATURES, _SPECIAL)
         hint = f"define it at top level, as in 'function {name}(x):'"
-        refusal = Refusal(f"unknown function '{name}'", call.at, lambda: suggest(name, known, hint))
+        message = f"unknown function '{name}'"
+        refusal = Refusal(message, call.label_at, lambda: suggest(name, known, hint))
         scope.found.errors.append(refusal)
         _values(scope, call)
         raise refusal
@@ -44,10 +45,10 @@ def check_call(scope: Scope, call: tree.Call) -> Outcome:
     return call_builtin(call, _values(scope, call))
 
 
-def empty_list(at: Position) -> Expression:
+def empty_list(at: Span) -> Expression:
     """`[]`, which serves as a list of any type."""
     empty = apply("make_list", ListOf(INT), at, [])
-    empty.open = True
+    empty.items_unknown = True
     return empty
 
 
@@ -71,35 +72,37 @@ def _attribute_name(node: tree.Expression) -> str:
     raise Refusal("an attribute's name cannot be computed", node.at, hint)
 
 
-def _get(scope: Scope, call: tree.Call) -> Outcome:
+def _get(scope: Scope, call: tree.Call) -> CallResult:
     subject, name = _positional(call, 'x, "attribute"', 2)
-    return field_of(scope, scope.value(subject), _attribute_name(name), call.at)
+    return member_of(scope, scope.value(subject), _attribute_name(name), call.at)
 
 
-def _set(scope: Scope, call: tree.Call) -> Outcome:
+def _set(scope: Scope, call: tree.Call) -> CallResult:
     subject, name, value = _positional(call, 'x, "attribute", value', 3)
     place, new = scope.values([tree.Member(call.at, subject, _attribute_name(name)), value])
     return change(scope, "store", place, [new], call.at)
 
 
-def _set_at(scope: Scope, call: tree.Call) -> Outcome:
+def _set_at(scope: Scope, call: tree.Call) -> CallResult:
     place, *arguments = scope.values(_positional(call, "xs, index, value", 3))
     return change(scope, "set_at", place, arguments, call.at)
 
 
-def _append(scope: Scope, call: tree.Call) -> Outcome:
+def _append(scope: Scope, call: tree.Call) -> CallResult:
     items, item = scope.values(_positional(call, "xs, value", 2))
-    if isinstance(items, Local | Field) or not isinstance(item.type, Scalar):
+    if isinstance(items, Local | Member) or not isinstance(item.type, Scalar):
         appended = change(scope, "append", items, [item], call.at)
-        may = items.may | item.may
-        return Appended(items.type, call.at, appended, may=may, open=items.open)
+        may_be = items.may_be | item.may_be
+        return Appended(
+            items.type, call.at, appended, may_be=may_be, items_unknown=items.items_unknown
+        )
     item_of(items, "append()")
     both = [items, apply("make_list", ListOf(item.type), call.at, [item])]
     type = common(both, "the items of a list")
     return apply("concat", type, call.at, both, [type, type])
 
 
-def _list(scope: Scope, call: tree.Call) -> Outcome:
+def _list(scope: Scope, call: tree.Call) -> CallResult:
     if not call.arguments:
         return empty_list(call.at)
     (node,) = _positional(call, '"int"', 1)
@@ -112,12 +115,12 @@ def _list(scope: Scope, call: tree.Call) -> Outcome:
     return apply("make_list", ListOf(Scalar(node.value)), call.at, [])
 
 
-def _print(scope: Scope, call: tree.Call) -> Outcome:
+def _print(scope: Scope, call: tree.Call) -> CallResult:
     values = scope.values(_positional(call, "a, b, ..."))
     return Action(call.at, "print", tuple(values), tuple(value.type for value in values))
 
 
-def _extreme(scope: Scope, call: tree.Call) -> Outcome:
+def _extreme(scope: Scope, call: tree.Call) -> CallResult:
     values = scope.values(_positional(call, "a, b, ..."))
     pair = replace(call, arguments=call.arguments[:2])
     result = call_builtin(pair, values[:2])
@@ -126,7 +129,7 @@ def _extreme(scope: Scope, call: tree.Call) -> Outcome:
     return result
 
 
-def _log(scope: Scope, call: tree.Call) -> Outcome:
+def _log(scope: Scope, call: tree.Call) -> CallResult:
     values = _values(scope, call)
     if len(values) != 2 or call.arguments[1].name not in (None, "base"):
         return call_builtin(call, values)
@@ -134,7 +137,7 @@ def _log(scope: Scope, call: tree.Call) -> Outcome:
     return apply("div", FLOAT, call.at, [call_builtin(single, [value]) for value in values])
 
 
-def _float(scope: Scope, call: tree.Call) -> Outcome:
+def _float(scope: Scope, call: tree.Call) -> CallResult:
     values = _values(scope, call)
     return call_builtin(call, [count_bool(value) for value in values])
 
@@ -143,7 +146,7 @@ def count_bool(value: Expression) -> Expression:
     return apply("to_int", INT, value.at, [value]) if value.type is BOOL else value
 
 
-_SPECIAL: dict[str, Callable[[Scope, tree.Call], Outcome]] = {
+_SPECIAL: dict[str, Callable[[Scope, tree.Call], CallResult]] = {
     "get": _get,
     "set": _set,
     "set_at": _set_at,

@@ -1,18 +1,18 @@
 """Assignments and the list functions that change a variable or an attribute."""
 
-from clismo.semantics.flow import a, widest
 from clismo.semantics.operators import whole
 from clismo.semantics.scope import Scope
-from clismo.semantics.typed import Change, Constant, Expression, Field, Local, Slot
-from clismo.semantics.types import CLIENT, ListOf, Scalar
+from clismo.semantics.typed import Change, Constant, Expression, Local, Member, Slot
+from clismo.semantics.types import CLIENT, ListOf, Scalar, in_words
+from clismo.semantics.widening import widest
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 def change(
-    scope: Scope, operation: str, place: Expression, arguments: list[Expression], at: Position
+    scope: Scope, operation: str, place: Expression, arguments: list[Expression], at: Span
 ) -> Change:
-    if not isinstance(place, Local | Field) or _is_given(scope, place):
+    if not isinstance(place, Local | Member) or scope.is_given(place):
         hint = "only a variable, an attribute or an item of one can be changed"
         raise Refusal("this cannot be assigned", place.at, hint)
     value = arguments[-1]
@@ -21,28 +21,26 @@ def change(
     if operation == "set_at":
         whole(arguments[0], "an index")
     for slot in _slots(scope, place):
-        scope.world.flow.give(slot, value, at)
+        scope.shared.inference.give(slot, value, at)
     return Change(at, operation, place, tuple(arguments))
-
-
-def _is_given(scope: Scope, place: Local | Field) -> bool:
-    return isinstance(place, Local) and place.slot is scope.unit.variables.get((0, place.slot.name))
 
 
 def _as_item(place: Expression, item: Expression, operation: str) -> Expression:
     """A stand-in for the list that the place must be able to hold."""
     if not isinstance(place.type, ListOf):
         what = "append()" if operation == "append" else "changing an item"
-        raise Refusal(f"{what} needs a list, not {a(place.type)}", place.at, "as in [1, 2, 3]")
+        raise Refusal(
+            f"{what} needs a list, not {in_words(place.type)}", place.at, "as in [1, 2, 3]"
+        )
     if not isinstance(item.type, Scalar):
         raise Refusal("a list cannot hold a list", item.at, "join two lists with '+'")
-    if not place.open and not widest(place.type.item, item.type):
-        message = f"{a(place.type)} cannot hold {a(item.type)}"
+    if not place.items_unknown and not widest(place.type.item, item.type):
+        message = f"{in_words(place.type)} cannot hold {in_words(item.type)}"
         raise Refusal(message, item.at, "all the items of a list have one type")
-    return Expression(ListOf(item.type), item.at, may=item.may)
+    return Expression(ListOf(item.type), item.at, may_be=item.may_be)
 
 
-def _slots(scope: Scope, place: Local | Field) -> list[Slot]:
+def _slots(scope: Scope, place: Local | Member) -> list[Slot]:
     if isinstance(place, Local):
         return [place.slot]
     name, at = place.name, place.at

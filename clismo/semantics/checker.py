@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from clismo.semantics import rules
 from clismo.semantics.declarations import Declarations, declare
-from clismo.semantics.flow import Flow
 from clismo.semantics.graphs import dependency_order, show_cycle
 from clismo.semantics.helpers import new_version
-from clismo.semantics.scope import World
+from clismo.semantics.inference import Inference
+from clismo.semantics.scope import SharedState
 from clismo.semantics.statements import check_unit
 from clismo.semantics.typed import Attribute, Mode, Structure, Unit
 from clismo.semantics.types import SIMULATION
@@ -16,15 +16,14 @@ from clismo.semantics.units import Units, Varied, make_units
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import (
     MAX_SHOWN,
-    START,
     Diagnostic,
     Refusal,
     error,
     suggest,
 )
 from clismo.syntax.limits import MAX_CALL_DEPTH
-from clismo.syntax.position import Position
 from clismo.syntax.source import Source
+from clismo.syntax.span import START, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +65,9 @@ def check(
         *rules.engine_types(structures.values(), units.values),
         *rules.unlisted_steps(structures.values(), units.functions, arriving),
         *rules.reads_by_type(live, assigned),
-    ] or [
-        Refusal(f"the types in '{unit.name}' depend on themselves", unit.at, "break the cycle")
-        for unit in live
-        if not unit.found.complete
     ]
+    if not refusals:
+        refusals = list(_never_typed(live))
     errors = tuple(_diagnostics(refusals))
     return Checked(chosen, structures, units, helpers, reads, assigned, uncalled, errors)
 
@@ -85,16 +82,16 @@ def _arriving(found: Declarations) -> frozenset[str]:
 
 def _infer(found: Declarations, units: Units) -> list[Unit]:
     """Check every unit. Returns a version without types of each helper that nothing calls."""
-    flow = Flow(lambda unit: check_unit(world, unit))
-    world = World(flow, found.structures, found.helpers, _recursive(found))
+    inference = Inference(lambda unit: check_unit(shared, unit))
+    shared = SharedState(inference, found.structures, found.helpers, _recursive(found))
     for stage in (units.of_attributes(), [*units.functions, *units.misnamed]):
-        flow.add(stage)
-        flow.run()
-    flow.settle()
-    called = {unit.name for unit in world.versions.values()}
+        inference.add(stage)
+        inference.run()
+    inference.settle()
+    called = {unit.name for unit in shared.versions.values()}
     uncalled = [new_version(h, Mode.RUN) for name, h in found.helpers.items() if name not in called]
-    flow.add(uncalled)
-    flow.settle()
+    inference.add(uncalled)
+    inference.settle()
     return uncalled
 
 
@@ -106,7 +103,7 @@ def _recursive(found: Declarations) -> set[str]:
     order, cycles = dependency_order(calls)
     for cycle in cycles:
         message = f"a helper cannot call itself: {show_cycle(cycle)}"
-        found.errors.append(Refusal(message, found.helpers[cycle[0]].at, "use a loop"))
+        found.errors.append(Refusal(message, found.helpers[cycle[0]].label_at, "use a loop"))
     # Every cycle holds a call of a helper that does not come earlier.
     rank = {name: index for index, name in enumerate(order)}
     return {
@@ -114,9 +111,9 @@ def _recursive(found: Declarations) -> set[str]:
     }
 
 
-def _helpers_in_use(roots: list[Unit]) -> tuple[list[Unit], dict[Unit, Position]]:
+def _helpers_in_use(roots: list[Unit]) -> tuple[list[Unit], dict[Unit, Span]]:
     """A version that was made for types that later widened is left out."""
-    callers: dict[Unit, Position] = {}
+    callers: dict[Unit, Span] = {}
     reached = list(roots)
     for unit in reached:
         for callee, _, at in unit.found.calls:
@@ -158,12 +155,10 @@ def _choose_simulation(
     elif wanted is not None and wanted not in names:
         near = suggest(wanted, names, f"the file has {', '.join(names)}")
         errors.append(Refusal(f"there is no simulation '{wanted}'", None, near))
-    return wanted or "".join(names)
+    return wanted or next(iter(names), "")
 
 
-def _unit_errors(
-    source: Source, units: list[Unit], callers: dict[Unit, Position]
-) -> Iterator[Refusal]:
+def _unit_errors(source: Source, units: list[Unit], callers: dict[Unit, Span]) -> Iterator[Refusal]:
     seen = set()
     for unit in units:
         for refusal in unit.found.errors:
@@ -173,6 +168,14 @@ def _unit_errors(
                 if at := callers.get(unit):
                     message += f" (in {unit.name}(), reached from {source.place(at)})"
                 yield Refusal(message, refusal.at, refusal.hint)
+
+
+def _never_typed(units: list[Unit]) -> Iterator[Refusal]:
+    """With no other error to blame, a type that stays unknown waits for itself."""
+    for unit in units:
+        if not unit.found.complete:
+            message = f"the types in '{unit.name}' depend on themselves"
+            yield Refusal(message, unit.at, "break the cycle")
 
 
 def _too_deep(units: list[Unit]) -> Iterator[Refusal]:

@@ -14,8 +14,8 @@ from clismo.semantics.vocabulary import (
     Specs,
 )
 from clismo.syntax import tree
-from clismo.syntax.diagnostics import START, Refusal, suggest
-from clismo.syntax.position import Position
+from clismo.syntax.diagnostics import Refusal, suggest
+from clismo.syntax.span import START, Span
 
 _RESULT_COLUMNS = ("design", "replication", "generation", "objective")
 _NAMED_KINDS = {Specs.PLACES: (SERVER, STEP), Specs.CLIENT_TYPES: (CLIENT,)}
@@ -46,14 +46,16 @@ def declare(module: tree.Module) -> Declarations:
     for node in module.definitions:
         table = found.helpers if isinstance(node, tree.Helper) else found.structures
         if node.name in table:
-            found.errors.append(_twice(f"'{node.name}'", node.at, table[node.name].at))
+            found.errors.append(_twice(f"'{node.name}'", node.label_at, table[node.name].at))
         elif isinstance(node, tree.Helper):
             found.helpers[node.name] = node
             if len({each.name for each in node.parameters}) < len(node.parameters):
-                found.errors.append(Refusal("two parameters have one name", node.at, "rename one"))
+                found.errors.append(
+                    Refusal("two parameters have one name", node.label_at, "rename one")
+                )
         elif node.name == EXIT or (node.name == DEFAULT_CLIENT and node.kind != "client"):
             hint = "choose another name"
-            found.errors.append(Refusal(f"'{node.name}' is predefined", node.at, hint))
+            found.errors.append(Refusal(f"'{node.name}' is predefined", node.label_at, hint))
         else:
             found.structures[node.name] = _structure(node, found)
     found.structures.setdefault(DEFAULT_CLIENT, Structure(DEFAULT_CLIENT, CLIENT, START))
@@ -63,10 +65,10 @@ def declare(module: tree.Module) -> Declarations:
 
 
 def _structure(node: tree.Structure, found: Declarations) -> Structure:
-    structure = Structure(node.name, Scalar(node.kind), node.at)
+    structure = Structure(node.name, Scalar(node.kind), node.label_at)
     attributes, engine = structure.attributes, ENGINE_ATTRIBUTES[structure.kind]
 
-    def add(name: str, at: Position, declared: bool) -> Attribute:
+    def add(name: str, at: Span, declared: bool) -> Attribute:
         slot = Slot(f"{node.name}.{name}")
         return attributes.setdefault(
             name, Attribute(node.name, name, slot, at, name in engine, declared)
@@ -76,18 +78,20 @@ def _structure(node: tree.Structure, found: Declarations) -> Structure:
         if isinstance(member, tree.Function):
             structure.functions.append(member)
         elif member.name in attributes:
-            found.errors.append(_twice(f"'{member.name}'", member.at, attributes[member.name].at))
+            found.errors.append(
+                _twice(f"'{member.name}'", member.label_at, attributes[member.name].at)
+            )
         else:
-            found.values[add(member.name, member.at, True)] = member.value
+            found.values[add(member.name, member.label_at, True)] = member.value
     for name in engine:
-        add(name, node.at, False)
+        add(name, node.label_at, False)
     return structure
 
 
 def _function_errors(structure: Structure, structures: dict[str, Structure]) -> Iterator[Refusal]:
-    seen: dict[str, Position] = {}
+    seen: dict[str, Span] = {}
     for function in structure.functions:
-        name, at = function.name, function.at
+        name, at = function.name, function.label_at
         if name not in ENGINE_FUNCTIONS[structure.kind]:
             hint = partial(_function_hint, name, structure.kind)
             yield Refusal(f"a {structure.kind} has no function '{name}'", at, hint)
@@ -97,7 +101,9 @@ def _function_errors(structure: Structure, structures: dict[str, Structure]) -> 
         labels = [f"{name}({spec.name})" for spec in function.specs]
         if specs is Specs.NONE:
             labels = ["the objective" if name in ("minimize", "maximize") else f"{name}()"]
-        for label in () if specs is Specs.PLACES else labels:
+        elif specs is Specs.PLACES:
+            labels = []  # several may name one place
+        for label in labels:
             if label in seen:
                 yield _twice(label, at, seen[label])
             seen[label] = at
@@ -119,7 +125,9 @@ def _spec_errors(
     if not fits.get(specs, count == 1):
         examples = {Specs.NONE: "", Specs.CLIENT_TYPES: DEFAULT_CLIENT}
         hint = f"write {function.name}({examples.get(specs, 'name')})"
-        yield Refusal(f"{function.name}() takes {specs.value} in its brackets", function.at, hint)
+        yield Refusal(
+            f"{function.name}() takes {specs.value} in its brackets", function.label_at, hint
+        )
         return
     kinds = _NAMED_KINDS.get(specs, ())
     for spec in function.specs:
@@ -136,5 +144,5 @@ def _spec_errors(
             yield Refusal(f"there is no {' or '.join(map(str, kinds))} '{name}'", spec.at, near)
 
 
-def _twice(what: str, at: Position, first: Position) -> Refusal:
+def _twice(what: str, at: Span, first: Span) -> Refusal:
     return Refusal(f"{what} is defined twice", at, f"the other is on line {first.line}; keep one")

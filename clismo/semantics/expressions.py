@@ -2,10 +2,11 @@
 
 from clismo.semantics import operators, typed
 from clismo.semantics.calls import check_call, empty_list
-from clismo.semantics.flow import common, may_of
-from clismo.semantics.names import field_of, look_up
+from clismo.semantics.inference import Unknown
+from clismo.semantics.names import look_up, member_of
 from clismo.semantics.scope import Scope, all_known
 from clismo.semantics.types import BOOL, INT, ListOf, Scalar
+from clismo.semantics.widening import common, structures_in
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 
@@ -13,6 +14,11 @@ _INT_LIMIT = 2**63
 
 
 def check_expression(scope: Scope, node: tree.Expression) -> typed.Expression:
+    meaning = scope.found.meanings[node] = _meaning(scope, node)
+    return meaning
+
+
+def _meaning(scope: Scope, node: tree.Expression) -> typed.Expression:
     match node:
         case tree.Name():
             return look_up(scope, node)
@@ -27,7 +33,7 @@ def check_expression(scope: Scope, node: tree.Expression) -> typed.Expression:
                 raise Refusal(f"{node.name}() gives no value", node.at, hint)
             return outcome
         case tree.Member(at, subject, name):
-            return field_of(scope, scope.value(subject), name, at)
+            return member_of(scope, scope.value(subject), name, at)
         case tree.Binary(_, first, rest):
             result, *others = scope.values([first, *[term.operand for term in rest]])
             for term, other in zip(rest, others, strict=True):
@@ -47,6 +53,9 @@ def check_expression(scope: Scope, node: tree.Expression) -> typed.Expression:
             return typed.Logical(BOOL, at, connective, tuple(conditions))
         case tree.Conditional():
             return _conditional(scope, node)
+        case tree.Unreadable(_, parts):
+            scope.values(parts)  # an editor wants their types
+            raise Unknown
     assert isinstance(node, tree.List)
     return _list(scope, node)
 
@@ -59,7 +68,7 @@ def _compare(scope: Scope, node: tree.Compare) -> typed.Expression:
     left, *others = scope.values([node.first, *[link.operand for link in node.rest]])
     tests = []
     for link, right in zip(node.rest, others, strict=True):
-        simple = link is node.rest[-1] or isinstance(right, typed.Constant) or right.open
+        simple = link is node.rest[-1] or isinstance(right, typed.Constant) or right.items_unknown
         first_use, second_use = (right, right) if simple else scope.hold(right)
         tests.append(operators.compare(link.operator, left, first_use, link.at))
         left = second_use
@@ -71,7 +80,7 @@ def _conditional(scope: Scope, node: tree.Conditional) -> typed.Expression:
     values = scope.values([*[option.value for option in node.options], node.otherwise])
     type = common(values, "the values of an 'if ... else'")
     options = tuple(zip(all_known(conditions), values, strict=False))
-    return typed.Conditional(type, node.at, options, values[-1], may=may_of(values))
+    return typed.Conditional(type, node.at, options, values[-1], may_be=structures_in(values))
 
 
 def _list(scope: Scope, node: tree.List) -> typed.Expression:

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from itertools import chain
 
 from clismo.semantics import typed
-from clismo.semantics.flow import a, widest
 from clismo.semantics.operators import apply
 from clismo.semantics.scope import Scope
 from clismo.semantics.statistics import READABLE
-from clismo.semantics.typed import Constant, Expression, Field, Mode
-from clismo.semantics.types import CLIENT, FLOAT, INT, STEP, Scalar, Type
+from clismo.semantics.typed import Constant, Expression, Member, Mode
+from clismo.semantics.types import CLIENT, FLOAT, INT, STEP, Scalar, Type, in_words
 from clismo.semantics.vocabulary import ENGINE_FUNCTIONS, EXIT
+from clismo.semantics.widening import widest
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 GIVEN = ("self", "current_client")
 _NUMBERS = {"never": math.inf, "unlimited": math.inf, "pi": math.pi}
@@ -30,18 +30,18 @@ _FOREIGN = {
 
 
 def look_up(scope: Scope, node: tree.Name) -> Expression:
-    name, at, owner = node.name, node.at, scope.unit.owner
+    name, at, owner = node.name, node.label_at, scope.unit.owner
     if name in scope.variables:
         return scope.read(scope.variables[name], node)
     if owner and name in owner.attributes and owner.attributes[name].declared:
-        return field_of(scope, _self(scope, owner, at), name, at)
-    if name in scope.world.structures:
-        return _named(scope.world.structures[name], at)
+        return member_of(scope, _self(scope, owner, at), name, at)
+    if name in scope.shared.structures:
+        return _named(scope.shared.structures[name], at)
     if name in PREDEFINED:
         return _predefined(scope, name, at)
     if owner and (name in owner.attributes or name in READABLE[owner.kind]):
-        return field_of(scope, _self(scope, owner, at), name, at)
-    visible = [list(scope.variables), scope.world.structures, PREDEFINED]
+        return member_of(scope, _self(scope, owner, at), name, at)
+    visible = [list(scope.variables), scope.shared.structures, PREDEFINED]
     visible += [owner.attributes, READABLE[owner.kind]] if owner else []
     raise Refusal(f"unknown name '{name}'", at, lambda: _hint(scope, name, chain(*visible)))
 
@@ -49,31 +49,31 @@ def look_up(scope: Scope, node: tree.Name) -> Expression:
 def _hint(scope: Scope, name: str, visible: Iterable[str]) -> str | None:
     if name in _FOREIGN:
         return f"write '{_FOREIGN[name]}'"
-    if name in scope.world.helpers:
+    if name in scope.shared.helpers:
         return f"it is a helper; call it, as in {name}(...)"
-    for structure in scope.world.structures.values():
+    for structure in scope.shared.structures.values():
         if name in structure.attributes and structure.attributes[name].declared:
             holder = "current_client" if structure.kind is CLIENT else structure.name
             return f"{structure.name} has this attribute; write '{holder}.{name}'"
     return suggest(name, visible, f"declare it, as in 'var {name} = 0', or as an attribute")
 
 
-def _named(structure: typed.Structure, at: Position) -> Constant:
-    return Constant(structure.kind, at, structure.name, may=frozenset([structure.name]))
+def _named(structure: typed.Structure, at: Span) -> Constant:
+    return Constant(structure.kind, at, structure.name, may_be=frozenset([structure.name]))
 
 
-def _self(scope: Scope, owner: typed.Structure, at: Position) -> Expression:
-    if slot := scope.unit.variables.get((0, "self")):
-        return typed.Local(owner.kind, at, slot, may=slot.may)
+def _self(scope: Scope, owner: typed.Structure, at: Span) -> Expression:
+    if slot := scope.unit.given.get("self"):
+        return typed.Local(owner.kind, at, slot, may_be=slot.may_be)
     return _named(owner, at)
 
 
-def _predefined(scope: Scope, name: str, at: Position) -> Expression:
+def _predefined(scope: Scope, name: str, at: Span) -> Expression:
     unit = scope.unit
     if name in _NUMBERS:
         return Constant(FLOAT, at, _NUMBERS[name])
     if name == EXIT:
-        return Constant(STEP, at, EXIT, may=frozenset([EXIT]))
+        return Constant(STEP, at, EXIT, may_be=frozenset([EXIT]))
     if name not in GIVEN:
         if unit.mode is Mode.ATTRIBUTE:
             hint = "attributes are worked out before the run; read it in a function"
@@ -84,18 +84,18 @@ def _predefined(scope: Scope, name: str, at: Position) -> Expression:
         raise Refusal(f"a helper has no '{name}'", at, "pass it as an argument")
     if name == "self" or (unit.owner.kind is CLIENT and unit.mode.in_run):
         return _self(scope, unit.owner, at)
-    if slot := unit.variables.get((0, name)):
-        return typed.Local(CLIENT, at, slot, may=slot.may)
+    if slot := unit.given.get(name):
+        return typed.Local(CLIENT, at, slot, may_be=slot.may_be)
     about = [n for n, function in ENGINE_FUNCTIONS[STEP].items() if function.about_client]
     hint = f"it exists in a client's own functions, and in {', '.join(about)}"
     raise Refusal("there is no current_client here", at, hint)
 
 
-def field_of(scope: Scope, subject: Expression, name: str, at: Position) -> Field:
+def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Member:
     kind = subject.type
     if not isinstance(kind, Scalar) or kind not in READABLE:
         hint = "only a client, a server, a step or a simulation has attributes"
-        raise Refusal(f"{a(kind)} has no attribute '{name}'", at, hint)
+        raise Refusal(f"{in_words(kind)} has no attribute '{name}'", at, hint)
     candidates = _candidates(scope, subject, name)
     attributes = tuple(s.attributes[name] for s in candidates if name in s.attributes)
     all_declare = len(attributes) == len(candidates) > 0
@@ -108,40 +108,45 @@ def field_of(scope: Scope, subject: Expression, name: str, at: Position) -> Fiel
     if not scope.unit.mode.in_run:
         statistic = None
     type = _one_type(scope, attributes, statistic, at)
-    exact = isinstance(subject, Constant) or _is_given(scope, subject)
+    exact = isinstance(subject, Constant) or scope.is_given(subject)
     alike = all_declare and all(attribute.slot.type == type for attribute in attributes)
-    certain = exact and alike and subject.may == {structure.name for structure in candidates}
-    may = frozenset().union(*[attribute.slot.may for attribute in attributes])
-    open = any(attribute.slot.open for attribute in attributes)
-    return Field(type, at, subject, name, attributes, statistic, certain, may=may, open=open)
-
-
-def _is_given(scope: Scope, subject: Expression) -> bool:
-    given = [scope.unit.variables.get((0, name)) for name in GIVEN]
-    return isinstance(subject, typed.Local) and subject.slot in given
+    certain = exact and alike and subject.may_be == {structure.name for structure in candidates}
+    may_be = frozenset().union(*[attribute.slot.may_be for attribute in attributes])
+    items_unknown = any(attribute.slot.items_unknown for attribute in attributes)
+    return Member(
+        type,
+        at,
+        subject,
+        name,
+        attributes,
+        statistic,
+        certain,
+        may_be=may_be,
+        items_unknown=items_unknown,
+    )
 
 
 def _candidates(scope: Scope, subject: Expression, name: str) -> list[typed.Structure]:
     """The structures that the subject may be. If none of them fits, the run must decide."""
-    structures = scope.world.structures
-    reached = [structures[each] for each in sorted(subject.may) if each != EXIT]
+    structures = scope.shared.structures
+    reached = [structures[each] for each in sorted(subject.may_be) if each != EXIT]
     reached = [structure for structure in reached if structure.kind is subject.type]
     named = isinstance(subject, Constant)
-    own = isinstance(subject, typed.Local) and subject.slot is scope.unit.variables.get((0, "self"))
+    own = isinstance(subject, typed.Local) and subject.slot is scope.unit.given.get("self")
     if named or own or any(name in s.attributes or name in READABLE[s.kind] for s in reached):
         return reached
-    scope.world.flow.wait_until_settled(scope.unit)
+    scope.shared.inference.wait_until_settled(scope.unit)
     return [structure for structure in structures.values() if structure.kind is subject.type]
 
 
 def _check_statistic(
-    scope: Scope, subject: Expression, name: str, at: Position, candidates: list[typed.Structure]
+    scope: Scope, subject: Expression, name: str, at: Span, candidates: list[typed.Structure]
 ) -> None:
     kind = subject.type
     assert isinstance(kind, Scalar)
     named = isinstance(subject, Constant)
-    if name not in READABLE[kind] or subject.may == {EXIT}:
-        who = f"{min(subject.may)} has no" if named else f"no {kind} has the"
+    if name not in READABLE[kind] or subject.may_be == {EXIT}:
+        who = f"{min(subject.may_be)} has no" if named else f"no {kind} has the"
         if not named and len(candidates) == 1:
             who = f"{candidates[0].name} has no"
         known = chain(READABLE[kind], *[structure.attributes for structure in candidates])
@@ -156,15 +161,17 @@ def _check_statistic(
 
 
 def _one_type(
-    scope: Scope, attributes: tuple[typed.Attribute, ...], statistic: Type | None, at: Position
+    scope: Scope, attributes: tuple[typed.Attribute, ...], statistic: Type | None, at: Span
 ) -> Type:
     typed_ones = [(scope.type_of(each.slot), each) for each in attributes]
-    typed_ones = [pair for pair in typed_ones if not pair[1].slot.open] or typed_ones[:1]
+    typed_ones = [pair for pair in typed_ones if not pair[1].slot.items_unknown] or typed_ones[:1]
     type, first = (statistic, "the statistic") if statistic else (typed_ones[0][0], None)
     for other, attribute in typed_ones:
         first = first or attribute.key
         if not (wider := widest(type, other)):
-            message = f"this may be {first}, {a(type)}, or {attribute.key}, {a(other)}"
+            message = (
+                f"this may be {first}, {in_words(type)}, or {attribute.key}, {in_words(other)}"
+            )
             raise Refusal(message, at, "give them one type, or name the structure that you mean")
         type = wider
     return type

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from clismo.semantics.flow import Unknown, a, common, may_of, widest
+from clismo.semantics.inference import Unknown
 from clismo.semantics.typed import Action, Apply, Constant, Expression, Mode
-from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf, Scalar, Type
+from clismo.semantics.types import BOOL, FLOAT, INT, STR, ListOf, Scalar, Type, in_words
 from clismo.semantics.vocabulary import NUMBER
+from clismo.semantics.widening import common, structures_in, widest
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "//": "floordiv", "%": "mod", "**": "pow"}
 _BITWISE = {"&": "bit_and", "|": "bit_or", "^": "bit_xor"}
@@ -19,7 +20,7 @@ _EQUALITY = {"==": "eq", "!=": "ne"}
 def apply(
     operation: str,
     result: Type,
-    at: Position,
+    at: Span,
     arguments: Sequence[Expression],
     types: Sequence[Type] | None = None,
     order: tuple[int, ...] | None = None,
@@ -27,14 +28,16 @@ def apply(
     types = types or [argument.type for argument in arguments]
     node = Apply(result, at, Action(at, operation, tuple(arguments), tuple(types), order))
     if result not in (INT, FLOAT, BOOL, STR):
-        node.may = may_of(arguments)
+        node.may_be = structures_in(arguments)
     return node
 
 
 def item_of(items: Expression, what: str) -> Scalar:
     if not isinstance(items.type, ListOf):
-        raise Refusal(f"{what} needs a list, not {a(items.type)}", items.at, "as in [1, 2, 3]")
-    if items.open and not isinstance(items, Apply):
+        raise Refusal(
+            f"{what} needs a list, not {in_words(items.type)}", items.at, "as in [1, 2, 3]"
+        )
+    if items.items_unknown and not isinstance(items, Apply):
         raise Unknown
     return items.type.item
 
@@ -42,7 +45,7 @@ def item_of(items: Expression, what: str) -> Scalar:
 def whole(value: Expression, what: str) -> Expression:
     if value.type is not INT:
         hint = "use //, int() or round(); a name that anywhere receives a float is a float"
-        message = f"{what} must be an int, not {a(value.type)}"
+        message = f"{what} must be an int, not {in_words(value.type)}"
         raise Refusal(message, value.at, hint if value.type is FLOAT else "give a whole number")
     return value
 
@@ -50,24 +53,24 @@ def whole(value: Expression, what: str) -> Expression:
 def condition(value: Expression) -> Expression:
     if value.type is not BOOL:
         example = "len(xs) > 0" if isinstance(value.type, ListOf) else "x != 0"
-        message = f"a condition must be a bool, not {a(value.type)}"
+        message = f"a condition must be a bool, not {in_words(value.type)}"
         raise Refusal(message, value.at, f"write a comparison, such as '{example}'")
     return value
 
 
-def index(items: Expression, position: Expression, at: Position) -> Apply:
+def index(items: Expression, position: Expression, at: Span) -> Apply:
     item = STR if items.type is STR else item_of(items, "indexing")
     return apply("get_at", item, at, [items, whole(position, "an index")])
 
 
-def unary(operator: str, operand: Expression, at: Position) -> Expression:
+def unary(operator: str, operand: Expression, at: Span) -> Expression:
     if operator == "not":
         return apply("not", BOOL, at, [condition(operand)])
     if operator == "~":
         return apply("invert", INT, at, [whole(operand, "the operand of '~'")])
     if operand.type not in NUMBER:
         hint = _hint([operand])
-        raise Refusal(f"'{operator}' needs a number, not {a(operand.type)}", at, hint)
+        raise Refusal(f"'{operator}' needs a number, not {in_words(operand.type)}", at, hint)
     if operator == "+":
         return operand
     if isinstance(operand, Constant) and not isinstance(operand.value, str):
@@ -75,7 +78,7 @@ def unary(operator: str, operand: Expression, at: Position) -> Expression:
     return apply("neg", operand.type, at, [operand])
 
 
-def binary(operator: str, left: Expression, right: Expression, at: Position, mode: Mode) -> Apply:
+def binary(operator: str, left: Expression, right: Expression, at: Span, mode: Mode) -> Apply:
     both = [left, right]
     type = widest(left.type, right.type)
     if type in NUMBER and type is not None:
@@ -102,12 +105,12 @@ def binary(operator: str, left: Expression, right: Expression, at: Position, mod
     raise _mismatch(operator, left, right, at)
 
 
-def compare(operator: str, left: Expression, right: Expression, at: Position) -> Apply:
+def compare(operator: str, left: Expression, right: Expression, at: Span) -> Apply:
     both = [left, right]
     type = widest(left.type, right.type)
     if operator in _ORDER and type is not None and type in (*NUMBER, STR):
         return apply(_ORDER[operator], BOOL, at, both, [type, type])
-    if operator in _EQUALITY and (type or left.open or right.open):
+    if operator in _EQUALITY and (type or left.items_unknown or right.items_unknown):
         type = common(both, "values that are compared")
         return apply(_EQUALITY[operator], BOOL, at, both, [type, type])
     if operator in ("in", "not in") and (types := _membership(left, right)):
@@ -121,12 +124,12 @@ def _membership(item: Expression, items: Expression) -> list[Type] | None:
         return [STR, STR]
     if not isinstance(items.type, ListOf):
         return None
-    type = item.type if items.open else widest(item.type, items.type.item)
+    type = item.type if items.items_unknown else widest(item.type, items.type.item)
     return [type, ListOf(type)] if isinstance(type, Scalar) else None
 
 
-def _mismatch(operator: str, left: Expression, right: Expression, at: Position) -> Refusal:
-    message = f"'{operator}' cannot take {a(left.type)} and {a(right.type)}"
+def _mismatch(operator: str, left: Expression, right: Expression, at: Span) -> Refusal:
+    message = f"'{operator}' cannot take {in_words(left.type)} and {in_words(right.type)}"
     hint = "a power is written '**'" if operator == "^" else _hint([left, right])
     return Refusal(message, at, hint)
 

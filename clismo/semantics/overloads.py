@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from clismo.semantics.flow import a, serves, widest
 from clismo.semantics.operators import apply, item_of
 from clismo.semantics.signatures import SAME, SIGNATURES, Form, read_form
 from clismo.semantics.typed import Constant, Expression
-from clismo.semantics.types import FLOAT, ListOf, Scalar, Type
+from clismo.semantics.types import FLOAT, ListOf, Scalar, Type, in_words
 from clismo.semantics.vocabulary import NUMBER
+from clismo.semantics.widening import serves, widest
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.writer import write_expression
@@ -41,7 +41,7 @@ def call_builtin(call: tree.Call, values: Sequence[Expression]) -> Expression:
         if result := _try_form(call, form, dict(zip(names, values, strict=True))):
             return result
     if paired:
-        given = " and ".join(a(value.type) for value in values)
+        given = " and ".join(in_words(value.type) for value in values)
         usage = " or ".join(dict.fromkeys(_usage(call.name, form, True) for form in forms))
         raise Refusal(f"{call.name}() cannot take {given}", call.at, f"it takes {usage}")
     raise _wrong_arguments(call, forms)
@@ -85,7 +85,7 @@ def _concrete(pattern: str, generic: Scalar | None) -> Type | None:
 
 
 def _wrong_arguments(call: tree.Call, forms: list[Form]) -> Refusal:
-    if forms[0].named and [arg.name for arg in call.arguments].count(None):
+    if forms[0].named and any(argument.name is None for argument in call.arguments):
         texts = [f"{write_expression(argument.value):.40}" for argument in call.arguments]
         if len(texts) == len(forms[0].parameters):
             filled = [map("{}={}".format, form.parameters, texts) for form in forms]
@@ -98,10 +98,13 @@ def _wrong_arguments(call: tree.Call, forms: list[Form]) -> Refusal:
 
 def _usage(name: str, form: Form, with_types: bool) -> str:
     parts = []
-    for parameter, type in () if form.closed else form.parameters.items():
+    if form.closed:
+        return f"{name}()"
+    for parameter, type in form.parameters.items():
         if with_types:
             words = f"list of {type[1:-1]}s" if type.startswith("[") else type
             parts.append(f"{parameter}: {_IN_WORDS.get(type, words)}")
         else:
-            parts.append(parameter + "=..." * (form.named or parameter in form.defaults))
+            by_name = form.named or parameter in form.defaults
+            parts.append(f"{parameter}=..." if by_name else parameter)
     return f"{name}({', '.join(parts)})"

@@ -2,10 +2,10 @@
 
 from clismo.semantics import typed
 from clismo.semantics.calls import count_bool
-from clismo.semantics.flow import a, serves
 from clismo.semantics.operators import apply
 from clismo.semantics.scope import Scope
-from clismo.semantics.types import FLOAT, ListOf
+from clismo.semantics.types import FLOAT, ListOf, in_words
+from clismo.semantics.widening import serves
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 
@@ -22,12 +22,12 @@ def check_return(scope: Scope, node: tree.Return) -> typed.Return:
     if unit.result:
         if not unit.declares:
             scope.type_of(unit.result)  # waits for the value that declares it
-        scope.world.flow.give(unit.result, value, value.at, unit.declares)
+        scope.shared.inference.give(unit.result, value, value.at, unit.declares)
     elif unit.wanted:
         value = count_bool(value) if unit.mode is typed.Mode.MEASURE else value
         if not serves(value, unit.wanted):
-            wanted = "a number" if unit.wanted is FLOAT else a(unit.wanted)
-            message = f"{unit.name}() must return {wanted}, not {a(value.type)}"
+            wanted = "a number" if unit.wanted is FLOAT else in_words(unit.wanted)
+            message = f"{unit.name}() must return {wanted}, not {in_words(value.type)}"
             raise Refusal(message, node.value.at, f"give {wanted} here")
     else:
         hint = "write 'return' alone; to keep a value, assign it to an attribute"
@@ -46,7 +46,7 @@ def _sides(scope: Scope, node: tree.Expression) -> typed.Expression:
             sides = [count_bool(side) for side in scope.values([left, right])]
             for side in sides:
                 if not serves(side, FLOAT):
-                    message = f"a require compares numbers, not {a(side.type)}"
+                    message = f"a require compares numbers, not {in_words(side.type)}"
                     raise Refusal(message, side.at, "as in 'return Desk.mean_wait <= 2'")
             return apply("make_list", ListOf(FLOAT), at, sides, [FLOAT, FLOAT])
     hint = "as in 'return Desk.mean_wait <= 2'; write a require for each condition"

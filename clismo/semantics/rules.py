@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from clismo.semantics.flow import a
 from clismo.semantics.typed import Attribute, Structure, Unit
-from clismo.semantics.types import SERVER, SIMULATION, STEP, ListOf
+from clismo.semantics.types import SERVER, SIMULATION, STEP, ListOf, in_words
 from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EXIT
 from clismo.syntax.diagnostics import Refusal, nearest
 
@@ -22,7 +21,7 @@ def missing_members(structures: Mapping[str, Structure]) -> Iterator[Refusal]:
     served: set[str] = set()  # the servers whose step gives the length of service
     for step in structures.values():
         if step.kind is STEP and _has(step, "attend_client"):
-            served |= step.attributes["servers"].slot.may
+            served |= step.attributes["servers"].slot.may_be
     for structure in structures.values():
         for what, hint in _missing(structure, served):
             yield Refusal(f"{structure.kind} {structure.name} needs {what}", structure.at, hint)
@@ -58,7 +57,7 @@ def engine_types(
             type, unit = attribute.slot.type, values.get(attribute)
             if unit and type and type not in engine.types:
                 origin = f"in {unit.origin}: " if unit.origin else ""
-                message = f"{origin}{attribute.key} cannot be {a(type)}"
+                message = f"{origin}{attribute.key} cannot be {in_words(type)}"
                 yield Refusal(message, attribute.at, f"it must be {engine.wanted}")
             elif not unit and attribute.declared:
                 hint = f"add '{name} = ...' to {structure.name}"
@@ -69,12 +68,12 @@ def unlisted_steps(
     structures: Iterable[Structure], functions: Iterable[Unit], arriving: frozenset[str]
 ) -> Iterator[Refusal]:
     slots = [each.attributes["steps"].slot for each in structures if each.kind is SIMULATION]
-    listed = frozenset([EXIT]).union(*[slot.may for slot in slots])
+    listed = frozenset([EXIT]).union(*[slot.may_be for slot in slots])
     used = listed | arriving if all(slot.type for slot in slots) else frozenset()
     for unit in functions:
         if unit.wanted is STEP and unit.owner and unit.owner.name in used:
             for value in unit.found.returns:
-                for name in sorted(value.may - listed):
+                for name in sorted(value.may_be - listed):
                     message = f"{unit.name}() can lead to {name}, which is not in 'steps'"
                     yield Refusal(message, value.at, f"add {name} to the simulation's steps")
 

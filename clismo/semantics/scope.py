@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from clismo.semantics import typed
-from clismo.semantics.flow import Flow, Unknown
+from clismo.semantics.inference import Inference, Unknown
 from clismo.semantics.typed import Slot, Structure, Unit
 from clismo.semantics.types import Type
 from clismo.syntax import tree
@@ -17,10 +17,10 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(slots=True)
-class World:
+class SharedState:
     """What all units share."""
 
-    flow: Flow
+    inference: Inference
     structures: dict[str, Structure]
     helpers: dict[str, tree.Helper]
     recursive: set[str]
@@ -31,25 +31,25 @@ class World:
 class Scope:
     def __init__(
         self,
-        world: World,
+        shared: SharedState,
         unit: Unit,
         check: "Callable[[Scope, tree.Expression], typed.Expression]",
     ) -> None:
-        self.world = world
+        self.shared = shared
         self.unit = unit
         self.found = unit.found
         self.variables: ChainMap[str, Slot] = ChainMap(dict(unit.parameters))
         self.loops = 0
         self._check = check
-        self._base = world.depth
+        self._base = shared.depth
 
     @property
     def depth(self) -> int:
-        return self.world.depth - self._base
+        return self.shared.depth - self._base
 
     def attempt(self, check: "Callable[[Scope, _Node], _Result]", node: _Node) -> _Result | None:
         """Check one part. An error in it is recorded, so that the other parts are still checked."""
-        self.world.depth += 1
+        self.shared.depth += 1
         self.found.depth = max(self.found.depth, self.depth)
         try:
             return check(self, node)
@@ -58,7 +58,7 @@ class Scope:
         except Unknown:
             self.found.complete = False
         finally:
-            self.world.depth -= 1
+            self.shared.depth -= 1
         return None
 
     def value(self, node: tree.Expression) -> typed.Expression:
@@ -73,16 +73,22 @@ class Scope:
 
     def variable(self, node: tree.Node, name: str) -> Slot:
         """The variable that a node declares, which keeps its type from one check to the next."""
-        return self.unit.variables.setdefault((id(node), name), Slot(name))
+        return self.unit.variables.setdefault(node, Slot(name))
+
+    def is_given(self, value: typed.Expression) -> bool:
+        """Whether it is `self` or `current_client`, as the engine passes them."""
+        return isinstance(value, typed.Local) and value.slot in self.unit.given.values()
 
     def read(self, slot: Slot, node: tree.Node | typed.Expression) -> typed.Local:
-        return typed.Local(self.type_of(slot), node.at, slot, may=slot.may, open=slot.open)
+        return typed.Local(
+            self.type_of(slot), node.at, slot, may_be=slot.may_be, items_unknown=slot.items_unknown
+        )
 
     def hold(self, value: typed.Expression) -> tuple[typed.Bind, typed.Local]:
         """For a value that is needed twice: its first use, and the later ones."""
-        slot = Slot("held", value.type, value.may)
-        first = typed.Bind(value.type, value.at, slot, value, may=value.may)
-        return first, typed.Local(value.type, value.at, slot, may=value.may)
+        slot = Slot("held", value.type, value.may_be)
+        first = typed.Bind(value.type, value.at, slot, value, may_be=value.may_be)
+        return first, typed.Local(value.type, value.at, slot, may_be=value.may_be)
 
 
 def known(result: _Result | None) -> _Result:

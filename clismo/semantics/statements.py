@@ -7,7 +7,7 @@ from clismo.semantics.calls import check_call
 from clismo.semantics.changes import change
 from clismo.semantics.expressions import check_condition, check_expression
 from clismo.semantics.returns import check_ending, check_return
-from clismo.semantics.scope import Scope, World, all_known, known
+from clismo.semantics.scope import Scope, SharedState, all_known, known
 from clismo.semantics.types import INT, ListOf
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
@@ -15,8 +15,8 @@ from clismo.syntax.diagnostics import Refusal
 _Statements = list[typed.Statement]
 
 
-def check_unit(world: World, unit: typed.Unit) -> None:
-    scope = Scope(world, unit, check_expression)
+def check_unit(shared: SharedState, unit: typed.Unit) -> None:
+    scope = Scope(shared, unit, check_expression)
     unit.found.body = _block(scope, unit.statements)
     scope.attempt(check_ending, unit.statements)
 
@@ -66,7 +66,7 @@ def _declaration(scope: Scope, node: tree.Declaration) -> typed.Bind:
     attempted = scope.attempt(check_expression, node.value)
     scope.variables[node.name] = slot
     value = known(attempted)
-    scope.world.flow.give(slot, value, node.at, declares=True)
+    scope.shared.inference.give(slot, value, node.at, declares=True)
     return typed.Bind(scope.type_of(slot), node.at, slot, value)
 
 
@@ -78,7 +78,7 @@ def _assignment(scope: Scope, node: tree.Assignment) -> _Statements:
     if node.operator == "+=" and not position and (item := _only_item(place, value)):
         return [change(scope, "append", place, [item], node.at)]
     if node.operator != "=":
-        if isinstance(place, typed.Field):
+        if isinstance(place, typed.Member):
             place = replace(place, subject=_once(scope, place.subject, before))
         position = [_once(scope, index, before) for index in position]
         old = operators.index(place, position[0], node.at) if position else place
@@ -117,7 +117,7 @@ def _same(one: typed.Expression, other: typed.Expression) -> bool:
             return one.slot is other.slot
         case typed.Constant(), typed.Constant():
             return one.value == other.value
-        case typed.Field(), typed.Field():
+        case typed.Member(), typed.Member():
             plain = isinstance(one.subject, typed.Local | typed.Constant)
             return plain and one.name == other.name and _same(one.subject, other.subject)
     return False
@@ -128,7 +128,7 @@ def _count(scope: Scope, node: tree.Count) -> typed.Count:
     bounds = [scope.attempt(_bound, bound) for bound in (*nodes, node.stop) if bound]
     counter = scope.variable(node, node.name or "_") if node.name or node.stop else None
     if counter:
-        scope.world.flow.give(counter, typed.Expression(INT, node.at), node.at, declares=True)
+        scope.shared.inference.give(counter, typed.Expression(INT, node.at), node.at, declares=True)
     body = _loop_body(scope, node.body, counter)
     start, stride, *stop = all_known(bounds)
     if isinstance(stride, typed.Constant) and stride.value == 0:
@@ -142,8 +142,8 @@ def _bound(scope: Scope, node: tree.Expression) -> typed.Expression:
 
 def _walked(scope: Scope, node: tree.Walk) -> typed.Expression:
     items = check_expression(scope, node.items)
-    item = typed.Expression(operators.item_of(items, "'loop ... in'"), node.at, may=items.may)
-    scope.world.flow.give(scope.variable(node, node.name), item, node.at, declares=True)
+    item = typed.Expression(operators.item_of(items, "'loop ... in'"), node.at, may_be=items.may_be)
+    scope.shared.inference.give(scope.variable(node, node.name), item, node.at, declares=True)
     return items
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from clismo.semantics.types import Scalar, Type
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 class Mode(Enum):
@@ -23,23 +23,23 @@ class Mode(Enum):
         return self in (Mode.RUN, Mode.MEASURE)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Slot:
-    """A variable, attribute or result. Its type only widens, and `may` only grows."""
+    """A variable, attribute or result. Its type only widens, and `may_be` only grows."""
 
     name: str
     type: Type | None = None
-    may: frozenset[str] = frozenset()  # the structures that it, or its items, may be
-    open: bool = False  # it has held only `[]`, so its item type is still a guess
+    may_be: frozenset[str] = frozenset()  # the structures that it, or its items, may be
+    items_unknown: bool = False  # it has held only `[]`, so the type of its items is a guess
     readers: "dict[Unit, None]" = field(default_factory=dict)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Attribute:
     owner: str
     name: str
     slot: Slot
-    at: Position
+    at: Span
     engine: bool
     declared: bool
 
@@ -48,34 +48,34 @@ class Attribute:
         return f"{self.owner}.{self.name}"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Structure:
     name: str
     kind: Scalar
-    at: Position
+    at: Span
     attributes: dict[str, Attribute] = field(default_factory=dict)
     functions: list[tree.Function] = field(default_factory=list)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Expression:
     type: Type
-    at: Position
-    may: frozenset[str] = field(default=frozenset(), kw_only=True)
-    open: bool = field(default=False, kw_only=True)
+    at: Span
+    may_be: frozenset[str] = field(default=frozenset(), kw_only=True)
+    items_unknown: bool = field(default=False, kw_only=True)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Constant(Expression):
     value: bool | int | float | str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Local(Expression):
     slot: Slot
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Bind(Expression):
     """Declares a variable, and gives its value."""
 
@@ -83,8 +83,8 @@ class Bind(Expression):
     value: Expression
 
 
-@dataclass(eq=False, slots=True)
-class Field(Expression):
+@dataclass(eq=False, repr=False)
+class Member(Expression):
     """`subject.name`. `certain` means that it is the one case, whatever the subject is."""
 
     subject: Expression
@@ -94,59 +94,59 @@ class Field(Expression):
     certain: bool
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Action:
     """`arguments` are evaluated in order, converted to `types`, and passed as `order` says."""
 
-    at: Position
+    at: Span
     callee: "str | Unit"
     arguments: tuple[Expression, ...]
     types: tuple[Type, ...]
     order: tuple[int, ...] | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Apply(Expression):
     action: Action
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Logical(Expression):
     operator: str
     operands: tuple[Expression, ...]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Conditional(Expression):
     options: tuple[tuple[Expression, Expression], ...]  # a condition and its value
     otherwise: Expression
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Change:
     """`operation` is "store", "append" or "set_at"; the last argument is the new value."""
 
-    at: Position
+    at: Span
     operation: str
-    place: Local | Field
+    place: Local | Member
     arguments: tuple[Expression, ...]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Appended(Expression):
     change: Change
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class If:
-    at: Position
+    at: Span
     branches: "tuple[tuple[Expression, Block], ...]"
     otherwise: "Block"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Count:
-    at: Position
+    at: Span
     counter: Slot | None
     start: Expression
     stop: Expression | None
@@ -154,17 +154,17 @@ class Count:
     body: "Block"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Walk:
-    at: Position
+    at: Span
     item: Slot
     items: Expression
     body: "Block"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Return:
-    at: Position
+    at: Span
     value: Expression | None
 
 
@@ -172,7 +172,7 @@ Statement: TypeAlias = Expression | Action | Change | If | Count | Walk | Return
 Block: TypeAlias = tuple[Statement, ...]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Findings:
     """What the latest check of a unit found."""
 
@@ -180,15 +180,16 @@ class Findings:
     errors: list[Refusal] = field(default_factory=list)
     complete: bool = True
     depth: int = 0
-    calls: "list[tuple[Unit, int, Position]]" = field(default_factory=list)  # with their depths
+    calls: "list[tuple[Unit, int, Span]]" = field(default_factory=list)  # with their depths
     reads: set[Attribute] = field(default_factory=set)
     writes: set[Attribute] = field(default_factory=set)
-    type_reads: list[tuple[Attribute, Position]] = field(default_factory=list)  # as `Job.size`
+    type_reads: list[tuple[Attribute, Span]] = field(default_factory=list)  # as `Job.size`
     returns: list[Expression] = field(default_factory=list)
     relation: str | None = None
+    meanings: dict[tree.Node, Expression] = field(default_factory=dict)  # for an editor
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Unit:
     """A function, an attribute's value, or a helper at one set of argument types.
 
@@ -197,7 +198,7 @@ class Unit:
     """
 
     name: str
-    at: Position
+    at: Span
     mode: Mode
     statements: tree.Block
     owner: Structure | None = None
@@ -209,5 +210,6 @@ class Unit:
     origin: str | None = None  # where its text came from, if not from the file
     parameters: dict[str, Slot] = field(default_factory=dict)
     passed: tuple[Type, ...] = ()  # a helper's argument types, which its parameters may outgrow
-    variables: dict[tuple[int, str], Slot] = field(default_factory=dict)  # by the declaring node
+    given: dict[str, Slot] = field(default_factory=dict)  # `self` and `current_client`
+    variables: dict[tree.Node, Slot] = field(default_factory=dict)  # by the declaring node
     found: Findings = field(default_factory=Findings)

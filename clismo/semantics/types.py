@@ -32,3 +32,10 @@ Type: TypeAlias = Scalar | ListOf
 INT, FLOAT, BOOL, STR = Scalar.INT, Scalar.FLOAT, Scalar.BOOL, Scalar.STR
 CLIENT, SERVER, STEP, SIMULATION = Scalar.CLIENT, Scalar.SERVER, Scalar.STEP, Scalar.SIMULATION
 STRUCTURE_KINDS = (CLIENT, SERVER, STEP, SIMULATION)
+
+
+def in_words(type: Type) -> str:
+    """With its article, for a message: "an int", "a list of steps"."""
+    if isinstance(type, ListOf):
+        return f"a list of {type.item}s"
+    return f"an {type}" if type is INT else f"a {type}"

@@ -87,9 +87,10 @@ def _value(
 ) -> Unit:
     owner, slot = found.structures[attribute.owner], attribute.slot
     if attribute.engine and declares:
-        lists = ENGINE_ATTRIBUTES[owner.kind][attribute.name].types
+        types = ENGINE_ATTRIBUTES[owner.kind][attribute.name].types
+        lists = [type for type in types if isinstance(type, ListOf)]
         empty = isinstance(node, tree.List) and not node.items
-        slot.type = next((t for t in lists[::-1] if empty and isinstance(t, ListOf)), None)
+        slot.type = lists[-1] if empty and lists else None
     body = (tree.Return(node.at, node),)
     unit = Unit(attribute.name, attribute.at, Mode.ATTRIBUTE, body, owner, result=slot)
     unit.declares = declares
@@ -138,7 +139,7 @@ def _possible(owner: Structure, node: tree.Function) -> Unit | None:
     if not node.specs or not (attribute := owner.attributes.get(node.specs[0].name)):
         return None
     attribute.declared = True
-    unit = Unit(node.name, node.at, Mode.POSSIBLE, node.body, owner, (attribute.name,))
+    unit = Unit(node.name, node.label_at, Mode.POSSIBLE, node.body, owner, (attribute.name,))
     unit.result, unit.role = attribute.slot, node.name
     return unit
 
@@ -146,7 +147,7 @@ def _possible(owner: Structure, node: tree.Function) -> Unit | None:
 def _function(owner: Structure, node: tree.Function, arriving: frozenset[str]) -> Unit:
     engine = ENGINE_FUNCTIONS[owner.kind][node.name]
     mode = Mode.MEASURE if engine.measures else Mode.RUN
-    unit = Unit(node.name, node.at, mode, node.body, owner, tuple(s.name for s in node.specs))
+    unit = Unit(node.name, node.label_at, mode, node.body, owner, tuple(s.name for s in node.specs))
     unit.role = node.name
     unit.wanted = ListOf(FLOAT) if node.name == "require" else engine.result
     _give_names(unit, owner.kind, engine.about_client, arriving)
@@ -155,7 +156,7 @@ def _function(owner: Structure, node: tree.Function, arriving: frozenset[str]) -
 
 def _misnamed(owner: Structure, node: tree.Function, arriving: frozenset[str]) -> Unit:
     """Its result has no type, so whatever it returns is let pass."""
-    unit = Unit(node.name, node.at, Mode.RUN, node.body, owner)
+    unit = Unit(node.name, node.label_at, Mode.RUN, node.body, owner)
     if any(isinstance(each, tree.Return) and each.value for each, _ in tree.descendants(node)):
         unit.result = Slot(node.name)
     _give_names(unit, owner.kind, True, arriving)
@@ -165,6 +166,6 @@ def _misnamed(owner: Structure, node: tree.Function, arriving: frozenset[str]) -
 def _give_names(unit: Unit, kind: Scalar, about_client: bool, arriving: frozenset[str]) -> None:
     """The engine's arguments, which no node declares."""
     if unit.owner and kind in (CLIENT, SERVER):
-        unit.variables[0, "self"] = Slot("self", kind, frozenset([unit.owner.name]))
+        unit.given["self"] = Slot("self", kind, frozenset([unit.owner.name]))
     if about_client and kind is not CLIENT:
-        unit.variables[0, "current_client"] = Slot("current_client", CLIENT, arriving)
+        unit.given["current_client"] = Slot("current_client", CLIENT, arriving)

@@ -1,142 +1,158 @@
-"""One function for each rule of the grammar, from its children to a node.
+"""One function for each rule of the grammar, from its span and its children to a node.
 
 A line that opens a block gets an empty one here; the parser fills it in.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 from clismo.syntax import tree
-from clismo.syntax.lines import Token
 from clismo.syntax.literals import read_number, read_string
+from clismo.syntax.span import Span
+from clismo.syntax.tokens import Token
 
 
-class Clause(NamedTuple):
-    """An `if`, `elif` or `else` line."""
-
-    keyword: Token
-    condition: tree.Expression | None
+def structure(at: Span, kind: Any, word: Token, _: Token) -> tree.Structure:
+    return tree.Structure(at, kind.text, word.text, (), name_at=word.at)
 
 
-def structure(kind: Any, word: Token, _: Token) -> tree.Structure:
-    return tree.Structure(word.at, kind.text, word.text, ())
+def helper(at: Span, _: Token, word: Token, *rest: Token) -> tree.Helper:
+    return tree.Helper(at, word.text, _names(rest), (), name_at=word.at)
 
 
-def helper(_: Token, word: Token, *rest: Token) -> tree.Helper:
-    return tree.Helper(word.at, word.text, _names(rest), ())
+def attribute(at: Span, word: Token, _: Token, value: tree.Expression) -> tree.Attribute:
+    return tree.Attribute(at, word.text, value, name_at=word.at)
 
 
-def attribute(word: Token, _: Token, value: tree.Expression) -> tree.Attribute:
-    return tree.Attribute(word.at, word.text, value)
+def function(at: Span, word: Token, *rest: Token) -> tree.Function:
+    return tree.Function(at, word.text, _names(rest), (), name_at=word.at)
 
 
-def function(word: Token, *rest: Token) -> tree.Function:
-    return tree.Function(word.at, word.text, _names(rest), ())
+def declaration(
+    at: Span, _: Token, word: Token, __: Token, value: tree.Expression
+) -> tree.Declaration:
+    return tree.Declaration(at, word.text, value, name_at=word.at)
 
 
-def declaration(keyword: Token, word: Token, _: Token, value: tree.Expression) -> tree.Declaration:
-    return tree.Declaration(keyword.at, word.text, value)
+def assignment(
+    at: Span, target: tree.Expression, sign: Any, value: tree.Expression
+) -> tree.Assignment:
+    return tree.Assignment(at, target, sign.text, value)
 
 
-def assignment(target: tree.Expression, sign: Any, value: tree.Expression) -> tree.Assignment:
-    return tree.Assignment(target.at, target, sign.text, value)
+def evaluation(at: Span, value: tree.Expression) -> tree.Evaluation:
+    return tree.Evaluation(at, value)
 
 
-def evaluation(value: tree.Expression) -> tree.Evaluation:
-    return tree.Evaluation(value.at, value)
+def return_(at: Span, _: Token, value: tree.Expression | None = None) -> tree.Return:
+    return tree.Return(at, value)
 
 
-def return_(keyword: Token, value: tree.Expression | None = None) -> tree.Return:
-    return tree.Return(keyword.at, value)
+def jump(at: Span, keyword: Any) -> tree.Jump:
+    return tree.Jump(at, keyword.text)
 
 
-def jump(keyword: Any) -> tree.Jump:
-    return tree.Jump(keyword.at, keyword.text)
+def branch(at: Span, _: Token, condition: tree.Expression, __: Token) -> tree.Branch:
+    return tree.Branch(at, condition, ())
 
 
-def branch(keyword: Token, condition: tree.Expression, _: Token) -> Clause:
-    return Clause(keyword, condition)
+def else_(at: Span, _: Token, __: Token) -> None:
+    """The line holds nothing; its block goes to the `if`."""
 
 
-def else_(keyword: Token, _: Token) -> Clause:
-    return Clause(keyword, None)
+def walk(
+    at: Span, _: Token, word: Token, __: Token, items: tree.Expression, ___: Token
+) -> tree.Walk:
+    return tree.Walk(at, word.text, items, (), name_at=word.at)
 
 
-def walk(keyword: Token, word: Token, _: Token, items: tree.Expression, __: Token) -> tree.Walk:
-    return tree.Walk(keyword.at, word.text, items, ())
+def count(at: Span, _: Token, *parts: Any) -> tree.Count:
+    if len(parts) == 1:
+        return tree.Count(at, None, None, None, None, ())
+    word, *clauses, _colon = parts
+    bounds = {keyword.text: bound for keyword, bound in _pairs(clauses)}
+    start, stop, stride = bounds.get("from"), bounds.get("to"), bounds.get("by")
+    return tree.Count(at, word.text, start, stop, stride, (), name_at=word.at)
 
 
-def count(*parts: Any) -> tree.Count:
-    after = {keyword.text: part for keyword, part in zip(parts[::2], parts[1::2], strict=False)}
-    word = after["loop"].text if after["loop"].kind == "NAME" else None
-    return tree.Count(parts[0].at, word, after.get("from"), after.get("to"), after.get("by"), ())
+def conditional(at: Span, *parts: Any) -> tree.Conditional:
+    *options, otherwise = _without_signs(parts)
+    pairs = _pairs(options)
+    built = (tree.Option(value.at.through(test.at), value, test) for value, test in pairs)
+    return tree.Conditional(at, tuple(built), otherwise)
 
 
-def conditional(*parts: Any) -> tree.Conditional:
-    pairs = zip(parts[:-1:4], parts[2::4], strict=True)
-    options = tuple(tree.Option(value.at, value, condition) for value, condition in pairs)
-    return tree.Conditional(parts[0].at, options, parts[-1])
+def logical(at: Span, *parts: Any) -> tree.Logical:
+    return tree.Logical(at, parts[1].text, _without_signs(parts))
 
 
-def logical(*parts: Any) -> tree.Logical:
-    return tree.Logical(parts[0].at, parts[1].text, parts[::2])
+def unary(at: Span, sign: Any, operand: tree.Expression) -> tree.Unary:
+    return tree.Unary(at, sign.text, operand)
 
 
-def unary(sign: Any, operand: tree.Expression) -> tree.Unary:
-    return tree.Unary(sign.at, sign.text, operand)
+def compare(at: Span, first: tree.Expression, *rest: Any) -> tree.Compare:
+    links = (tree.Link(sign.at.through(side.at), sign.text, side) for sign, side in _pairs(rest))
+    return tree.Compare(at, first, tuple(links))
 
 
-def compare(first: tree.Expression, *rest: Any) -> tree.Compare:
-    return tree.Compare(first.at, first, _run(tree.Link, rest))
+def not_in(at: Span, keyword: Token, _: Token) -> Token:
+    return keyword._replace(text="not in", at=at)
 
 
-def not_in(keyword: Token, _: Token) -> Token:
-    return keyword._replace(text="not in")
+def binary(at: Span, first: tree.Expression, *rest: Any) -> tree.Binary:
+    terms = (tree.Term(sign.at.through(side.at), sign.text, side) for sign, side in _pairs(rest))
+    return tree.Binary(at, first, tuple(terms))
 
 
-def binary(first: tree.Expression, *rest: Any) -> tree.Binary:
-    return tree.Binary(first.at, first, _run(tree.Term, rest))
+def name(at: Span, word: Token) -> tree.Name:
+    return tree.Name(at, word.text, name_at=at)
 
 
-def name(word: Token) -> tree.Name:
-    return tree.Name(word.at, word.text)
-
-
-def literal(token: Token) -> tree.Literal:
+def literal(at: Span, token: Token) -> tree.Literal:
     if token.kind == "NUMBER":
-        return tree.Literal(token.at, read_number(token))
+        return tree.Literal(at, read_number(token))
     if token.kind == "STRING":
-        return tree.Literal(token.at, read_string(token))
-    return tree.Literal(token.at, token.kind == "True")
+        return tree.Literal(at, read_string(token))
+    return tree.Literal(at, token.kind == "True")
 
 
-def bracketed(_: Token, inner: tree.Expression, __: Token) -> tree.Expression:
-    return inner
+def bracketed(at: Span, _: Token, inner: tree.Expression, __: Token) -> tree.Expression:
+    return replace(inner, at=at)
 
 
-def list_(opener: Token, *rest: Any) -> tree.List:
-    return tree.List(opener.at, rest[:-1:2])
+def list_(at: Span, *parts: Any) -> tree.List:
+    return tree.List(at, _without_signs(parts))
 
 
-def call(word: Token, _: Token, *rest: Any) -> tree.Call:
-    return tree.Call(word.at, word.text, rest[:-1:2])
+def call(at: Span, word: Token, *rest: Any) -> tree.Call:
+    return tree.Call(at, word.text, _without_signs(rest), name_at=word.at)
 
 
-def argument(*parts: Any) -> tree.Argument:
-    return tree.Argument(parts[0].at, parts[0].text if len(parts) > 1 else None, parts[-1])
+def argument(at: Span, *parts: Any) -> tree.Argument:
+    if len(parts) == 1:
+        return tree.Argument(at, None, parts[0])
+    word, _, value = parts
+    return tree.Argument(at, word.text, value, name_at=word.at)
 
 
-def member(subject: tree.Expression, _: Token, word: Token) -> tree.Member:
-    return tree.Member(subject.at, subject, word.text)
+def member(at: Span, subject: tree.Expression, _: Token, word: Token) -> tree.Member:
+    return tree.Member(at, subject, word.text, name_at=word.at)
 
 
-def index(subject: tree.Expression, _: Token, item: tree.Expression, __: Token) -> tree.Index:
-    return tree.Index(subject.at, subject, item)
+def index(
+    at: Span, subject: tree.Expression, _: Token, item: tree.Expression, __: Token
+) -> tree.Index:
+    return tree.Index(at, subject, item)
 
 
 def _names(tokens: tuple[Token, ...]) -> tuple[tree.Name, ...]:
-    return tuple(name(token) for token in tokens if token.kind == "NAME")
+    return tuple(name(token.at, token) for token in tokens if token.kind == "NAME")
 
 
-def _run(node: Any, parts: tuple[Any, ...]) -> tuple[Any, ...]:
-    pairs = zip(parts[::2], parts[1::2], strict=True)
-    return tuple(node(sign.at, sign.text, operand) for sign, operand in pairs)
+def _without_signs(parts: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(part for part in parts if not isinstance(part, Token))
+
+
+def _pairs(parts: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    return zip(parts[::2], parts[1::2], strict=True)

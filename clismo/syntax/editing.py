@@ -42,6 +42,5 @@ def _start_of(text: str, line: Line) -> int:
 
 
 def _end_of(text: str, line: Line) -> int:
-    while line.children:
-        line = line.children[-1]
-    return text.find("\n", line.tokens[-1].end) + 1 or len(text)
+    newline = text.find("\n", line.last.tokens[-1].end)
+    return len(text) if newline < 0 else newline + 1

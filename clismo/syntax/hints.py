@@ -1,11 +1,11 @@
 """What to say about a line that the grammar refuses."""
 
-from clismo.syntax.automaton import END, UnexpectedToken
 from clismo.syntax.diagnostics import Diagnostic, error, suggest
-from clismo.syntax.lines import KEYWORDS, Token
-from clismo.syntax.position import Position
+from clismo.syntax.grammar import END, UnexpectedToken
+from clismo.syntax.span import Span
+from clismo.syntax.tokens import KEYWORDS, Token
 
-_TOP_WORDS = ("client", "server", "step", "simulation", "function")
+TOP_WORDS = ("client", "server", "step", "simulation", "function")
 _FORMS = {
     "top_line": "a top-level line is 'client', 'server', 'step' or 'simulation' with a name and "
     "':', or 'function name(a, b):'",
@@ -29,7 +29,7 @@ def explain(mistake: UnexpectedToken, tokens: list[Token], start: str) -> Diagno
     if token.kind != END:
         found = hint_for_line or _about_token(token, tokens, expected)
         return error(f"unexpected '{token.text:.40}'", token.at, found or _FORMS.get(start))
-    at = Position(token.at.line, token.at.column + len(token.text))
+    at = Span(*token.at.end, *token.at.end)
     if tokens[0].kind in ("if", "elif", "else", "loop") or start in _FORMS:
         opens = start != "member_line" or (len(tokens) > 1 and tokens[1].kind == "(")
         if ":" in expected and opens:
@@ -45,13 +45,13 @@ def explain(mistake: UnexpectedToken, tokens: list[Token], start: str) -> Diagno
 
 def _about_line(tokens: list[Token], start: str) -> str | None:
     first = tokens[0].text
-    if start == "top_line" and first in _TOP_WORDS:
+    if start == "top_line" and first in TOP_WORDS:
         return None
     if first in _FOREIGN:
         return _FOREIGN[first]
     if start == "top_line":
-        return suggest(first, _TOP_WORDS, _FORMS[start])
-    if first in _TOP_WORDS and len(tokens) == 3 and tokens[2].kind == ":":
+        return suggest(first, TOP_WORDS, _FORMS[start])
+    if first in TOP_WORDS and len(tokens) == 3 and tokens[2].kind == ":":
         return "a structure starts at the left margin"
     if start == "member_line" and first == "var":
         return "an attribute is written without 'var'"

@@ -1,66 +1,38 @@
-"""Text to tokens, grouped into logical lines that nest by their indentation."""
+"""Tokens to logical lines, which continue inside brackets and nest by their indentation."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from clismo.syntax.diagnostics import Diagnostic, error
-from clismo.syntax.limits import MAX_DEPTH
-from clismo.syntax.position import Position
+from clismo.syntax.limits import FLATTEN, MAX_DEPTH, TOO_DEEP
+from clismo.syntax.span import Span
+from clismo.syntax.tokens import TAB_WIDTH, Token, character_fault, tokens_by_line
 
-TAB_WIDTH = 4
-KEYWORDS = frozenset(
-    {"var", "if", "elif", "else", "pass", "return", "loop", "endloop", "nextloop"}
-    | {"in", "and", "or", "not", "True", "False", "None"}
-)
-TOO_DEEP = f"this is nested too deeply: the limit is {MAX_DEPTH} levels"
-FLATTEN = "name some of the parts, with variables or helpers"
-
-_CLOSERS = {"(": ")", "[": "]"}
-_TOKEN = re.compile(
-    r"""[^\S\n]*+(?:  # also the no-break spaces of text that was pasted from a page
-      (?P<NAME>[A-Za-z_\x80-\U0010ffff](?:\w+|[^\s\x00-\x7f])*+)
-    | (?P<NUMBER>\.?[0-9](?:[eE][-+]|[\w.])*)
-    | (?P<STRING>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')
-    | (?P<sign>\*\*|//|<<|>>|[-+*/<>=!]=|[-+*/%&|^~<>=()\[\],.:])
-    | (?P<newline>(?:\#.*)?(?:\n|\Z))
-    | (?P<stray>["'].*|.)
-    )""",
-    re.VERBOSE,
-)
+CLOSERS = {"(": ")", "[": "]"}
+_STATEMENT_WORDS = ("var", "return", "loop", "elif", "pass", "endloop", "nextloop")
 
 
-class Token(NamedTuple):
-    """`kind` is NAME, NUMBER, STRING, or the text of a sign or keyword."""
-
-    kind: str
-    text: str
-    at: Position
-    offset: int
-
-    @property
-    def end(self) -> int:
-        return self.offset + len(self.text)
-
-
-@dataclass(slots=True)
 class Line:
     """`fault` is the first mistake that was found among the tokens."""
 
-    indent: int
-    tokens: list[Token] = field(default_factory=list)
-    children: list["Line"] = field(default_factory=list)
-    fault: Diagnostic | None = None
+    def __init__(self, indent: int, tokens: list[Token]) -> None:
+        self.indent = indent
+        self.tokens = tokens
+        self.children: list[Line] = []
+        self.fault: Diagnostic | None = None
 
     @property
-    def at(self) -> Position:
-        return self.tokens[0].at
+    def at(self) -> Span:
+        return self.tokens[0].at.through(self.tokens[-1].at)
+
+    @property
+    def last(self) -> "Line":
+        """The last line of the block that it opens, or else itself."""
+        return self.children[-1].last if self.children else self
 
 
 def outline(text: str) -> list[Line]:
     """The top-level lines, each with those that are indented under it."""
-    root = Line(-1)
+    root = Line(-1, [])
     parents = [root]
     for line in logical_lines(text):
         while line.indent <= parents[-1].indent:
@@ -77,69 +49,80 @@ def outline(text: str) -> list[Line]:
     return root.children
 
 
-def logical_lines(text: str) -> Iterator[Line]:
-    line = Line(0)
-    opened: list[Token] = []
-    number, start = 1, int(text.startswith("\ufeff"))
-    for match in _TOKEN.finditer(text, start):
-        kind = str(match.lastgroup)
-        if kind == "newline":
-            number, start = number + 1, match.end()
-            if line.tokens and not opened:
-                yield line
-                line = Line(0)
-            continue
-        word, offset = match[kind], match.start(kind)
-        if not line.tokens:
-            line.indent = len(text[start:offset].replace("\t", " " * TAB_WIDTH))
-        if kind == "sign" or word in KEYWORDS:
-            kind = word
-        token = Token(kind, word, Position(number, offset - start + 1), offset)
-        line.tokens.append(token)
-        if fault := _bracket_fault(token, opened) or _character_fault(token):
-            line.fault = line.fault or fault
-    if opened:
-        line.fault = line.fault or _unclosed(opened[-1])
-        yield line
+def logical_lines(text: str) -> list[Line]:
+    """A bracket that is never closed takes in only the lines that look like its own."""
+    physical = [Line(indent, tokens) for indent, tokens in tokens_by_line(text)]
+    brackets = _Brackets(token for line in physical for token in line.tokens)
+    lines: list[Line] = []
+    open_until, left_open = 0, False
+    for line in physical:
+        inside = line.tokens[0].at.line <= open_until
+        if inside or (left_open and _could_continue(lines[-1], line)):
+            lines[-1].tokens += line.tokens
+        else:
+            lines.append(line)
+            left_open = False
+        for token in line.tokens:
+            if token.kind in CLOSERS:
+                open_until = max(open_until, brackets.closing_lines.get(token.offset, 0))
+                left_open = left_open or token.offset not in brackets.closing_lines
+            if fault := brackets.faults.get(token.offset) or character_fault(token):
+                lines[-1].fault = lines[-1].fault or fault
+    return lines
 
 
-def _bracket_fault(token: Token, opened: list[Token]) -> Diagnostic | None:
-    if token.kind in _CLOSERS:
-        opened.append(token)
-        if len(opened) > MAX_DEPTH:
-            return error(TOO_DEEP, token.at, FLATTEN)
-    elif token.kind in (")", "]"):
-        if not opened:
-            return error(f"this '{token.text}' closes nothing", token.at, "remove it")
-        if _CLOSERS[(opener := opened.pop()).kind] != token.kind:
-            return _unclosed(opener)
-    elif opened and token.kind in (":", "stray"):
-        # Neither can stand in brackets. Closing them here lets the next lines be read.
-        opener = opened[-1]
-        opened.clear()
-        if token.kind == ":" and opener.kind == "[" and opener.at.line == token.at.line:
-            return error("Clismo has no slices", token.at, "copy the items in a loop")
-        return _unclosed(opener) if token.kind == ":" else None
-    return None
+def _could_continue(unclosed: Line, line: Line) -> bool:
+    if unclosed.tokens[-1].kind == ":" or line.tokens[-1].kind == ":":
+        return False
+    return line.indent > unclosed.indent and line.tokens[0].kind not in _STATEMENT_WORDS
 
 
-def _unclosed(opener: Token) -> Diagnostic:
-    hint = f"add a '{_CLOSERS[opener.kind]}'"
-    return error(f"this '{opener.text}' is never closed", opener.at, hint)
+class _Brackets:
+    """Pairs the brackets of a whole text. Both tables go by a token's offset."""
 
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self.closing_lines: dict[int, int] = {}
+        self.faults: dict[int, Diagnostic] = {}
+        self._opened: list[Token] = []
+        for token in tokens:
+            if token.kind in CLOSERS:
+                self._open(token)
+            elif token.kind in (")", "]"):
+                self._close(token)
+            elif self._opened and token.kind in (":", "stray"):
+                self._interrupt(token)
+        self._abandon(self._opened)
 
-def _character_fault(token: Token) -> Diagnostic | None:
-    if token.kind == "stray" and token.text[0] in "\"'":
-        return error("this string is never closed", token.at, f"end it with {token.text[0]}")
-    if token.kind == "stray" or (token.kind == "NAME" and not token.text.isidentifier()):
-        offset = next((i for i, c in enumerate(token.text) if not f"a{c}".isidentifier()), 0)
-        character = token.text[offset]
-        hint = {
-            "!": "write 'not'",
-            ";": "write one statement on each line",
-            "{": "a block is indented under a line that ends in ':'",
-            "\\": "a line continues inside brackets",
-        }.get(character, "remove it, or put it in a string with straight quotes")
-        at = Position(token.at.line, token.at.column + offset)
-        return error(f"unexpected character {character!r}", at, hint)
-    return None
+    def _open(self, token: Token) -> None:
+        self._opened.append(token)
+        if len(self._opened) == MAX_DEPTH + 1:
+            self.faults[token.offset] = error(TOO_DEEP, token.at, FLATTEN)
+
+    def _close(self, token: Token) -> None:
+        if not self._opened:
+            message = f"this '{token.text}' closes nothing"
+            self.faults[token.offset] = error(message, token.at, "remove it")
+            return
+        opener = self._opened.pop()
+        self.closing_lines[opener.offset] = token.at.line
+        if CLOSERS[opener.kind] != token.kind:
+            self._abandon([opener])
+
+    def _interrupt(self, token: Token) -> None:
+        """Neither a colon nor a stray character can stand in brackets, so they end here."""
+        innermost = self._opened[-1]
+        if token.kind == ":" and innermost.kind == "[" and innermost.at.line == token.at.line:
+            hint = "copy the items in a loop"
+            self.faults[token.offset] = error("Clismo has no slices", token.at, hint)
+        elif token.kind == ":":
+            self._abandon(self._opened)
+        else:
+            self.closing_lines.update((each.offset, token.at.line) for each in self._opened)
+        self._opened = []
+
+    def _abandon(self, openers: list[Token]) -> None:
+        """The innermost one of each line takes the blame."""
+        for opener in {each.at.line: each for each in openers}.values():
+            hint = f"add a '{CLOSERS[opener.kind]}'"
+            fault = error(f"this '{opener.text}' is never closed", opener.at, hint)
+            self.faults[opener.offset] = fault

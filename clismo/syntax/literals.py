@@ -4,7 +4,7 @@ import math
 import re
 
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.lines import Token
+from clismo.syntax.tokens import Token
 
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "'": "'"}

@@ -1,43 +1,59 @@
 """Text, or a saved AST, to a tree of limited depth."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from clismo.syntax import tree
-from clismo.syntax.automaton import UnexpectedToken, parse_line
-from clismo.syntax.builders import Clause
-from clismo.syntax.diagnostics import START, Diagnostic, ModelError, Refusal, error
+from clismo.syntax.diagnostics import MAX_SHOWN, Diagnostic, ModelError, Refusal, error
+from clismo.syntax.grammar import UnexpectedToken, parse_line
 from clismo.syntax.hints import explain
-from clismo.syntax.limits import MAX_DEPTH
-from clismo.syntax.lines import FLATTEN, TOO_DEEP, Line, logical_lines, outline
-from clismo.syntax.position import Position
+from clismo.syntax.limits import FLATTEN, MAX_DEPTH, TOO_DEEP
+from clismo.syntax.lines import Line, logical_lines, outline
+from clismo.syntax.recovery import recover
 from clismo.syntax.source import Source, check_size
+from clismo.syntax.span import START, Span
 
-_Node = TypeVar("_Node", bound=tree.Node)
+
+class Parsed(NamedTuple):
+    """A tree of what could be read, and what could not."""
+
+    tree: tree.Module
+    errors: tuple[Diagnostic, ...] = ()
+    wrong_lines: tuple[Line, ...] = ()
 
 
 def parse(source: Source) -> tree.Module:
     """Raises `ModelError` with every line that is wrong."""
-    check_size(source, len(source.text))
-    parser = _Parser()
+    parsed = parse_despite_errors(source)
+    if parsed.errors:
+        raise ModelError(source, parsed.errors)
+    return parsed.tree
+
+
+def parse_despite_errors(source: Source) -> Parsed:
+    nothing = tree.Module(START, ())
     try:
+        check_size(source, len(source.text))
         if source.is_tree:
             from clismo.syntax.saved import from_json
 
-            return _within_depth(from_json(source.text))
+            module = from_json(source.text)
+            _check_depth(module)
+            return Parsed(module)
         if "\r" in source.text.strip() and "\n" not in source.text:
             raise Refusal("the lines end in CR alone", START, "save the file with LF or CRLF")
-        module = _within_depth(parser.module(outline(source.text)))
     except Refusal as refusal:
-        raise ModelError(source, [*parser.errors, refusal.diagnostic()]) from None
-    if parser.errors:
-        raise ModelError(source, parser.errors)
-    return module
+        return Parsed(nothing, (refusal.diagnostic(),))
+    except ModelError as too_large:
+        return Parsed(nothing, too_large.diagnostics)
+    parser = _Parser()
+    module = parser.module(outline(source.text))
+    return Parsed(module, tuple(parser.errors), tuple(parser.wrong_lines))
 
 
-def parse_value(text: str, at: Position) -> tree.Expression:
+def parse_value(text: str, at: Span) -> tree.Expression:
     """An expression from outside the file, with all its parts placed `at`. Raises `Refusal`."""
-    lines = list(logical_lines(text))
+    lines = logical_lines(text)
     if len(lines) != 1:
         raise Refusal("expected one expression", at, 'an empty string is written ""')
     lines[0].tokens = [token._replace(at=at) for token in lines[0].tokens]
@@ -45,33 +61,42 @@ def parse_value(text: str, at: Position) -> tree.Expression:
     value: tree.Expression = parser.line(lines[0], "value_line")
     if parser.errors:
         raise Refusal(parser.errors[0].message, at, "give a Clismo expression, with text in quotes")
-    return _within_depth(value)
+    _check_depth(value)
+    return value
 
 
-def _within_depth(root: _Node) -> _Node:
+def _check_depth(root: tree.Node) -> None:
     for node, depth in tree.descendants(root):
         if depth > MAX_DEPTH:
             raise Refusal(TOO_DEEP, node.at, FLATTEN)
-    return root
 
 
 class _Parser:
-    """A line that is wrong gives None, and the lines under it are still read."""
+    """A line that is wrong gives what can be recovered, and the lines under it are still read."""
 
     def __init__(self) -> None:
         self.errors: list[Diagnostic] = []
+        self.wrong_lines: list[Line] = []
 
     def module(self, lines: list[Line]) -> tree.Module:
-        definitions = []
-        for line in lines:
-            node = self.line(line, "top_line")
-            if line.tokens[0].text in ("function", "def"):
-                contents: dict[str, Any] = {"body": self.block(line.children)}
-            else:
-                contents = {"members": self.members(line.children)}
-            if node:
-                definitions.append(replace(node, **contents))
-        return tree.Module(START, tuple(definitions))
+        definitions = tuple(filter(None, map(self.definition, lines)))
+        return tree.Module(START.through(lines[-1].last.at) if lines else START, definitions)
+
+    def definition(self, line: Line) -> tree.Structure | tree.Helper | None:
+        node = self.line(line, "top_line")
+        if isinstance(node, tree.Helper):
+            contents: dict[str, Any] = {"body": self.block(line.children)}
+        else:
+            contents = {"members": self.members(line.children)}
+        if node is None:
+            return None
+        filled: tree.Structure | tree.Helper = replace(node, at=_with_block(line), **contents)
+        try:
+            _check_depth(filled)
+        except Refusal as refusal:
+            self.refuse(line, refusal.diagnostic())
+            return None
+        return filled
 
     def members(self, lines: list[Line]) -> tuple[tree.Attribute | tree.Function, ...]:
         nodes = [self.filled(line, "member_line") for line in lines]
@@ -85,50 +110,59 @@ class _Parser:
                 groups[-1].append(line)
             else:
                 groups.append([line])
-        nodes = [
-            self.choice(group)
-            if group[0].tokens[0].kind in ("if", "elif", "else")
-            else self.filled(group[0], "statement_line")
-            for group in groups
-        ]
-        return tuple(filter(None, nodes))
+        return tuple([self.statement(group) for group in groups])
 
-    def choice(self, lines: list[Line]) -> tree.If:
-        if (first := lines[0].tokens[0]).kind != "if":
+    def statement(self, lines: list[Line]) -> tree.Statement:
+        """One line with its block, or those of an `if` with its `elif`s and `else`."""
+        if (first := lines[0].tokens[0]).kind in ("elif", "else"):
             message = f"this '{first.text}' follows no 'if'"
-            self.errors.append(error(message, first.at, "indent it exactly as its 'if'"))
+            self.refuse(lines[0], error(message, first.at, "indent it exactly as its 'if'"))
         branches = []
         otherwise: tree.Block = ()
         for line in lines:
-            clause: Clause | None = self.line(line, "statement_line")
-            body = self.block(line.children)
-            if clause and clause.condition:
-                branches.append(tree.Branch(line.at, clause.condition, body))
-            else:
-                otherwise = body
-        return tree.If(first.at, tuple(branches), otherwise)
+            if line.tokens[0].kind == "else":
+                self.line(line, "statement_line")
+                otherwise = self.block(line.children)
+                continue
+            node = self.filled(line, "statement_line")
+            if isinstance(node, tree.Statement):
+                return node
+            branches.append(node)
+        return tree.If(first.at.through(lines[-1].last.at), tuple(branches), otherwise)
 
     def filled(self, line: Line, start: str) -> Any:
         node = self.line(line, start)
         body = self.block(line.children)
-        return replace(node, body=body) if hasattr(node, "body") else node
+        return replace(node, at=_with_block(line), body=body) if hasattr(node, "body") else node
 
     def line(self, line: Line, start: str) -> Any:
-        if line.fault:
-            self.errors.append(line.fault)
-            return None
-        try:
-            node = parse_line(line.tokens, start)
-        except UnexpectedToken as mistake:
-            self.errors.append(explain(mistake, line.tokens, start))
-            return None
-        except Refusal as refusal:
-            self.errors.append(refusal.diagnostic())
-            return None
+        fault = line.fault
+        if fault is None:
+            try:
+                node = parse_line(line.tokens, start)
+            except UnexpectedToken as mistake:
+                fault = explain(mistake, line.tokens, start)
+            except Refusal as refusal:
+                fault = refusal.diagnostic()
+            else:
+                self.check_indentation(line)
+                return node
+        self.refuse(line, fault)
+        # Nobody edits a file that is mostly wrong, and refusing it should be quick.
+        return recover(line, start, with_parts=len(self.errors) <= MAX_SHOWN)
+
+    def check_indentation(self, line: Line) -> None:
         if line.tokens[-1].kind == ":" and not line.children:
             hint = "indent the lines under it; an empty block is 'pass'"
-            self.errors.append(error("this line opens a block that is empty", line.at, hint))
+            self.refuse(line, error("this line opens a block that is empty", line.at, hint))
         elif line.tokens[-1].kind != ":" and line.children:
             hint = "only a line that ends in ':' opens a block"
-            self.errors.append(error("unexpected indentation", line.children[0].at, hint))
-        return node
+            self.refuse(line, error("unexpected indentation", line.children[0].at, hint))
+
+    def refuse(self, line: Line, fault: Diagnostic) -> None:
+        self.errors.append(fault)
+        self.wrong_lines.append(line)
+
+
+def _with_block(line: Line) -> Span:
+    return line.at.through(line.last.at)

@@ -1,11 +1,5 @@
-"""Places in a model's text."""
+"""The former name of `Span`."""
 
-from dataclasses import dataclass
+from clismo.syntax.span import Span
 
-
-@dataclass(frozen=True, slots=True, order=True)
-class Position:
-    """Where a piece of text starts; lines and columns count from 1."""
-
-    line: int
-    column: int
+Position = Span

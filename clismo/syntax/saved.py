@@ -1,4 +1,7 @@
-"""The AST as JSON. A node is an object with its class under "node" and "at" as [line, column]."""
+"""The AST as JSON. A node is an object with its class under "node", its spans, and its fields.
+
+"at" and "end" are each [line, column], and "name_at" is both for its name. Only "at" must be there.
+"""
 
 import json
 import math
@@ -9,8 +12,9 @@ from typing import Any
 
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
-from clismo.syntax.lines import KEYWORDS, TOO_DEEP
-from clismo.syntax.position import Position
+from clismo.syntax.limits import TOO_DEEP
+from clismo.syntax.span import Span
+from clismo.syntax.tokens import KEYWORDS
 
 _HINT = "save one with: clismo-exp explain MODEL --stage ast --format json"
 _MAX_PLACE = 2**31
@@ -19,6 +23,8 @@ _CLASSES = {
     for name, value in vars(tree).items()
     if isinstance(value, type) and issubclass(value, tree.Node) and len(value.__match_args__) > 1
 }
+del _CLASSES["Unreadable"]  # only a tree without errors is saved
+_SPAN_SIZES = {"at": 2, "end": 2, "name_at": 4}
 
 
 def to_json(node: tree.Node) -> str:
@@ -42,7 +48,12 @@ def _encode(value: object) -> object:
     if not isinstance(value, tree.Node):
         return value
     fields = {name: _encode(field) for name, field in tree.fields_of(value)}
-    return {"node": type(value).__name__, "at": [value.at.line, value.at.column], **fields}
+    spans: dict[str, object] = {"at": value.at.start}
+    if value.at.end_line:
+        spans["end"] = value.at.end
+    if value.name_at:
+        spans["name_at"] = value.name_at
+    return {"node": type(value).__name__, **spans, **fields}
 
 
 def _decode(data: Any, wanted: Any, where: str) -> Any:
@@ -56,15 +67,23 @@ def _decode(data: Any, wanted: Any, where: str) -> Any:
         return _decode(data, arguments[0], where)
     if origin is tuple:
         return tuple([_decode(item, arguments[0], f"an item of {where}") for item in data])
-    if wanted is Position:
-        return Position(*data)
     if not isinstance(data, dict):
         return data
     node = _CLASSES[data["node"]]
     fields = _field_types(node)
-    if data.keys() != {"node", *fields}:
-        raise ValueError(f"the fields of {data['node']} are {', '.join(fields)}")
-    return node(*[_decode(data[n], type, f"{data['node']}.{n}") for n, type in fields.items()])
+    if data.keys() - {"end", "name_at"} != {"node", "at", *fields}:
+        raise ValueError(f"the fields of {data['node']} are at, {', '.join(fields)}")
+    for name, size in _SPAN_SIZES.items():
+        if name in data and not _are_places(data[name], size):
+            raise ValueError(f"{data['node']}.{name} cannot be {json.dumps(data[name]):.60}")
+    values = [_decode(data[n], type, f"{data['node']}.{n}") for n, type in fields.items()]
+    name_at = Span(*data["name_at"]) if "name_at" in data else None
+    return node(Span(*data["at"], *data.get("end", ())), *values, name_at=name_at)
+
+
+def _are_places(data: Any, size: int) -> bool:
+    sized = isinstance(data, list) and len(data) == size
+    return sized and all(type(n) is int and 0 < n < _MAX_PLACE for n in data)
 
 
 def _fits(data: Any, wanted: Any) -> bool:
@@ -77,9 +96,6 @@ def _fits(data: Any, wanted: Any) -> bool:
         return data in typing.get_args(wanted)
     if origin is tuple:
         return isinstance(data, list)
-    if wanted is Position:
-        pair = isinstance(data, list) and len(data) == 2
-        return pair and all(type(n) is int and 0 < n < _MAX_PLACE for n in data)
     if issubclass(wanted, tree.Node):
         node = _CLASSES.get(str(data.get("node"))) if isinstance(data, dict) else None
         return node is not None and issubclass(node, wanted)
@@ -92,4 +108,5 @@ def _fits(data: Any, wanted: Any) -> bool:
 
 @cache
 def _field_types(node: type) -> dict[str, Any]:
-    return typing.get_type_hints(node, include_extras=True)
+    hints = typing.get_type_hints(node, include_extras=True)
+    return {name: hint for name, hint in hints.items() if name not in _SPAN_SIZES}

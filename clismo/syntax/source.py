@@ -1,4 +1,4 @@
-"""A model's text, and messages that point into it."""
+"""A model's text, and reading it from a file."""
 
 import os
 import re
@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from clismo.encoding import encoding_of
-from clismo.syntax.diagnostics import ModelError, error
+from clismo.syntax.diagnostics import Diagnostic, ModelError, Severity, error
 from clismo.syntax.limits import MAX_SOURCE_SIZE, MAX_TREE_SIZE
-from clismo.syntax.position import Position
-from clismo.syntax.printing import printable
-
-EXCERPT_WIDTH = 120
+from clismo.syntax.span import Span
 
 
 @dataclass(frozen=True)
@@ -34,18 +31,13 @@ class Source:
         """The lines that positions refer to, of which a saved AST has none."""
         return [] if self.is_tree else self.text.removeprefix("\ufeff").split("\n")
 
-    def place(self, at: Position | None) -> str:
+    def place(self, at: Span | None) -> str:
         return f"{self.name}:{at.line}:{at.column}" if at else self.name
 
     def render(
-        self, at: Position | None, message: str, hint: str | None = None, severity: str = "error"
+        self, at: Span | None, message: str, hint: str | None = None, severity: Severity = "error"
     ) -> str:
-        parts = [f"{self.place(at)}: {severity}: {message}"]
-        if at and 1 <= at.line <= len(self.lines):
-            parts += _excerpt(self.lines[at.line - 1].rstrip(), at.column - 1)
-        if hint:
-            parts.append(f"  hint: {hint}")
-        return "\n".join(map(printable, parts))
+        return Diagnostic(severity, message, at, hint).render(self)
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
@@ -70,10 +62,3 @@ def check_size(source: Source, size: int) -> None:
         message = f"the model is too large: the limit is {source.size_limit:,} bytes"
         hint = 'keep long lists in a data file, and read them with column("file.csv", "name")'
         raise ModelError(source, [error(message, None, hint)])
-
-
-def _excerpt(line: str, offset: int) -> list[str]:
-    start = max(0, offset - EXCERPT_WIDTH // 2) if len(line) > EXCERPT_WIDTH else 0
-    shown = line[start : start + EXCERPT_WIDTH].replace("\t", "    ")
-    before = line[start:offset].replace("\t", "    ")
-    return [f"    {shown}", f"    {' ' * len(before)}^"]

@@ -2,10 +2,10 @@
 
 import typing
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, TypeAlias
 
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 Identifier: TypeAlias = Annotated[str, "a name"]
 Operator: TypeAlias = typing.Literal["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^"]
@@ -13,50 +13,62 @@ Relation: TypeAlias = typing.Literal["<", "<=", ">", ">=", "==", "!=", "in", "no
 NOT_EMPTY = "at least one item"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Node:
-    at: Position
+    """`at` spans all of it, with its brackets and its block. Nodes compare by identity."""
+
+    at: Span
+    name_at: Span | None = field(default=None, kw_only=True)
+
+    @property
+    def label_at(self) -> Span:
+        """Its name if it has one, and else all of it."""
+        return self.name_at or self.at
+
+    def __repr__(self) -> str:
+        # Written once, since a generated one for each class would slow every start.
+        return f"{type(self).__name__}({', '.join(repr(value) for _, value in fields_of(self))})"
 
 
 class Expression(Node):
-    __slots__ = ()
+    pass
 
 
 class Statement(Node):
-    __slots__ = ()
+    pass
 
 
 Block: TypeAlias = tuple[Statement, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Literal(Expression):
     value: bool | int | float | str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Name(Expression):
     name: Identifier
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class List(Expression):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Unary(Expression):
     operator: typing.Literal["+", "-", "~", "not"]
     operand: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Term(Node):
     operator: Operator
     operand: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Binary(Expression):
     """Operators of one precedence, applied from left to right."""
 
@@ -64,101 +76,108 @@ class Binary(Expression):
     rest: Annotated[tuple[Term, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Link(Node):
     operator: Relation
     operand: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Compare(Expression):
     first: Expression
     rest: Annotated[tuple[Link, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Logical(Expression):
     operator: typing.Literal["and", "or"]
     operands: Annotated[tuple[Expression, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Option(Node):
     value: Expression
     condition: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Conditional(Expression):
     options: Annotated[tuple[Option, ...], NOT_EMPTY]
     otherwise: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Argument(Node):
     name: Identifier | None
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Call(Expression):
     name: Identifier
     arguments: tuple[Argument, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Member(Expression):
     subject: Expression
     name: Identifier
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Index(Expression):
     subject: Expression
     index: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
+class Unreadable(Expression):
+    """Stands for text with a syntax error. `parts` are the pieces of it that could be read."""
+
+    parts: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Declaration(Statement):
     name: Identifier
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Assignment(Statement):
     target: Expression
     operator: typing.Literal["=", "+=", "-=", "*=", "/="]
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Statement):
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Return(Statement):
     value: Expression | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Jump(Statement):
     word: typing.Literal["pass", "endloop", "nextloop"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Branch(Node):
     condition: Expression
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class If(Statement):
     branches: Annotated[tuple[Branch, ...], NOT_EMPTY]
     otherwise: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Count(Statement):
     name: Identifier | None
     start: Expression | None
@@ -167,47 +186,47 @@ class Count(Statement):
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Walk(Statement):
     name: Identifier
     items: Expression
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Attribute(Node):
     name: Identifier
     value: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Function(Node):
     name: Identifier
     specs: tuple[Name, ...]
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Structure(Node):
     kind: typing.Literal["client", "server", "step", "simulation"]
     name: Identifier
     members: tuple[Attribute | Function, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Helper(Node):
     name: Identifier
     parameters: tuple[Name, ...]
     body: Block
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Module(Node):
     definitions: tuple[Structure | Helper, ...]
 
 
 def fields_of(node: Node) -> Iterator[tuple[str, object]]:
-    """A node's fields apart from its position."""
+    """A node's fields apart from its spans."""
     names: tuple[str, ...] = node.__match_args__
     for name in names[1:]:
         yield name, getattr(node, name)
@@ -227,5 +246,6 @@ def descendants(root: Node) -> Iterator[tuple[Node, int]]:
     while pending:
         node, depth = pending.pop()
         yield node, depth
-        depth += isinstance(node, Expression | Statement)
-        pending += [(child, depth) for child in children(node)][::-1]
+        if isinstance(node, Expression | Statement):
+            depth += 1
+        pending += reversed([(child, depth) for child in children(node)])

@@ -21,7 +21,7 @@ def write_expression(node: tree.Node) -> str:
         case tree.List(_, items):
             return f"[{_listed(items)}]"
         case tree.Unary(_, operator, operand):
-            return f"{operator}{' ' * (operator == 'not')}{_inner(operand)}"
+            return f"not {_inner(operand)}" if operator == "not" else operator + _inner(operand)
         case tree.Binary(_, first, rest) | tree.Compare(_, first, rest):
             return _inner(first) + "".join([f" {t.operator} {_inner(t.operand)}" for t in rest])
         case tree.Logical(_, connective, operands):
@@ -64,7 +64,8 @@ def _lines(node: tree.Node) -> Iterator[str]:
             for index, branch in enumerate(branches):
                 keyword = "elif" if index else "if"
                 yield from _block(f"{keyword} {write_expression(branch.condition)}", branch.body)
-            yield from _block("else", otherwise) if otherwise else ()
+            if otherwise:
+                yield from _block("else", otherwise)
         case tree.Walk(_, name, items, body):
             yield from _block(f"loop {name} in {write_expression(items)}", body)
         case tree.Count(_, counter, start, stop, stride, body):

@@ -27,7 +27,7 @@ class Code:
     def attributes_read(self, nodes: Iterable[Statement]) -> set[Attribute]:
         found: set[Attribute] = set()
         for node in nodes:
-            if isinstance(node, typed.Field):
+            if isinstance(node, typed.Member):
                 found.update(node.attributes)
             elif helper := helper_called(node):
                 found |= self.reads.get(helper, set())
@@ -59,11 +59,11 @@ def _parts(node: Statement) -> Sequence[Statement]:
             return [node.action]
         case typed.Action():
             return node.arguments
-        case typed.Field():
+        case typed.Member():
             return [node.subject]
         case typed.Return() | typed.Bind():
             return [node.value] if node.value else []
-        case typed.Change(place=typed.Field(subject=subject)):
+        case typed.Change(place=typed.Member(subject=subject)):
             return [subject, *node.arguments]
         case typed.Change():
             return node.arguments

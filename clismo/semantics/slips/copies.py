@@ -50,7 +50,7 @@ def _copies(unit: Unit, nodes: list[Statement]) -> dict[Slot, str]:
         match node:
             case typed.Walk(item=slot):
                 copies[slot] = "count with 'loop i to len(xs):', and assign 'xs[i]'"
-            case typed.Bind(type=ListOf(), slot=slot, value=typed.Field(name=name)):
+            case typed.Bind(type=ListOf(), slot=slot, value=typed.Member(name=name)):
                 copies[slot] = f"change '{name}' itself, or assign the copy back to it"
     return copies
 

@@ -94,8 +94,8 @@ class _Overwriting:
         if self._may_keep([statement]):
             return _Fate.MAY_KEEP
         match statement:
-            case typed.Change(operation="store", place=typed.Field() as place):
-                certain = place.subject.may == {self._attribute.owner}
+            case typed.Change(operation="store", place=typed.Member() as place):
+                certain = place.subject.may_be == {self._attribute.owner}
                 if certain and place.attributes == (self._attribute,):
                     return _Fate.OVERWRITES
         return _Fate.NEITHER

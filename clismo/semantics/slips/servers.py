@@ -16,7 +16,7 @@ _Count: TypeAlias = object
 def servers_in_two_steps(code: Code) -> Iterator[Diagnostic]:
     """`[Agent] * 2` beside `[Agent] * 5` is no slip: there the name is plainly a kind of server."""
     checked = code.checked
-    steps = checked.structures[checked.simulation].attributes["steps"].slot.may
+    steps = checked.structures[checked.simulation].attributes["steps"].slot.may_be
     listed = _listed_servers(checked.reads, checked.units.values)
     first_seen: dict[str, tuple[str, _Count]] = {}
     for step in checked.structures.values():
@@ -41,7 +41,7 @@ def _listed_servers(
         match value:
             case Constant(value=str(name)):
                 return {name: None}
-            case typed.Field(attributes=(attribute,)):
+            case typed.Member(attributes=(attribute,)):
                 return listed.get(attribute, {})
             case typed.Apply(action=typed.Action(callee="make_list" | "concat" | "copy") as action):
                 return {name: n for part in action.arguments for name, n in names(part).items()}
@@ -60,4 +60,4 @@ def _identity(times: Expression) -> _Count:
     """Equal for two counts that are written as the same number or the same attribute."""
     if isinstance(times, Constant):
         return times.value
-    return times.attributes if isinstance(times, typed.Field) else times
+    return times.attributes if isinstance(times, typed.Member) else times

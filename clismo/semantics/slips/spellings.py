@@ -73,7 +73,7 @@ def _transfers(unit: Unit, node: Statement) -> list[tuple[Slot, Expression]]:
     return []
 
 
-def _slots(place: typed.Local | typed.Field) -> list[Slot]:
+def _slots(place: typed.Local | typed.Member) -> list[Slot]:
     if isinstance(place, typed.Local):
         return [place.slot]
     return [attribute.slot for attribute in place.attributes]
@@ -87,7 +87,7 @@ def _origins(value: Expression) -> list[_Origin]:
     match value:
         case Constant():
             return [value]
-        case typed.Local() | typed.Field():
+        case typed.Local() | typed.Member():
             return [*_slots(value)]
         case typed.Bind():
             return [value.slot]

@@ -3,7 +3,6 @@
 import json
 from bisect import bisect_right, insort
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
 from functools import lru_cache
 from operator import attrgetter
 from pathlib import Path
@@ -121,9 +120,7 @@ def _expect(
 
 
 def _encode(error: RunError) -> str:
-    return json.dumps(
-        [error.fault, error.message, astuple(error.at), error.time, error.replication]
-    )
+    return json.dumps([error.fault, error.message, error.at, error.time, error.replication])
 
 
 def _decode(text: str) -> RunError:

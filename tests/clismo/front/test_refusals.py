@@ -19,12 +19,12 @@ def test_every_error_is_reported_at_its_line(text, refused, marked):
     marked(text, refused(text).diagnostics)
 
 
-def test_a_message_shows_the_line_with_a_caret_and_survives_pickling(refused):
+def test_a_message_shows_the_line_underlined_and_survives_pickling(refused):
     error = pickle.loads(pickle.dumps(refused("client A:\n\tsize = sqr(2)  # \x1b[2J")))
     assert str(error).splitlines() == [
         "m.csm:2:9: error: unknown function 'sqr'",
         "        size = sqr(2)  # ?[2J",
-        "               ^",
+        "               ^^^",
         "  hint: did you mean 'sqrt'?",
     ]
 

@@ -9,7 +9,7 @@ import pytest
 
 from clismo.frontend import rewrite, translate
 from clismo.ir.verify import breaches
-from clismo.syntax import automaton
+from clismo.syntax import grammar
 from clismo.syntax.diagnostics import ModelError
 from clismo.syntax.parser import parse
 from clismo.syntax.saved import to_json
@@ -71,16 +71,21 @@ def test_damaged_models_give_a_program_or_a_message():
 
 
 def test_the_grammar_cache_may_be_damaged_or_unwritable(tmp_path, monkeypatch):
-    table = automaton._table()
-    monkeypatch.setattr(automaton, "_build_table", lambda: table)
+    source = read_source(STUDIES[0])
+    wanted = to_json(parse(source))
+
+    def parsed_afresh():
+        grammar._parser.cache_clear()
+        return to_json(parse(source))
+
     monkeypatch.setenv("CLISMO_CACHE_DIR", str(tmp_path))
-    load = automaton._table.__wrapped__
-    assert load() == table
+    assert parsed_afresh() == wanted
     (entry,) = tmp_path.iterdir()
-    entry.write_bytes(entry.read_bytes().replace(b"1", b"2"))
-    assert load() == table
+    assert parsed_afresh() == wanted
+    entry.write_bytes(entry.read_bytes()[:1000])
+    assert parsed_afresh() == wanted
     monkeypatch.setenv("CLISMO_CACHE_DIR", str(entry / "inside a file"))
-    assert load() == table
+    assert parsed_afresh() == wanted
 
 
 def helper_chain(length):

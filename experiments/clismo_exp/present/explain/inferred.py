@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from clismo.semantics.flow import may_of
 from clismo.semantics.typed import Slot
+from clismo.semantics.widening import structures_in
 from clismo_exp.present.explain.pieces import Piece
 
 
@@ -21,14 +21,14 @@ def show_types(pieces: list[Piece], format: str) -> str:
 
 def _row(piece: Piece) -> dict[str, Any]:
     unit = piece.unit
-    slots = [*unit.parameters.values(), *unit.variables.values()]
-    may = unit.result.may if unit.result else may_of(unit.found.returns)
-    result = Slot(piece.title, piece.function.result, may)
+    slots = [*unit.parameters.values(), *unit.given.values(), *unit.variables.values()]
+    may_be = unit.result.may_be if unit.result else structures_in(unit.found.returns)
+    result = Slot(piece.title, piece.function.result, may_be)
     return {**_described(result), "variables": [_described(slot) for slot in slots]}
 
 
 def _described(slot: Slot) -> dict[str, Any]:
-    return {"name": slot.name, "type": slot.type and str(slot.type), "may_be": sorted(slot.may)}
+    return {"name": slot.name, "type": slot.type and str(slot.type), "may_be": sorted(slot.may_be)}
 
 
 def _line(entry: dict[str, Any]) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from clismo.model import Design, Model
 from clismo.semantics.checker import Checked
-from clismo.semantics.flow import may_of
 from clismo.semantics.vocabulary import EXIT
+from clismo.semantics.widening import structures_in
 from clismo_exp.present.drawing import Node
 from clismo_exp.present.explain.graph import Graph
 from clismo_exp.wording import counted, value_text
@@ -58,7 +58,7 @@ def _facts(design: Design, step: str) -> Iterator[str]:
 
 def _ways(model: Model, checked: Checked, steps: list[str]) -> Iterator[_Way]:
     ends = {
-        (unit.owner.name, unit.name): sorted(may_of(unit.found.returns))
+        (unit.owner.name, unit.name): sorted(structures_in(unit.found.returns))
         for unit in checked.units.functions
         if unit.owner
     }
