@@ -8,6 +8,7 @@ from pathlib import Path
 from clismo.ir.faults import RunError
 from clismo.model import Value
 from clismo.native import CompiledModel
+from clismo.syntax.diagnostics import Severity
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
 from clismo_exp.causes import cause_of
 from clismo_exp.errors import StudyFailed, command
@@ -87,7 +88,7 @@ class Replicator:
     def failures_by_cause(self) -> dict[int, str]:
         return {n: str(cause_of(r.failure)) for n, r in self.failures.items() if r.failure}
 
-    def describe(self, request: Request, error: RunError, severity: str = "error") -> str:
+    def describe(self, request: Request, error: RunError, severity: Severity = "error") -> str:
         """A run error with all that is needed to see it happen again."""
         place = self.study.model.source.render(error.at, error.message, severity=severity)
         return f"{place}\n{self.locate(request, error.replication or 0, error.time)}"
