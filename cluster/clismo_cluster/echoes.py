@@ -46,7 +46,7 @@ class Stats(NamedTuple):
     def merge(self, other: "Stats") -> "Stats":
         """The statistics of both samples together (Chan's update)."""
         n = self.n + other.n
-        share = other.n / (n + (n == 0))
+        share = other.n / _at_least_one(n)
         shift = other.mean - self.mean
         squares = self.squares + other.squares + shift * shift * self.n * share
         return Stats(n, self.mean + shift * share, squares)
@@ -54,7 +54,11 @@ class Stats(NamedTuple):
     @property
     def sd(self) -> Any:
         """The sample standard deviation; 0 where there are fewer than two samples."""
-        return (self.squares / ((self.n - 1) * (self.n > 1) + (self.n <= 1))) ** 0.5
+        return (self.squares / _at_least_one(self.n - 1)) ** 0.5
+
+
+def _at_least_one(count: Any) -> Any:
+    return count.clip(min=1) if hasattr(count, "clip") else max(count, 1)
 
 
 class Echo(NamedTuple):

@@ -36,9 +36,10 @@ _MODULES = ("errors", "stats.moments", "present.results", "api")
 
 
 def __getattr__(name: str) -> Any:
-    for module in _MODULES if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-            return found
+    if name in __all__:
+        for module in _MODULES:
+            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+                return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

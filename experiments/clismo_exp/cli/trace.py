@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from clismo_exp.running.progress import Watcher
+from clismo_exp.version import __version__
 from clismo.ir.faults import RunError
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, design_options, json_option
@@ -33,8 +35,6 @@ def trace(path: Path, design: int, replication: int, as_json: bool, **options: A
 
     For a result folder, it is exactly that replication of that design, also one that failed.
     """
-    from clismo_exp.running.progress import Watcher
-
     find = _stored if path.is_dir() else _written
     model, chosen, seed = find(path, design, Options(**options))
     watcher = Watcher()
@@ -77,6 +77,11 @@ def _stored(folder: Path, number: int, options: Options) -> tuple["Model", "Desi
             "a result folder is traced as it was run: give only --design and --replication"
         )
     results = ResultFolder(folder)
+    if (version := results.manifest.version) != __version__:
+        Watcher().notify(
+            f"Version {version} wrote this folder, and {__version__} traces it. "
+            "Where the changelog has changed a rule, the trace differs from the stored row."
+        )
     return results.model(), results.design(number), results.manifest.seed
 
 

@@ -25,5 +25,10 @@ def test_noise_alone_gets_no_advice():
     assert not any(advise(TIMES, noisy(10, seed), warmup=0) for seed in range(50))
 
 
+def test_one_noisy_replication_seldom_gets_advice():
+    counts = np.random.default_rng(0).geometric(0.3, (200, 1, 200)) - 1.0
+    assert sum(advise(TIMES, each, warmup=1) is not None for each in counts) <= 10
+
+
 def test_a_growing_queue_never_settles():
     assert not advise(TIMES, noisy(TIMES), warmup=10).settles

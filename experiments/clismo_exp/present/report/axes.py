@@ -35,15 +35,18 @@ def numeric(*values: ArrayLike, title: str = "", margin: float = 0.04) -> Axis:
     found = finite(*values)
     low, high = (float(found.min()), float(found.max())) if found.size else (0.0, 1.0)
     if high - low <= max(1e-9 * abs(high), 1 / _LARGEST):
-        room = max(abs(high) / 2, 1.0)
-        low, high = low - room * (low != 0), high + room
-    room = (high - low) * margin
-    low, high = low - room * (low != 0), high + room
+        low, high = _widened(low, high, max(abs(high) / 2, 1.0))
+    low, high = _widened(low, high, (high - low) * margin)
     least = max((high - low) / _MOST_TICKS, float((found == found.round()).all()))
     power = 10.0 ** math.floor(math.log10(least))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= least)
     places = [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return Axis(low, high, [(place, _tick(place, step)) for place in places], title)
+
+
+def _widened(low: float, high: float, room: float) -> tuple[float, float]:
+    """An axis from 0 still starts there."""
+    return (low - room if low else low), high + room
 
 
 def categories(names: Sequence[str], title: str = "", *, most: int | None = None) -> Axis:

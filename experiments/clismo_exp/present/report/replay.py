@@ -72,7 +72,9 @@ class Replay:
         until = self._end * min(_LONGEST_REPLICATION / self._visits, 1)
         cost = self._visits + _POINTS * _VISITS_A_PROBE * len(self.settings.steps)
         count = int(np.clip(_VISITS / cost, 1, self._count))
-        for end in (until, until / 30, until / 1000) if until else ():
+        if not until:
+            return None
+        for end in until, until / 30, until / 1000:
             if profiles := self._profiles(end, count):
                 steps = profiles[0].queues
                 lengths = {step: np.array([p.queues[step] for p in profiles]) for step in steps}

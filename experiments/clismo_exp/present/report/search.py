@@ -18,6 +18,7 @@ from clismo_exp.wording import NOTHING, assignments, number
 _MOST_GENES = 36
 _MOST_DESIGNS = 1500
 _MOST_GENERATIONS = 500
+_MOST_DOTS = 60
 _SHARE_SHOWN = 0.9  # the worst designs can be so bad that they would flatten the rest
 
 
@@ -62,8 +63,9 @@ def _progress(subject: Subject) -> Figure:
     chart = Chart(x, _better_part(subject, mean, best, confirmed), height=200)
     chart.line(spent, mean, FAINT)
     chart.line(spent, best)
-    for place, score in zip(spent, best, strict=True) if len(spent) <= 60 else ():
-        chart.dot(place, score, tip=number(score))
+    if len(spent) <= _MOST_DOTS:
+        for place, score in zip(spent, best, strict=True):
+            chart.dot(place, score, tip=number(score))
     chart.level(confirmed, OTHER)
     legend = [(MAIN, "best of the generation"), (FAINT, "mean of the generation")]
     if subject.estimates:

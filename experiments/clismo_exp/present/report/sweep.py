@@ -118,9 +118,10 @@ def _curves(
             chart.line(xs, means, colour)
         elif len(members) > _MOST_DOTS:
             chart.cloud(xs, means, colour)
-        for at, design in enumerate(members if len(members) <= _MOST_DOTS else ()):
-            chart.line([xs[at]] * 2, [lows[at], highs[at]], f"thin {colour}")
-            chart.dot(xs[at], means[at], colour, series.text(design))
+        if len(members) <= _MOST_DOTS:
+            for at, design in enumerate(members):
+                chart.line([xs[at]] * 2, [lows[at], highs[at]], f"thin {colour}")
+                chart.dot(xs[at], means[at], colour, series.text(design))
         if family:
             legend.append((colour, f"{family.key} = {value_text(family.values[code])}"))
     if (best := subject.manifest.best) is not None:

@@ -45,7 +45,11 @@ def advise(times: Floats, counts: Floats, warmup: float) -> Advice | None:
         return None
     steady = counts[:, drop:].mean(axis=1)
     biases = counts[:, measured:].mean(axis=1) - steady
-    noise = biases.std(ddof=1) / np.sqrt(len(biases)) if len(biases) > 1 else 0.0
+    # Few replications say little of the noise, so it is at least that of independent intervals.
+    scatter = np.diff(counts.mean(axis=0)[drop:]).std() / np.sqrt(2)
+    noise = scatter * np.sqrt(1 / (len(times) - drop) - 1 / (len(times) - measured))
+    if len(biases) > 1:
+        noise = max(noise, biases.std(ddof=1) / np.sqrt(len(biases)))
     if abs(biases.mean()) <= max(_NOTICEABLE_BIAS * steady.mean(), _STANDARD_ERRORS * noise):
         return None
     return Advice(float(times[drop - 1]), settles=drop < len(times) // BATCH // 2 * BATCH)
