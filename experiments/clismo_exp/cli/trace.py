@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from clismo_exp.running.progress import Watcher
-from clismo_exp.version import __version__
 from clismo.ir.faults import RunError
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH, design_options, json_option
 from clismo_exp.cli.pipes import print_while_read
 from clismo_exp.errors import InputError, StudyFailed
 from clismo_exp.options import MAX_SEED, Options
+from clismo_exp.running.progress import Watcher
+from clismo_exp.version import __version__
 from clismo_exp.wording import assignments
 
 if TYPE_CHECKING:
