@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from clismo.ir.lower import Choices, lower
 from clismo.ir.nodes import Program
+from clismo.ir.operations import BUILTINS
 from clismo.ir.share import share
 from clismo.semantics.checker import Checked, check
 from clismo.semantics.declarations import declare
@@ -41,7 +42,7 @@ def translate(
     `varied` holds the values that a sweep will give, which can widen types. Text is an expression.
     """
     tree = parse(source)
-    checked = check(source, tree, simulation, settings, varied)
+    checked = check(source, tree, BUILTINS, simulation, settings, varied)
     warnings = find_slips(checked)
     if checked.errors:
         raise ModelError(source, [*checked.errors, *warnings])

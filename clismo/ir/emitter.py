@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from clismo.ir.nodes import Call, Const, Function, Operand, Statement, Var, walk
-from clismo.ir.operations import OPERATIONS, Effect
+from clismo.ir.operations import LIST_CHANGERS, OPERATIONS, Effect
 from clismo.semantics.typed import Slot, Unit
 from clismo.semantics.types import FLOAT, INT, ListOf, Type
 from clismo.syntax.position import Position
 
 EMPTY = Var("[]", ListOf(INT))  # never emitted: `convert` makes an empty list of the wanted type
-_IN_PLACE = ("assign", "append", "set_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +98,7 @@ class Emitter:
         """The homes of the lists that these statements may change."""
         changed: set[str] = set()
         for statement in walk(tuple(statements)):
-            if isinstance(statement, Call) and statement.callee in _IN_PLACE:
+            if isinstance(statement, Call) and statement.callee in LIST_CHANGERS:
                 changed |= self.homes[statement.args[0]]
             elif isinstance(statement, Call) and statement.callee in self._by_name:
                 changed |= self._by_name[statement.callee].changes

@@ -35,6 +35,15 @@ class Fault(IntEnum):
     OUT_OF_MEMORY = 23
 
 
+class OperationError(Exception):
+    """A fault, before it is given its place in the source."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(fault, message)
+        self.fault = fault
+        self.message = message
+
+
 @dataclass
 class RunError(Exception):
     """A fault and its place. `time` and `replication` are None outside a replication."""

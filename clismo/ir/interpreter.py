@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from clismo.ir.faults import Fault, RunError
-from clismo.ir.meanings import ColumnReader, Meaning, meaning_of
+from clismo.ir.meanings import meaning_of
 from clismo.ir.nodes import (
     Block,
     Break,
@@ -27,7 +27,8 @@ from clismo.ir.nodes import (
     Var,
     walk,
 )
-from clismo.ir.operations import OPERATIONS, OperationError
+from clismo.ir.operations import LIST_CHANGERS, OPERATIONS, OperationError
+from clismo.ir.operations.record import ColumnReader, Context, Meaning
 from clismo.ir.state import State
 from clismo.syntax.position import Position
 
@@ -40,7 +41,6 @@ class _Jump(Enum):
 
 _BREAK, _CONTINUE, _RETURN = _Jump
 _STATE, _RESULT = 0, 1
-_CHANGE_FIRST_OPERAND = ("assign", "append", "set_at")
 
 Routine: TypeAlias = Callable[..., Any]  # takes a State, then the function's arguments
 _Frame: TypeAlias = list[Any]
@@ -85,7 +85,7 @@ class _Builder:
         """The variables whose lists may be changed in place, here or by a helper."""
         changed: set[Operand] = set()
         for call in calls:
-            if call.callee in _CHANGE_FIRST_OPERAND:
+            if call.callee in LIST_CHANGERS:
                 changed.add(call.args[0])
             elif call.callee not in OPERATIONS:
                 helper = self.interpreter.helper(call.callee)
@@ -150,10 +150,12 @@ class _Builder:
     def _call(self, call: Call) -> _Action:
         if call.callee in OPERATIONS:
             program, column = self.interpreter.program, self.interpreter.column
-            meaning = meaning_of(call, program, column, call.target in self.changed)
+            meaning = meaning_of(Context(call, program, column, call.target in self.changed))
         else:
             meaning = Meaning(self.interpreter.helper(call.callee).as_callee(), takes_state=True)
-        slots = [_STATE] * meaning.takes_state + [self._slot(operand) for operand in call.args]
+        slots = [self._slot(operand) for operand in call.args]
+        if meaning.takes_state:
+            slots.insert(0, _STATE)
         return _apply(meaning.function, slots, self._slot(call.target), call.at)
 
     def as_callee(self) -> Routine:

@@ -111,7 +111,8 @@ class _Sharing:
             (arg.name, versions[arg.name]) if isinstance(arg, Var) else (repr(arg.value), arg.type)
             for arg in call.args
         ]
-        key = (call.callee, target.type, versions[_STATE] * (effect is Effect.READ), *operands)
+        state = versions[_STATE] if effect is Effect.READ else None
+        key = (call.callee, target.type, state, *operands)
         holder, version = self.known.get(key, (target, -1))
         if versions[holder.name] == version:
             if self.assignments[holder.name] == self.assignments[target.name] == 1:

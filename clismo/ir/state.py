@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from clismo.ir.faults import Fault
-from clismo.ir.operations import OperationError
+from clismo.ir.faults import Fault, OperationError
 from clismo.syntax.position import Position
 
 MAX_OPERATIONS = 20_000_000

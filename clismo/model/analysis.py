@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from clismo.ir.nodes import Call, Const, Function, Program, calls_in
-from clismo.ir.operations import OPERATIONS, Effect
+from clismo.ir.operations import OPERATIONS
 from clismo.semantics.types import SERVER, STEP, ListOf
-
-_NEED_A_RUN = ("statistic", "time", "clients", "set")
 
 
 def run_functions(program: Program) -> list[Function]:
@@ -58,7 +56,7 @@ def is_static(program: Program, function: Function) -> bool:
     """Whether a function gives the same before a run as after any."""
     assigned = [attribute for attribute in program.attributes.values() if attribute.assigned]
     for call in calls(program, [function]):
-        if call.callee in _NEED_A_RUN or OPERATIONS[call.callee].effect is Effect.DRAW:
+        if OPERATIONS[call.callee].needs_run or OPERATIONS[call.callee].draws:
             return False
         match call.callee, call.args:
             case "get", (Const(owner), Const(name)):
@@ -74,7 +72,7 @@ def is_static(program: Program, function: Function) -> bool:
 def is_random(program: Program, written: Mapping[str, Any], variable: Collection[str]) -> bool:
     """Whether two replications of a design may differ. Designs differ in `variable`."""
     operations = list(calls(program, run_functions(program)))
-    if any(OPERATIONS[call.callee].effect is Effect.DRAW for call in operations):
+    if any(OPERATIONS[call.callee].draws for call in operations):
         return True
     wear = bool(functions_named(program, "time_to_failure"))
     remember = (

@@ -1,13 +1,10 @@
 """The random draws of `possible`, put to a search as questions with known domains."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from clismo.ir import domains
-from clismo.ir.faults import Fault
-from clismo.ir.operations import OperationError
-from clismo.model import quantiles
+from clismo.ir.faults import Fault, OperationError
+from clismo.ir.operations import OPERATIONS
 from clismo.syntax.position import Position
 
 MAX_DRAWS = 20_000  # in one design
@@ -47,40 +44,20 @@ class Asker:
         if self.draws > MAX_DRAWS:
             message = f"the possible functions do not end within {MAX_DRAWS:,} random draws"
             raise OperationError(Fault.ENDLESS_FUNCTION, message)
-        if not _DOMAINS[name](*arguments):
-            raise OperationError(Fault.BAD_PARAMETER, domains.NEEDS[name])
-        match name:
-            case "randint":
-                return int(self.choose(Draw(self.key, at, "integer", *arguments)))
-            case "choice":
-                return self._pick(at, arguments[0], None)
-            case "weighted_choice":
-                return self._pick_weighted(at, *arguments)
-            case "bernoulli":
-                return self._pick_weighted(at, (False, True), (1 - arguments[0], arguments[0]))
+        distribution = OPERATIONS[name].distribution
+        assert distribution
+        if distribution.accepts and not distribution.accepts(*arguments):
+            raise OperationError(Fault.BAD_PARAMETER, distribution.needs)
+        if distribution.outcomes:
+            return self._pick(at, *distribution.outcomes(*arguments))
+        assert distribution.quantile
         quantile = float(self.choose(Draw(self.key, at, "real", 0, 1)))
-        return getattr(quantiles, name)(min(max(quantile, _EDGE), 1 - _EDGE), *arguments)
+        return distribution.quantile(min(max(quantile, _EDGE), 1 - _EDGE), *arguments)
 
-    def _pick(self, at: Position, items: Sequence[Any], weights: tuple[float, ...] | None) -> Any:
+    def _pick(self, at: Position, items: Sequence[Any], weights: Sequence[float] | None) -> Any:
+        if isinstance(items, range):
+            return int(self.choose(Draw(self.key, at, "integer", items.start, items.stop - 1)))
+        if weights is not None:
+            items = [item for item, weight in zip(items, weights, strict=True) if weight > 0]
+            weights = tuple(weight for weight in weights if weight > 0)
         return items[int(self.choose(Draw(self.key, at, "category", 0, len(items) - 1, weights)))]
-
-    def _pick_weighted(self, at: Position, items: Sequence[Any], weights: Sequence[float]) -> Any:
-        offered = [item for item, weight in zip(items, weights, strict=True) if weight > 0]
-        return self._pick(at, offered, tuple(weight for weight in weights if weight > 0))
-
-
-def _all_finite(values: Sequence[float]) -> bool:
-    return all(0 <= value < math.inf for value in values)
-
-
-_DOMAINS: dict[str, Callable[..., bool]] = {
-    **{name: getattr(domains, name) for name in domains.NEEDS if hasattr(domains, name)},
-    "rand": lambda: True,
-    "choice": lambda items: len(items) > 0,
-    "weighted_choice": lambda items, weights: (
-        len(items) == len(weights) and _all_finite(weights) and any(weights)
-    ),
-    "poisson_gap": lambda rates, slot: (
-        len(rates) > 0 and _all_finite(rates) and 0 < slot < math.inf
-    ),
-}

@@ -11,7 +11,6 @@ from clismo.semantics.names import member_of
 from clismo.semantics.operators import apply, item_of
 from clismo.semantics.overloads import call_builtin
 from clismo.semantics.scope import Scope
-from clismo.semantics.signatures import DRAWS, SIGNATURES
 from clismo.semantics.typed import Action, Appended, Change, Expression, Local, Member, Mode
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar
 from clismo.semantics.widening import common
@@ -23,26 +22,26 @@ CallResult: TypeAlias = Expression | Action | Change
 
 
 def check_call(scope: Scope, call: tree.Call) -> CallResult:
-    name, mode = call.name, scope.unit.mode
+    name, mode, builtins = call.name, scope.unit.mode, scope.shared.builtins
     if name in scope.shared.helpers:
         return call_helper(scope, call)
     if name in _SPECIAL:
         return _SPECIAL[name](scope, call)
-    if name not in SIGNATURES:
-        known = chain(scope.shared.helpers, SIGNATURES, _SPECIAL)
+    if name not in builtins:
+        known = chain(scope.shared.helpers, builtins, _SPECIAL)
         hint = f"define it at top level, as in 'function {name}(x):'"
         message = f"unknown function '{name}'"
         refusal = Refusal(message, call.label_at, lambda: suggest(name, known, hint))
         scope.found.errors.append(refusal)
         _values(scope, call)
         raise refusal
-    if name in DRAWS and mode is Mode.ATTRIBUTE:
+    if builtins[name].draws and mode is Mode.ATTRIBUTE:
         hint = "draw in init() for each client or replication, or in possible() for each design"
         raise Refusal(f"an attribute's value cannot be random, as {name}() is", call.at, hint)
     if name == "column" and mode is not Mode.ATTRIBUTE:
         hint = "put it in an attribute, as in 'times = column(...)', and read that here"
         raise Refusal("column() can be used only in an attribute's value", call.at, hint)
-    return call_builtin(call, _values(scope, call))
+    return call_builtin(builtins, call, _values(scope, call))
 
 
 def empty_list(at: Span) -> Expression:
@@ -123,23 +122,28 @@ def _print(scope: Scope, call: tree.Call) -> CallResult:
 def _extreme(scope: Scope, call: tree.Call) -> CallResult:
     values = scope.values(_positional(call, "a, b, ..."))
     pair = replace(call, arguments=call.arguments[:2])
-    result = call_builtin(pair, values[:2])
+    result = call_builtin(scope.shared.builtins, pair, values[:2])
     for value in values[2:]:
-        result = call_builtin(pair, [result, value])
+        result = call_builtin(scope.shared.builtins, pair, [result, value])
     return result
 
 
 def _log(scope: Scope, call: tree.Call) -> CallResult:
     values = _values(scope, call)
     if len(values) != 2 or call.arguments[1].name not in (None, "base"):
-        return call_builtin(call, values)
+        return call_builtin(scope.shared.builtins, call, values)
     single = replace(call, arguments=call.arguments[:1])
-    return apply("div", FLOAT, call.at, [call_builtin(single, [value]) for value in values])
+    return apply(
+        "div",
+        FLOAT,
+        call.at,
+        [call_builtin(scope.shared.builtins, single, [value]) for value in values],
+    )
 
 
 def _float(scope: Scope, call: tree.Call) -> CallResult:
     values = _values(scope, call)
-    return call_builtin(call, [count_bool(value) for value in values])
+    return call_builtin(scope.shared.builtins, call, [count_bool(value) for value in values])
 
 
 def count_bool(value: Expression) -> Expression:

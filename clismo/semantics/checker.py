@@ -9,6 +9,7 @@ from clismo.semantics.graphs import dependency_order, show_cycle
 from clismo.semantics.helpers import new_version
 from clismo.semantics.inference import Inference
 from clismo.semantics.scope import SharedState
+from clismo.semantics.signatures import Builtins
 from clismo.semantics.statements import check_unit
 from clismo.semantics.typed import Attribute, Mode, Structure, Unit
 from clismo.semantics.types import SIMULATION
@@ -41,6 +42,7 @@ class Checked:
 def check(
     source: Source,
     module: tree.Module,
+    builtins: Builtins,
     simulation: str | None,
     settings: Mapping[str, str],
     varied: Varied,
@@ -50,7 +52,7 @@ def check(
     structures = found.structures
     arriving = _arriving(found)
     units = make_units(found, settings, varied, arriving)
-    uncalled = _infer(found, units)
+    uncalled = _infer(found, units, builtins)
     roots = [*units.of_attributes(), *units.functions]
     helpers, callers = _helpers_in_use([*roots, *units.misnamed])
     live = [*roots, *helpers]
@@ -80,10 +82,10 @@ def _arriving(found: Declarations) -> frozenset[str]:
     return frozenset(spec.name for spec in specs if spec.name in found.structures)
 
 
-def _infer(found: Declarations, units: Units) -> list[Unit]:
+def _infer(found: Declarations, units: Units, builtins: Builtins) -> list[Unit]:
     """Check every unit. Returns a version without types of each helper that nothing calls."""
     inference = Inference(lambda unit: check_unit(shared, unit))
-    shared = SharedState(inference, found.structures, found.helpers, _recursive(found))
+    shared = SharedState(inference, builtins, found.structures, found.helpers, _recursive(found))
     for stage in (units.of_attributes(), [*units.functions, *units.misnamed]):
         inference.add(stage)
         inference.run()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from clismo.semantics.operators import apply, item_of
-from clismo.semantics.signatures import SAME, SIGNATURES, Form, read_form
+from clismo.semantics.signatures import SAME, Builtins, Form, concrete
 from clismo.semantics.typed import Constant, Expression
 from clismo.semantics.types import FLOAT, ListOf, Scalar, Type, in_words
 from clismo.semantics.vocabulary import NUMBER
@@ -29,8 +29,8 @@ def bind(
     return names if once_each and {*parameters} - {*optional} <= {*names} <= {*parameters} else None
 
 
-def call_builtin(call: tree.Call, values: Sequence[Expression]) -> Expression:
-    forms = [read_form(text) for text in SIGNATURES[call.name]]
+def call_builtin(builtins: Builtins, call: tree.Call, values: Sequence[Expression]) -> Expression:
+    forms = builtins[call.name].forms
     paired = False
     for form in forms:
         names = bind(call, list(form.parameters), form.defaults)
@@ -51,8 +51,8 @@ def _try_form(call: tree.Call, form: Form, given: dict[str, Expression]) -> Expr
     for name, default in form.defaults.items():
         given.setdefault(name, Constant(FLOAT, call.at, default))
     generic = _generic_type(form, given)
-    types = [_concrete(form.parameters[name], generic) for name in given]
-    result = _concrete(form.result, generic)
+    types = [concrete(form.parameters[name], generic) for name in given]
+    result = concrete(form.result, generic)
     pairs = list(zip(given.values(), types, strict=True))
     if result is None or not all(type and serves(value, type) for value, type in pairs):
         return None
@@ -76,12 +76,6 @@ def _generic_type(form: Form, given: dict[str, Expression]) -> Scalar | None:
             return None
         generic = widest(generic or type, type)
     return generic if isinstance(generic, Scalar) else None
-
-
-def _concrete(pattern: str, generic: Scalar | None) -> Type | None:
-    word = pattern.strip("[]")
-    item = generic if word in ("N", "T") else Scalar(word)
-    return ListOf(item) if item and word != pattern else item
 
 
 def _wrong_arguments(call: tree.Call, forms: list[Form]) -> Refusal:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from clismo.semantics import typed
 from clismo.semantics.inference import Inference, Unknown
+from clismo.semantics.signatures import Builtins
 from clismo.semantics.typed import Slot, Structure, Unit
 from clismo.semantics.types import Type
 from clismo.syntax import tree
@@ -21,6 +22,7 @@ class SharedState:
     """What all units share."""
 
     inference: Inference
+    builtins: Builtins
     structures: dict[str, Structure]
     helpers: dict[str, tree.Helper]
     recursive: set[str]

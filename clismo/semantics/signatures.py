@@ -1,101 +1,91 @@
-"""The built-in functions: for each, its forms, of which a call takes the first that fits.
+"""The types that an operation takes and gives, as forms. A call takes the first form that fits.
 
-A form reads `operation(parameter: type = default, ...) -> type`. A `*` makes the names required.
-T is any scalar type, and N an int or a float; each is the same throughout its form.
+| in a form | means |
+|---|---|
+| `floor(x: float) -> int` | a built-in function, by the name that a model calls it |
+| `(a: int, b: int) -> bool` | no name: an operator, or an operation that only the compiler writes |
+| `N`, `T` | an int or a float, and any scalar; each is the same throughout its form |
+| `[T]` | a list |
+| `structure`, `any`, `nothing` | any kind of structure, any type, and no result |
+| `low: float = 0` | a default |
+| `(*, mean: float)` | the arguments must be given by name |
+| `(*items: T)` | any number of arguments |
+| `norm() -> float with sd: float = 1` | operands that a call cannot give |
 """
 
 import re
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
-SAME = "same"  # in place of an operation: the argument is the result
+from clismo.semantics.types import FLOAT, INT, STRUCTURE_KINDS, ListOf, Scalar, Type
 
-_PLAIN = {
-    "abs": ["abs(x: N) -> N"],
-    "min": ["list_min(xs: [N]) -> N", "min(a: N, b: N) -> N"],
-    "max": ["list_max(xs: [N]) -> N", "max(a: N, b: N) -> N"],
-    "sum": ["sum(xs: [N]) -> N", "sum(xs: [bool]) -> int"],
-    "mean": ["mean(xs: [N]) -> float"],
-    "len": ["len(xs: [T]) -> int", "len(text: str) -> int"],
-    "round": [
-        "same(number: int) -> int",
-        "round(number: float) -> int",
-        "round_to(number: N, ndigits: int) -> N",
-    ],
-    "floor": ["same(x: int) -> int", "floor(x: float) -> int"],
-    "ceil": ["same(x: int) -> int", "ceil(x: float) -> int"],
-    "int": ["same(x: int) -> int", *(f"to_int(x: {t}) -> int" for t in ("float", "bool", "str"))],
-    "float": [
-        "to_float(x: int) -> float",
-        "same(x: float) -> float",
-        "parse_float(x: str) -> float",
-    ],
-    "str": ["same(x: str) -> str", "to_str(x: T) -> str", "to_str(x: [T]) -> str"],
-    **{
-        name: [f"{name}(x: float) -> float"]
-        for name in ("sqrt", "exp", "log", "log2", "sin", "cos", "tan")
-    },
-    "bin": ["bin(x: int) -> str"],
-    "get_at": ["get_at(xs: [T], i: int) -> T", "get_at(text: str, i: int) -> str"],
-    "startswith": ["startswith(text: str, prefix: str) -> bool"],
-    "isdigit": ["isdigit(text: str) -> bool"],
-    **{name: [f"{name}(text: str) -> str"] for name in ("lower", "upper", "capitalize")},
-    "is_a": [f"is_a(x: {kind}, type: {kind}) -> bool" for kind in ("client", "server")],
-    "column": ["column(file: str, name: str) -> [float]"],
-}
-
-_DRAWS = {
-    "rand": ["rand() -> float"],
-    "randint": ["randint(a: int, b: int) -> int"],
-    "norm": [
-        "normal(!mean: float = 0, sd: float = 1, low: float = -inf, high: float = inf) -> float"
-    ],
-    "uniform": ["uniform(low: float, high: float) -> float"],
-    "normal": ["normal(mean: float, sd: float, low: float = -inf, high: float = inf) -> float"],
-    "exponential": [
-        "exponential_mean(*mean: float) -> float",
-        "exponential_rate(*rate: float) -> float",
-    ],
-    "lognormal": [
-        "lognormal_mean(*mean: float, sd: float) -> float",
-        "lognormal_mu(*mu: float, sigma: float) -> float",
-    ],
-    "gamma": [
-        "gamma_shape(*shape: float, scale: float) -> float",
-        "gamma_mean(*mean: float, sd: float) -> float",
-    ],
-    "erlang": ["erlang(*k: int, mean: float) -> float"],
-    "weibull": ["weibull(*shape: float, scale: float) -> float"],
-    "pareto": ["pareto(*shape: float, scale: float) -> float"],
-    "triangular": ["triangular(low: float, mode: float, high: float) -> float"],
-    "pert": ["pert(low: float, mode: float, high: float) -> float"],
-    "beta": ["beta(a: float, b: float) -> float"],
-    "bernoulli": ["bernoulli(p: float) -> bool"],
-    "poisson": ["poisson(mean: float) -> int"],
-    "binomial": ["binomial(n: int, p: float) -> int"],
-    "geometric": ["geometric(p: float) -> int"],
-    "choice": ["choice(xs: [T]) -> T", "weighted_choice(xs: [T], weights: [float]) -> T"],
-    "poisson_gap": ["poisson_gap(rates: [float], slot: float) -> float"],
-}
-
-DRAWS = frozenset(_DRAWS)
-SIGNATURES = {**_PLAIN, **_DRAWS}
+SAME = "move"  # the operation of a form whose argument is its result
+_FORM = re.compile(r"(\w*)\((.*)\) -> (\S+)(?: with (.*))?")
+_PARAMETER = re.compile(r"(\w+): ([\[\]\w]+)(?: = ([^,]+))?")
 
 
-@dataclass(frozen=True, slots=True)
-class Form:
+class Form(NamedTuple):
+    name: str
     operation: str
     parameters: dict[str, str]  # each name and its type
     defaults: dict[str, float]
     result: str
     named: bool
-    closed: bool  # marked `!`: a call gives no arguments, so all take their defaults
+    variadic: bool
+    closed: bool  # a call gives no arguments, so all take their defaults
+
+    def admits(self, types: Sequence[Type], result: Type | None) -> bool:
+        """Whether these are exactly its types, with no conversion."""
+        patterns = list(self.parameters.values())
+        if self.variadic:
+            patterns *= len(types)
+        if len(patterns) != len(types):
+            return False
+        pairs = [*zip(patterns, types, strict=True), (self.result, result)]
+        return any(all(_matches(*pair, generic) for pair in pairs) for generic in Scalar)
 
 
-@cache
-def read_form(text: str) -> Form:
-    operation, inside, result = re.split(r"\(|\) -> ", text)
-    found = re.findall(r"(\w+): ([\[\]\w]+)(?: = ([^,]+))?", inside)
-    parameters = {name: type for name, type, _ in found}
-    defaults = {name: float(default) for name, _, default in found if default}
-    return Form(operation, parameters, defaults, result, "*" in inside, "!" in inside)
+class Builtin(NamedTuple):
+    forms: list[Form]
+    draws: bool
+
+
+Builtins: TypeAlias = Mapping[str, Builtin]
+
+
+def read_form(operation: str, text: str) -> Form:
+    match = _FORM.fullmatch(text)
+    assert match, f"{operation} has a malformed form: {text}"
+    name, inside, result, fixed = match.groups()
+    found = _PARAMETER.findall(fixed or inside)
+    named = inside.startswith("*, ")
+    return Form(
+        name,
+        operation,
+        parameters={parameter: type for parameter, type, _ in found},
+        defaults={parameter: float(default) for parameter, _, default in found if default},
+        result=result,
+        named=named,
+        variadic=inside.startswith("*") and not named,
+        closed=fixed is not None,
+    )
+
+
+def concrete(pattern: str, generic: Scalar | None) -> Type | None:
+    """The type that a pattern stands for, when `generic` is its N or T."""
+    word = pattern.strip("[]")
+    item = generic if word in ("N", "T") else Scalar(word)
+    return ListOf(item) if item and word != pattern else item
+
+
+def _matches(pattern: str, type: Type | None, generic: Scalar) -> bool:
+    match pattern:
+        case "nothing":
+            return type is None
+        case "any":
+            return type is not None
+        case "structure":
+            return type in STRUCTURE_KINDS
+        case "N" | "[N]" if generic not in (INT, FLOAT):
+            return False
+    return type == concrete(pattern, generic)

@@ -1,4 +1,4 @@
-"""Continuous distributions, named as their operations are. `ir.domains` has checked parameters."""
+"""Continuous distributions. Generated code has already checked any scalar parameters."""
 
 import math
 

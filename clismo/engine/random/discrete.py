@@ -1,4 +1,4 @@
-"""Discrete distributions, named as their operations are. `ir.domains` has checked parameters."""
+"""Discrete distributions. Generated code has already checked any scalar parameters."""
 
 import math
 

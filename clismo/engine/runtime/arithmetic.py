@@ -1,4 +1,4 @@
-"""Operations on numbers that need more than one instruction, each as `<operation>_<type>`.
+"""Operations on numbers that need more than one instruction.
 
 They only find out that operands are bad; the interpreter's implementation then says why.
 """
@@ -11,7 +11,6 @@ from clismo.engine.state import Run
 
 LOWEST = -(2**63)
 INT_RANGE = 2.0**63
-POWERS_OF_TEN = tuple(10.0**digits for digits in range(16))
 
 
 @inline
@@ -146,16 +145,6 @@ def floor_float(run: Run, site: int, a: float) -> int:
 def ceil_float(run: Run, site: int, a: float) -> int:
     to_int_float(run, site, a)
     return math.ceil(a)
-
-
-@shared
-def round_if_plain(a: float, digits: int) -> float:
-    """NaN where the exact decimal value matters, as at a seeming tie: Python works that out."""
-    if 0 <= digits < len(POWERS_OF_TEN):
-        scaled = a * POWERS_OF_TEN[digits]
-        if abs(scaled) < 2.0**51 and abs(scaled - round(scaled)) != 0.5:
-            return math.copysign(round(scaled) / POWERS_OF_TEN[digits], a)
-    return math.nan
 
 
 @inline

@@ -1,18 +1,11 @@
-"""How an operation fails, and the limits on the values that it gives."""
+"""The limits on the values that an operation gives."""
 
-from clismo.ir.faults import MAX_LIST_LENGTH, MAX_STRING_LENGTH, Fault
+from typing import Any
+
+from clismo.ir.faults import MAX_LIST_LENGTH, MAX_STRING_LENGTH, Fault, OperationError
 
 MIN_INT = -(2**63)
 MAX_INT = 2**63 - 1
-
-
-class OperationError(Exception):
-    """A fault, before it is given its place in the source."""
-
-    def __init__(self, fault: Fault, message: str) -> None:
-        super().__init__(fault, message)
-        self.fault = fault
-        self.message = message
 
 
 def overflow() -> OperationError:
@@ -23,6 +16,10 @@ def fit(value: int) -> int:
     if MIN_INT <= value <= MAX_INT:
         return value
     raise overflow()
+
+
+def fit_if_int(value: Any) -> Any:
+    return fit(value) if type(value) is int else value
 
 
 def check_list_length(length: int) -> None:

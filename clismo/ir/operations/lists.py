@@ -6,19 +6,19 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
-from clismo.ir.faults import Fault
-from clismo.ir.operations.limits import OperationError, check_list_length, fit
-
-
-def equal(left: Any, right: Any) -> bool:
-    if isinstance(left, int | float | str):
-        return bool(left == right)
-    # Python's own comparison would take a NaN for equal to itself.
-    return len(left) == len(right) and all(map(operator.eq, left, right))
-
-
-def unequal(left: Any, right: Any) -> bool:
-    return not equal(left, right)
+from clismo.ir.faults import Fault, OperationError
+from clismo.ir.operations.limits import check_list_length, fit
+from clismo.ir.operations.record import (
+    Context,
+    Effect,
+    Generated,
+    InEngine,
+    InPython,
+    Meaning,
+    Native,
+    Operation,
+)
+from clismo.semantics.types import FLOAT
 
 
 def contains(items: Sequence[Any], item: Any) -> bool:
@@ -46,6 +46,11 @@ def total(items: Sequence[Any]) -> Any:
     return result
 
 
+def prepare_sum(context: Context) -> Meaning:
+    target = context.call.target
+    return Meaning(_float_total if target and target.type is FLOAT else total)
+
+
 def mean(items: Sequence[float]) -> float:
     return _float_total(items) / len(items) if items else math.nan
 
@@ -57,6 +62,13 @@ def _float_total(items: Sequence[float]) -> float:
 
 def make_list(*items: Any) -> list[Any]:
     return list(items)
+
+
+def prepare_copy(context: Context) -> Meaning:
+    if context.changed:
+        return Meaning(list)
+    # Any other sequence can never change, so it serves as its own copy.
+    return Meaning(lambda items: list(items) if type(items) is list else items)
 
 
 def floats(items: Sequence[int]) -> list[float]:
@@ -96,3 +108,140 @@ def _check_index(items: Sequence[Any], index: int) -> None:
     if not -len(items) <= index < len(items):
         message = f"index {index} is out of range for a length of {len(items)}"
         raise OperationError(Fault.INDEX, message)
+
+
+def _in_engine_extreme(largest: bool) -> dict[str, Native]:
+    return {
+        "[int]": InEngine("runtime.lists.extreme", constants=(False, largest), walks=0),
+        "[float]": InEngine("runtime.lists.extreme", constants=(True, largest), walks=0),
+    }
+
+
+OPERATIONS = (
+    Operation(
+        "len",
+        ["len(xs: [T]) -> int", "len(text: str) -> int"],
+        Effect.READ,
+        {"[T]": Generated("length"), "str": InPython()},
+        len,
+        constant_time=True,
+    ),
+    Operation(
+        "get_at",
+        ["get_at(xs: [T], i: int) -> T", "get_at(text: str, i: int) -> str"],
+        Effect.READ,
+        {"[T]": InEngine("runtime.lists.get_at"), "str": InPython()},
+        get_at,
+        constant_time=True,
+    ),
+    Operation(
+        "contains",
+        ["(xs: [T], item: T) -> bool", "(text: str, part: str) -> bool"],
+        Effect.READ,
+        {"[T]": Generated("contains"), "str": InPython()},
+        contains,
+    ),
+    Operation(
+        "list_min",
+        ["min(xs: [N]) -> N"],
+        Effect.READ,
+        _in_engine_extreme(largest=False),
+        extreme(min),
+    ),
+    Operation(
+        "list_max",
+        ["max(xs: [N]) -> N"],
+        Effect.READ,
+        _in_engine_extreme(largest=True),
+        extreme(max),
+    ),
+    Operation(
+        "sum",
+        ["sum(xs: [N]) -> N", "sum(xs: [bool]) -> int"],
+        Effect.READ,
+        {
+            "[float]": InEngine("runtime.lists.sum_float", walks=0),
+            "[T]": InEngine("runtime.lists.sum_int", walks=0),
+        },
+        total,
+        prepare_sum,
+    ),
+    Operation(
+        "mean",
+        ["mean(xs: [N]) -> float"],
+        Effect.READ,
+        {
+            "[float]": InEngine("runtime.lists.mean_float", walks=0),
+            "[int]": InEngine("runtime.lists.mean_int", walks=0),
+        },
+        mean,
+    ),
+    Operation(
+        "make_list",
+        ["(*items: T) -> [T]"],
+        Effect.MAKE,
+        Generated("literal"),
+        make_list,
+        constant_time=True,
+    ),
+    Operation(
+        "copy",
+        ["(xs: [T]) -> [T]"],
+        Effect.MAKE,
+        InEngine("runtime.lists.assign"),
+        list,
+        prepare_copy,
+        cost=8,
+    ),
+    Operation(
+        "floats",
+        ["(xs: [int]) -> [float]"],
+        Effect.MAKE,
+        InEngine("runtime.lists.floats"),
+        floats,
+        cost=8,
+    ),
+    Operation(
+        "concat",
+        ["(a: [T], b: [T]) -> [T]"],
+        Effect.MAKE,
+        InEngine("runtime.lists.concat"),
+        concat,
+        cost=8,
+    ),
+    Operation(
+        "repeat",
+        ["(xs: [T], times: int) -> [T]"],
+        Effect.MAKE,
+        InEngine("runtime.lists.repeat"),
+        repeat,
+        cost=8,
+    ),
+    Operation(
+        "assign",
+        ["(target: [T], source: [T]) -> nothing"],
+        Effect.WRITE,
+        InEngine("runtime.lists.assign", walks=1),
+        assign,
+        cost=8,
+        changes_list=True,
+    ),
+    Operation(
+        "append",
+        ["(xs: [T], item: T) -> nothing"],
+        Effect.WRITE,
+        InEngine("runtime.lists.append"),
+        append,
+        constant_time=True,
+        changes_list=True,
+    ),
+    Operation(
+        "set_at",
+        ["(xs: [T], i: int, item: T) -> nothing"],
+        Effect.WRITE,
+        InEngine("runtime.lists.set_at"),
+        set_at,
+        constant_time=True,
+        changes_list=True,
+    ),
+)

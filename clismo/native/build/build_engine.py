@@ -23,7 +23,7 @@ from clismo.engine.linkage import linkage_of, symbol_of
 from clismo.engine.memory import Pointer
 from clismo.engine.run import invariants
 from clismo.engine.runtime import callbacks, checks
-from clismo.ir import domains
+from clismo.ir.operations import OPERATIONS
 from clismo.native import abi, toolchain
 from clismo.native.build import numba_types
 from clismo.native.build.engine_cache import COMPILER_VERSION, Engine
@@ -45,11 +45,12 @@ _ONLY_WHEN_CHECKED = (checks.__name__, invariants.__name__)
 def engine_functions() -> Iterator[abi.EngineFunction]:
     found = pkgutil.walk_packages(clismo.engine.__path__, "clismo.engine.")
     modules = [importlib.import_module(m.name) for m in found if m.name not in _PLAIN_PYTHON]
-    for module in (*modules, domains):
+    for module in modules:
         for name, function in inspect.getmembers(module, inspect.isfunction):
             is_own = function.__module__ == module.__name__ and function.__name__ == name
             if is_own and not name.startswith("_"):
                 yield function
+    yield from dict.fromkeys(filter(None, (each.compiled_domain for each in OPERATIONS.values())))
 
 
 def subclasses_of(base: type[Pointer]) -> Iterator[type[Pointer]]:
@@ -130,6 +131,14 @@ def mark(module: toolchain.Module, functions: Iterable[abi.EngineFunction]) -> N
                 function.add_function_attribute("noreturn")
 
 
+def refuse_exceptions(module: toolchain.Module) -> None:
+    """Raising needs numba's own library, which no other process loads."""
+    defined = (function for function in module.functions if not function.is_declaration)
+    if raising := [function.name for function in defined if "@numba_" in str(function)]:
+        hint = "as indexing a tuple by a variable can; use a NumPy array"
+        raise SystemExit(f"{', '.join(raising)} can raise an exception, {hint}")
+
+
 def uses_at_run_time(checked: bool) -> str:
     """`uses` for the shared functions. Only whether the build is checked is known by now."""
     module = ModuleWriter()
@@ -166,6 +175,7 @@ def build(checked: bool) -> Engine:
     runtime = toolchain.parse("", runtime.as_bitcode())
     toolchain.expose_only(runtime, shared)
     toolchain.optimise(runtime)
+    refuse_exceptions(runtime)
 
     rest = link(module for function, module in modules.items() if symbol_of(function) not in shared)
     mark(rest, functions)

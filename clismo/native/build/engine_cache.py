@@ -21,8 +21,9 @@ COMPILER_SOURCES = (
 # and all else that the build reads. A test compares these with what it imports.
 ENGINE_SOURCES = (
     *("engine/**/*.py", "native/build/*.ll", "native/writer.py", "cache.py"),
-    *("ir/domains.py", "ir/faults.py", "semantics/statistics.py", "semantics/types.py"),
-    *("syntax/position.py", "__init__.py", "*/__init__.py"),
+    *("ir/operations/*.py", "ir/faults.py", "ir/nodes.py", "ir/state.py"),
+    *("semantics/signatures.py", "semantics/statistics.py", "semantics/types.py"),
+    *("syntax/span.py", "__init__.py", "*/__init__.py"),
 )
 
 

@@ -16,6 +16,7 @@ from numba.extending import (
     type_callable,
     typeof_impl,
 )
+from numba.np import arrayobj
 
 from clismo.engine.linkage import symbol_of
 from clismo.engine.memory import Array, Part, Pointer, Record, fields_of, size_of
@@ -217,6 +218,16 @@ def _set_item(context, builder, declared, arguments):
     offset = _item_offset(context, builder, array, address, index)
     _store(builder, address, offset, array.item, array, value)
     return context.get_dummy_value()
+
+
+@lower_builtin(operator.getitem, types.Array, types.Integer)
+def _get_from_table(context, builder, declared, arguments):
+    """A NumPy array of constants. This takes the place of numba's own code, to add the check."""
+    (table_type, index_type), (table, index) = declared.args, arguments
+    length = context.make_array(table_type)(context, builder, table).nitems
+    index = context.cast(builder, index, index_type, types.int64)
+    _check(context, builder, checks.within, "at a table of constants", index, length)
+    return arrayobj.getitem_arraynd_intp(context, builder, declared, arguments)
 
 
 def _comparison(operation, relation, count):

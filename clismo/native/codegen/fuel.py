@@ -6,20 +6,13 @@ A unit is about a nanosecond at most, so the limit is reached in seconds whateve
 from clismo.engine.runtime import callbacks
 from clismo.ir.faults import Fault
 from clismo.ir.nodes import Block, Call, Const, If
-from clismo.ir.operations import OPERATIONS, Effect
+from clismo.ir.operations import OPERATIONS
 from clismo.native.codegen.frame import RUN, TANK, Frame
 from clismo.native.writer import Value, integer
 
 PYTHON_CALL = 4000
-_DRAW = 30
 _PERCENTILE = 4000
-_COSTS = {
-    **dict.fromkeys(("pow", "exp", "log", "log2", "sin", "cos", "tan", "round_to"), 30),
-    **dict.fromkeys(("div", "div_or_nan", "floordiv", "mod", "sqrt"), 8),
-    **dict.fromkeys(("assign", "copy", "concat", "repeat", "floats"), 8),
-    **dict.fromkeys(("beta", "pert", "poisson", "binomial"), 150),
-    "statistic": 200,
-}
+_OPERANDS_PER_UNIT = 4
 
 
 def cost(block: Block) -> int:
@@ -30,8 +23,7 @@ def cost(block: Block) -> int:
             case Call(callee="statistic", args=(_, Const(str(name)))) if name[1].isdigit():
                 total += _PERCENTILE
             case Call(callee=callee, args=args) if callee in OPERATIONS:
-                usual = _DRAW if OPERATIONS[callee].effect == Effect.DRAW else 1 + len(args) // 4
-                total += _COSTS.get(callee, usual)
+                total += max(OPERATIONS[callee].cost, 1 + len(args) // _OPERANDS_PER_UNIT)
             case If(_, then, otherwise):
                 total += max(cost(then), cost(otherwise))
     return total

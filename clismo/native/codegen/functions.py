@@ -25,7 +25,7 @@ from clismo.ir.nodes import (
     calls_in,
     walk,
 )
-from clismo.ir.operations import OPERATIONS, Effect
+from clismo.ir.operations import OPERATIONS
 from clismo.model.analysis import helpers_of, run_functions
 from clismo.native.codegen import fuel, operations
 from clismo.native.codegen.frame import MEMBER, RUN, TANK, Frame, Symbols, llvm_type
@@ -96,7 +96,7 @@ class Functions:
 
     def _call_draws(self, callee: str) -> bool:
         if callee in OPERATIONS:
-            return OPERATIONS[callee].effect == Effect.DRAW
+            return OPERATIONS[callee].draws
         if callee not in self._draws:
             self._draws[callee] = self.draws(self.program.helpers[callee])
         return self._draws[callee]
@@ -114,7 +114,8 @@ class Functions:
         first = family.members[0]
         size = self._size(first)
         notes = "" if may_inline and size <= MOST_INLINED_STATEMENTS else "noinline"
-        notes += " optnone" * (size > MOST_OPTIMISED_STATEMENTS)
+        if size > MOST_OPTIMISED_STATEMENTS:
+            notes += " optnone"
         given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
         parameters = [RUN, MEMBER, Value("ptr noalias", TANK.text), *given]
         with self.module.function(family.symbol, family.result, parameters, notes) as code:

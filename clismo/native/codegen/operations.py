@@ -1,116 +1,83 @@
-"""The native code for each operation: one instruction, an engine function, or a call to Python."""
+"""Writes the native code that each operation's record asks for."""
 
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 
 from clismo.engine.memory import WORD
-from clismo.engine.random import continuous, discrete
-from clismo.engine.runtime import arithmetic, callbacks, clock, intrinsics, lists
+from clismo.engine.runtime import callbacks, intrinsics, lists, rounding
 from clismo.engine.runtime.attributes import LIST_SIZE
 from clismo.engine.state import Addresses, Items, List, Run
-from clismo.ir import domains
 from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, Effect
+from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
 from clismo.native.codegen import fuel, structures
 from clismo.native.codegen.frame import MEMBER, RUN, TANK, Frame, llvm_type
 from clismo.native.writer import Value, integer
-from clismo.semantics.types import BOOL, CLIENT, FLOAT, INT, SERVER, STR, ListOf, Type
+from clismo.semantics.types import CLIENT, FLOAT, SERVER, ListOf, Type
 
-_CHECKED = {"add": "sadd", "sub": "ssub", "mul": "smul"}
-_ON_WORDS = {"bit_and": "and", "bit_or": "or", "bit_xor": "xor", "eq": "icmp eq", "ne": "icmp ne"}
-_RELATIONS = ("lt", "le", "gt", "ge")
-_INSTRUCTIONS: dict[Type, dict[str, str]] = {
-    INT: {**_ON_WORDS, **{name: f"icmp s{name}" for name in _RELATIONS}},
-    FLOAT: {
-        **{name: f"f{name}" for name in _CHECKED},
-        **{name: f"fcmp o{name}" for name in (*_RELATIONS, "eq")},
-        "ne": "fcmp une",
-    },
-}
 # A literal list longer than this is copied from a table.
 _LONG_LITERAL = 16
 
 
 def write_call(frame: Frame, call: Call) -> None:
-    if call.callee not in OPERATIONS:
+    if call.callee in OPERATIONS:
+        result = _operation(frame, call)
+    else:
         helper = frame.symbols.layout.program.helpers[call.callee]
         arguments = [RUN, integer(0), TANK, *frame.arguments(call)]
         symbol = frame.symbols.helpers[call.callee]
         result = frame.code.call_symbol(symbol, llvm_type(helper.result), arguments)
-    elif call.callee in structures.WRITERS:
-        result = structures.WRITERS[call.callee](frame, call)
-    else:
-        result = _writer_for(call)(frame, call)
     if call.target:
         frame.assign(call.target, result)
 
 
-def _writer_for(call: Call) -> Callable[[Frame, Call], Value]:
-    effect = OPERATIONS[call.callee].effect
-    if call.callee in ("to_str", "print"):
-        return _in_python
-    if effect == Effect.DRAW:
-        return _draw
-    if effect == Effect.MAKE:
-        return _new_list
-    if call.callee != "move" and call.args and isinstance(call.args[0].type, ListOf):
-        return _on_list
-    return _on_scalars
+def _operation(frame: Frame, call: Call) -> Value:
+    types = [operand.type for operand in call.args]
+    match OPERATIONS[call.callee].native_for(types):
+        case Instruction(text):
+            return frame.code.binary(text, *frame.arguments(call))
+        case InEngine() as native:
+            return _in_engine(frame, call, native)
+        case Generated(writer):
+            return WRITERS[writer](frame, call)
+        case InPython():
+            return _in_python(frame, call)
+    raise AssertionError(f"{call.callee} has no native code for {', '.join(map(str, types))}")
 
 
-def _engine(frame: Frame, call: Call, function: abi.EngineFunction, *values: Value | int) -> Value:
+def engine_function(native: InEngine) -> abi.EngineFunction:
+    module, _, name = native.path.rpartition(".")
+    function: abi.EngineFunction = getattr(import_module(f"clismo.engine.{module}"), name)
+    return function
+
+
+def _in_engine(frame: Frame, call: Call, native: InEngine) -> Value:
+    operation, function = OPERATIONS[call.callee], engine_function(native)
+    if operation.effect is Effect.MAKE:
+        target = _own_list(frame)
+        _call_engine(frame, call, function, target, *frame.arguments(call), *native.constants)
+        _pay_for(frame, call, target)
+        return target
+    code, values = frame.code, frame.arguments(call)
+    if accepts := operation.compiled_domain:
+        with code.when(_flipped(frame, code.call(accepts, *values)), fatal=True):
+            _pass_to_python(frame, values)
+            code.call(callbacks.refuse_operands, RUN, frame.site(call))
+    if native.walks is not None:
+        _pay_for(frame, call, values[native.walks])
+    return _call_engine(frame, call, function, *values, *native.constants)
+
+
+def _call_engine(
+    frame: Frame, call: Call, function: abi.EngineFunction, *values: Value | int
+) -> Value:
     """Calls an engine function, with the run and the site if it takes them."""
     wanted = abi.parameters_of(function)
     run = [RUN] if "run" in wanted else []
     site = [frame.site(call)] if "site" in wanted else []
     return frame.code.call(function, *run, *site, *values)
-
-
-def _on_scalars(frame: Frame, call: Call) -> Value:
-    code, name, values = frame.code, call.callee, frame.arguments(call)
-    type = call.args[0].type if call.args else None
-    match name, values:
-        case "move", [value]:
-            return value
-        case "time", _:
-            return code.call(clock.time, RUN)
-        case "clients", _:
-            return code.load(Run, RUN, "live.completed")
-        case "to_float", [value]:
-            return code.value("double", f"sitofp {value} to double")
-        case "to_int", [value] if type == BOOL:
-            return value
-        case "not" | "invert", [value]:
-            return code.binary("xor", value, Value(value.type, "-1" if type == INT else "true"))
-        case "neg", [value] if type == FLOAT:
-            return code.value("double", f"fneg {value}")
-        case "min" | "max", [a, b] if type in _INSTRUCTIONS:
-            beats = _INSTRUCTIONS[type]["lt" if name == "min" else "gt"]
-            return code.select(code.binary(beats, b, a), b, a)
-        case "add" | "sub" | "mul", [a, b] if type == INT:
-            return _checked(frame, call, a, b)
-        case "round_to", _ if type == FLOAT:
-            return _or_in_python(frame, call, code.call(arithmetic.round_if_plain, *values))
-        case "eq" | "ne", [a, b] if type in (CLIENT, SERVER):
-            return _as_asked(frame, call, code.call(lists.same, a, b, lists.Equality.INSTANCES))
-        case _, [a, b] if type and name in _INSTRUCTIONS.get(type, _ON_WORDS):
-            return code.binary(_INSTRUCTIONS.get(type, _ON_WORDS)[name], a, b)
-    if function := getattr(arithmetic, f"{name}_{type}", None):
-        return _engine(frame, call, function, *values)
-    return _in_python(frame, call)
-
-
-def _checked(frame: Frame, call: Call, a: Value, b: Value) -> Value:
-    code, symbol = frame.code, f"llvm.{_CHECKED[call.callee]}.with.overflow.i64"
-    code.module.declare(symbol, "{i64, i1}", ["i64", "i64"])
-    pair = code.call_symbol(symbol, "{i64, i1}", [a, b])
-    with code.when(code.value("i1", f"extractvalue {pair}, 1"), fatal=True):
-        code.call(callbacks.refuse, RUN, frame.site(call), a, b)
-    return code.value("i64", f"extractvalue {pair}, 0")
-
-
-def _as_asked(frame: Frame, call: Call, equal: Value) -> Value:
-    return frame.code.binary("xor", equal, Value("i1", "true" if call.callee == "ne" else "false"))
 
 
 def _pass_to_python(frame: Frame, values: list[Value]) -> None:
@@ -121,8 +88,6 @@ def _pass_to_python(frame: Frame, values: list[Value]) -> None:
 
 def _in_python(frame: Frame, call: Call) -> Value:
     code = frame.code
-    if call.callee == "print" and not frame.symbols.tracing:
-        return integer(0)
     site = frame.site(call)
     _pass_to_python(frame, frame.arguments(call))
     answer = code.call(callbacks.ask, RUN, callbacks.Request.OPERATION, site)
@@ -132,44 +97,88 @@ def _in_python(frame: Frame, call: Call) -> Value:
     return answer
 
 
-def _or_in_python(frame: Frame, call: Call, attempt: Value) -> Value:
-    code, result = frame.code, frame.code.slot(attempt.type)
-    code.write(result, attempt)
-    with code.when(code.binary("fcmp uno", attempt, attempt)):
-        code.write(result, code.convert(_in_python(frame, call), attempt.type))
+def _print(frame: Frame, call: Call) -> Value:
+    return _in_python(frame, call) if frame.symbols.tracing else integer(0)
+
+
+def _on_ints(intrinsic: str, frame: Frame, call: Call) -> Value:
+    code, symbol = frame.code, f"llvm.{intrinsic}.with.overflow.i64"
+    operands = frame.arguments(call)
+    code.module.declare(symbol, "{i64, i1}", ["i64", "i64"])
+    pair = code.call_symbol(symbol, "{i64, i1}", operands)
+    with code.when(code.value("i1", f"extractvalue {pair}, 1"), fatal=True):
+        code.call(callbacks.refuse, RUN, frame.site(call), *operands)
+    return code.value("i64", f"extractvalue {pair}, 0")
+
+
+def _to_float(frame: Frame, call: Call) -> Value:
+    return frame.code.value("double", f"sitofp {frame.argument(call, 0)} to double")
+
+
+def _negate_float(frame: Frame, call: Call) -> Value:
+    return frame.code.value("double", f"fneg {frame.argument(call, 0)}")
+
+
+def _flipped(frame: Frame, value: Value) -> Value:
+    return frame.code.binary(
+        "xor", value, Value(value.type, "true" if value.type == "i1" else "-1")
+    )
+
+
+def _second_if(relation: str, frame: Frame, call: Call) -> Value:
+    """Like Python's `min` and `max`, it keeps the first operand at a tie or a NaN."""
+    first, second = frame.arguments(call)
+    comparison = f"fcmp o{relation}" if call.args[0].type == FLOAT else f"icmp s{relation}"
+    return frame.code.select(frame.code.binary(comparison, second, first), second, first)
+
+
+def _round_to(frame: Frame, call: Call) -> Value:
+    """Rounding to more than `rounding.MOST_DIGITS` places needs Python's long arithmetic."""
+    code, (number, digits) = frame.code, frame.arguments(call)
+    result, in_reach = code.slot("double"), code.call(rounding.is_in_reach, digits)
+    with code.when(in_reach):
+        code.write(result, code.call(rounding.of_float, number, digits))
+    with code.when(_flipped(frame, in_reach)):
+        code.write(result, code.convert(_in_python(frame, call), "double"))
     return code.read(result)
 
 
-def _draw(frame: Frame, call: Call) -> Value:
-    code, values = frame.code, frame.arguments(call)
-    if accepts := getattr(domains, call.callee, None):
-        refused = code.binary("xor", code.call(accepts, *values), Value("i1", "true"))
-        with code.when(refused, fatal=True):
-            _pass_to_python(frame, values)
-            code.call(callbacks.refuse_operands, RUN, frame.site(call))
-    if call.callee == "weighted_choice":
-        _pay_for(frame, call, values[0])
-    function = getattr(continuous, call.callee, None) or getattr(discrete, call.callee)
-    return _engine(frame, call, function, *values)
+def _equality_of(type: Type) -> lists.Equality:
+    item = type.item if isinstance(type, ListOf) else type
+    if item in (CLIENT, SERVER):
+        return lists.Equality.INSTANCES
+    return lists.Equality.FLOATS if item == FLOAT else lists.Equality.WORDS
+
+
+def _equal(frame: Frame, call: Call) -> Value:
+    type, (left, right) = call.args[0].type, frame.arguments(call)
+    if not isinstance(type, ListOf):
+        return frame.code.call(lists.same, left, right, _equality_of(type))
+    _pay_for(frame, call, left)
+    return frame.code.call(lists.equal, left, right, _equality_of(type))
+
+
+def _contains(frame: Frame, call: Call) -> Value:
+    items, item = frame.arguments(call)
+    _pay_for(frame, call, items)
+    return frame.code.call(lists.contains, items, item, _equality_of(call.args[0].type))
 
 
 def _pay_for(frame: Frame, call: Call, items: Value) -> None:
     fuel.burn(frame, frame.code.load(List, items, "length"), frame.site(call))
 
 
-def _new_list(frame: Frame, call: Call) -> Value:
-    """Each such statement has one list of its own, whose room is used again."""
-    code, symbols = frame.code, frame.symbols
-    offset = integer(symbols.scratch_lists * LIST_SIZE)
-    symbols.scratch_lists += 1
-    target = code.binary("add", code.load(Run, RUN, "live.scratch"), offset)
-    if call.callee == "make_list":
-        _engine(frame, call, lists.resize, target, len(call.args))
-        _fill(frame, call, code.load(List, target, "items"))
-    else:
-        function = lists.assign if call.callee == "copy" else getattr(lists, call.callee)
-        _engine(frame, call, function, target, *frame.arguments(call))
-        _pay_for(frame, call, target)
+def _own_list(frame: Frame) -> Value:
+    """Each statement that makes a list has one of its own, whose room is used again."""
+    offset = integer(frame.symbols.scratch_lists * LIST_SIZE)
+    frame.symbols.scratch_lists += 1
+    return frame.code.binary("add", frame.code.load(Run, RUN, "live.scratch"), offset)
+
+
+def _literal(frame: Frame, call: Call) -> Value:
+    target = _own_list(frame)
+    _call_engine(frame, call, lists.resize, target, len(call.args))
+    _fill(frame, call, frame.code.load(List, target, "items"))
     return target
 
 
@@ -188,27 +197,23 @@ def _fill(frame: Frame, call: Call, items: Value) -> None:
             code.put(Items, items, index, value)
 
 
-def _on_list(frame: Frame, call: Call) -> Value:
-    code, name, values = frame.code, call.callee, frame.arguments(call)
-    assert isinstance(call.args[0].type, ListOf)
-    item = call.args[0].type.item
-    if name == "len":
-        return code.load(List, values[0], "length")
-    if name in ("get_at", "set_at", "append"):
-        return _engine(frame, call, getattr(lists, name), *values)
-    _pay_for(frame, call, values[name == "assign"])
-    equality = {FLOAT: lists.Equality.FLOATS}.get(item, lists.Equality.WORDS)
-    equality = lists.Equality.INSTANCES if item in (CLIENT, SERVER) else equality
-    match name:
-        case "assign":
-            return _engine(frame, call, lists.assign, *values)
-        case "eq" | "ne":
-            return _as_asked(frame, call, code.call(lists.equal, *values, equality))
-        case "contains":
-            return code.call(lists.contains, *values, equality)
-        case "list_min" | "list_max" if item != STR:
-            return _engine(frame, call, lists.extreme, *values, item == FLOAT, name == "list_max")
-        case "sum" | "mean":
-            function = getattr(lists, f"{name}_{FLOAT if item == FLOAT else INT}")
-            return _engine(frame, call, function, *values)
-    return _in_python(frame, call)
+WRITERS: dict[str, Callable[[Frame, Call], Value]] = {
+    "unchanged": lambda frame, call: frame.argument(call, 0),
+    "to_float": _to_float,
+    "add_ints": partial(_on_ints, "sadd"),
+    "subtract_ints": partial(_on_ints, "ssub"),
+    "multiply_ints": partial(_on_ints, "smul"),
+    "negate_float": _negate_float,
+    "flip": lambda frame, call: _flipped(frame, frame.argument(call, 0)),
+    "smaller": partial(_second_if, "lt"),
+    "larger": partial(_second_if, "gt"),
+    "round_to": _round_to,
+    "equal": _equal,
+    "unequal": lambda frame, call: _flipped(frame, _equal(frame, call)),
+    "contains": _contains,
+    "length": lambda frame, call: frame.code.load(List, frame.argument(call, 0), "length"),
+    "literal": _literal,
+    "completed": lambda frame, call: frame.code.load(Run, RUN, "live.completed"),
+    "print": _print,
+    **structures.WRITERS,
+}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from clismo.engine import limits
 from clismo.engine.runtime import callbacks
 from clismo.engine.state import Pool, Run, Step
-from clismo.ir import domains
 from clismo.ir.faults import MAX_LIST_LENGTH, Fault, RunError
 from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, OperationError, show
@@ -65,10 +64,10 @@ class Explainer:
     def _refusal(self, call: Call) -> tuple[Fault, str]:
         words = self._run.arguments
         values = [self._codec.value(words[at], each.type) for at, each in enumerate(call.args)]
-        if call.callee in domains.NEEDS:
+        if distribution := OPERATIONS[call.callee].distribution:
             shown = ", ".join(show(v, each.type) for v, each in zip(values, call.args, strict=True))
             shown = shown if len(shown) <= _LONGEST_OPERANDS else f"{shown[:_LONGEST_OPERANDS]}..."
-            return Fault.BAD_PARAMETER, f"{domains.NEEDS[call.callee]}, but was given {shown}"
+            return Fault.BAD_PARAMETER, f"{distribution.needs}, but was given {shown}"
         apply = OPERATIONS[call.callee].apply
         assert apply
         try:

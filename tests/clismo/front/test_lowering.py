@@ -3,10 +3,9 @@ from dataclasses import replace
 import pytest
 
 from clismo.ir.nodes import Call, Const, Loop, Return, Var, walk
-from clismo.ir.operations import OPERATIONS
+from clismo.ir.operations import BUILTINS
 from clismo.ir.printer import show_function
-from clismo.ir.verify import PATTERNS, breaches
-from clismo.semantics.signatures import DRAWS, SIGNATURES, read_form
+from clismo.ir.verify import breaches
 from clismo.semantics.types import FLOAT, INT
 
 HELPERS = "function first(xs):\n    return xs[0]\nfunction noise():\n    return rand()\n"
@@ -64,15 +63,14 @@ def test_the_printer(lowered):
 
 def test_every_form_of_every_draw_lowers_to_its_operation(lowered):
     examples = {"int": "2", "float": "1", "[T]": "[1]", "[float]": "[1]"}
-    for name in DRAWS:
-        for form in map(read_form, SIGNATURES[name]):
+    for name in [name for name in BUILTINS if BUILTINS[name].draws]:
+        for form in BUILTINS[name].forms:
             named = [f"{key}={examples[type]}" for key, type in form.parameters.items()]
             arguments = "" if form.closed else ", ".join(reversed(named))
             assert form.operation in callees(lowered(f"return {name}({arguments})").body)
 
 
-def test_the_verifier_knows_every_operation_and_finds_breaches(compiled):
-    assert PATTERNS.keys() == OPERATIONS.keys()
+def test_the_verifier_finds_breaches(compiled):
     program = compiled(f"{HELPERS}+M:\n    x = first([1])").program
     ((name, helper),) = program.helpers.items()
     total = Var("total", INT)

@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy import stats
 
-from clismo.model import quantiles
+from clismo.ir.operations import OPERATIONS, quantiles
 
 INF = math.inf
 
@@ -35,8 +35,9 @@ INF = math.inf
     ],
 )
 def test_quantiles_equal_scipys(name, arguments, reference):
+    quantile = OPERATIONS[name].distribution.quantile
     for q in (1e-6, 0.01, 0.3, 0.51, 0.9, 1 - 1e-6):
-        assert getattr(quantiles, name)(q, *arguments) == pytest.approx(reference.ppf(q), rel=1e-7)
+        assert quantile(q, *arguments) == pytest.approx(reference.ppf(q), rel=1e-7)
 
 
 def test_degenerate_distributions():

@@ -1,4 +1,4 @@
-"""Each distribution's quantile function, named as its operation is: the quantile comes first.
+"""The distributions' quantile functions. The quantile comes first, then the parameters.
 
 These let a search move a draw of `possible` by a little, whatever its distribution.
 """
