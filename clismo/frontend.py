@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from clismo.ir.lower import Choices, lower
 from clismo.ir.nodes import Program
@@ -12,12 +13,15 @@ from clismo.semantics.checker import Checked, check
 from clismo.semantics.declarations import declare
 from clismo.semantics.slips import find_slips
 from clismo.semantics.units import Varied, read_given
-from clismo.syntax.diagnostics import Diagnostic, ModelError, Refusal
+from clismo.syntax.diagnostics import Diagnostic, ModelError, Refusal, in_order
 from clismo.syntax.editing import set_values
-from clismo.syntax.parser import parse
+from clismo.syntax.parser import parse, parse_despite_errors
 from clismo.syntax.source import Source
 from clismo.syntax.tree import Literal, Module, Structure
 from clismo.syntax.writer import write_expression, write_module
+
+if TYPE_CHECKING:
+    from clismo.semantics.editor.analysis import Analysis
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +54,31 @@ def translate(
     return Translation(tree, checked, share(program), warnings, choices)
 
 
+def analyse(source: Source) -> "Analysis":
+    """For an editor: every diagnostic, and what stands at each place, however broken the text is.
+
+    It raises nothing, reads no file and runs none of the model's code. So it leaves out the errors
+    in the attributes' values, which `clismo.loads` finds.
+    """
+    from clismo.semantics.editor.analysis import Analysis
+    from clismo.semantics.editor.consequences import independent
+
+    parsed = parse_despite_errors(source)
+    first = next(iter(_simulations(parsed.tree)), None)
+    checked = check(source, parsed.tree, BUILTINS, first, {}, {}, whole=not parsed.errors)
+    if parsed.errors:
+        found = [*parsed.errors, *independent(checked.errors, parsed)]
+    else:
+        found = [*checked.errors, *find_slips(checked)]
+    return Analysis(source, parsed.tree, checked, in_order(found))
+
+
 def simulation_names(source: Source) -> list[str]:
-    structures = [each for each in parse(source).definitions if isinstance(each, Structure)]
+    return _simulations(parse(source))
+
+
+def _simulations(module: Module) -> list[str]:
+    structures = [each for each in module.definitions if isinstance(each, Structure)]
     return [structure.name for structure in structures if structure.kind == "simulation"]
 
 

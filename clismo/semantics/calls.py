@@ -11,6 +11,7 @@ from clismo.semantics.names import member_of
 from clismo.semantics.operators import apply, item_of
 from clismo.semantics.overloads import call_builtin
 from clismo.semantics.scope import Scope
+from clismo.semantics.signatures import Builtins
 from clismo.semantics.typed import Action, Appended, Change, Expression, Local, Member, Mode
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar
 from clismo.semantics.widening import common
@@ -28,7 +29,7 @@ def check_call(scope: Scope, call: tree.Call) -> CallResult:
     if name in _SPECIAL:
         return _SPECIAL[name](scope, call)
     if name not in builtins:
-        known = chain(scope.shared.helpers, builtins, _SPECIAL)
+        known = chain(scope.shared.helpers, builtin_names(builtins))
         hint = f"define it at top level, as in 'function {name}(x):'"
         message = f"unknown function '{name}'"
         refusal = Refusal(message, call.label_at, lambda: suggest(name, known, hint))
@@ -42,6 +43,10 @@ def check_call(scope: Scope, call: tree.Call) -> CallResult:
         hint = "put it in an attribute, as in 'times = column(...)', and read that here"
         raise Refusal("column() can be used only in an attribute's value", call.at, hint)
     return call_builtin(builtins, call, _values(scope, call))
+
+
+def builtin_names(builtins: Builtins) -> list[str]:
+    return list(dict.fromkeys([*builtins, *_SPECIAL]))
 
 
 def empty_list(at: Span) -> Expression:

@@ -31,6 +31,8 @@ from clismo.syntax.span import START, Span
 class Checked:
     simulation: str
     structures: Mapping[str, Structure]
+    builtins: Builtins
+    helper_nodes: dict[str, tree.Helper]
     units: Units
     helpers: list[Unit]  # the versions in use, each after those that it calls
     reads: dict[Attribute, set[Attribute]]  # each attribute after those that it reads
@@ -46,8 +48,12 @@ def check(
     simulation: str | None,
     settings: Mapping[str, str],
     varied: Varied,
+    whole: bool = True,
 ) -> Checked:
-    """With errors, it holds what could still be worked out."""
+    """With errors, it holds what could still be worked out.
+
+    A tree that is not `whole` has lost some lines to syntax errors, so nothing counts as missing.
+    """
     found = declare(module)
     structures = found.structures
     arriving = _arriving(found)
@@ -58,20 +64,32 @@ def check(
     live = [*roots, *helpers]
     assigned = {attribute for unit in live for attribute in unit.found.writes}
     reads = _attribute_reads(units, helpers, found.errors)
-    chosen = _choose_simulation(structures, simulation, found.errors)
+    chosen = _choose_simulation(structures, simulation, found.errors if whole else [])
     refusals = [
         *found.errors,
         *_unit_errors(source, [*live, *units.misnamed, *uncalled], callers),
         *_too_deep([*helpers, *roots]),
-        *rules.missing_members(structures),
         *rules.engine_types(structures.values(), units.values),
-        *rules.unlisted_steps(structures.values(), units.functions, arriving),
         *rules.reads_by_type(live, assigned),
     ]
-    if not refusals:
+    if whole:
+        refusals += rules.missing_members(structures)
+        refusals += rules.unlisted_steps(structures.values(), units.functions, arriving)
+    if whole and not refusals:
         refusals = list(_never_typed(live))
     errors = tuple(_diagnostics(refusals))
-    return Checked(chosen, structures, units, helpers, reads, assigned, uncalled, errors)
+    return Checked(
+        chosen,
+        structures,
+        builtins,
+        found.helpers,
+        units,
+        helpers,
+        reads,
+        assigned,
+        uncalled,
+        errors,
+    )
 
 
 def _arriving(found: Declarations) -> frozenset[str]:

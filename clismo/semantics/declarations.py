@@ -18,7 +18,7 @@ from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import START, Span
 
 _RESULT_COLUMNS = ("design", "replication", "generation", "objective")
-_NAMED_KINDS = {Specs.PLACES: (SERVER, STEP), Specs.CLIENT_TYPES: (CLIENT,)}
+NAMED_KINDS = {Specs.PLACES: (SERVER, STEP), Specs.CLIENT_TYPES: (CLIENT,)}
 
 
 @dataclass(slots=True)
@@ -129,7 +129,7 @@ def _spec_errors(
             f"{function.name}() takes {specs.value} in its brackets", function.label_at, hint
         )
         return
-    kinds = _NAMED_KINDS.get(specs, ())
+    kinds = NAMED_KINDS.get(specs, ())
     for spec in function.specs:
         name = spec.name
         if specs is Specs.ATTRIBUTE and name not in owner.attributes:

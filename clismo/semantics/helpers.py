@@ -13,6 +13,8 @@ from clismo.syntax.limits import MAX_DEPTH, MAX_HELPER_VERSIONS
 def call_helper(scope: Scope, call: tree.Call) -> Apply | Action:
     shared, helper = scope.shared, scope.shared.helpers[call.name]
     parameters = [parameter.name for parameter in helper.parameters]
+    if len(set(parameters)) < len(parameters):
+        raise Unknown  # reported at the helper
     names = bind(call, parameters)
     if names is None:
         hint = f"write {call.name}({', '.join(parameters)})"

@@ -29,10 +29,10 @@ def parse_line(tokens: list[Token], start: str) -> Any:
     parser: Any = _parser().parse_interactive("", start)
     for token in (*tokens, tokens[-1]._replace(kind=END)):
         # A word such as `step` or `to` is a keyword only where the grammar has a place for it.
-        if token.kind == "NAME" and terminals.get(token.text) in parser.choices():
-            token = token._replace(kind=token.text)
-        carrier = lark.Token(terminals.get(token.kind, token.kind), token.text)
-        carrier.value = token
+        is_keyword = token.kind == "NAME" and terminals.get(token.text) in parser.choices()
+        kind = token.text if is_keyword else token.kind
+        carrier = lark.Token(terminals.get(kind, kind), token.text)
+        carrier.value = token._replace(kind=kind) if is_keyword else token
         try:
             result = parser.feed_token(carrier)
         except lark.UnexpectedToken as mistake:

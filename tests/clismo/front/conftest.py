@@ -80,3 +80,15 @@ def marked():
             assert not message.endswith("None")
 
     return compare
+
+
+@pytest.fixture
+def spanned():
+    """The text of a span."""
+
+    def cut(source, at):
+        lines = source.lines[at.line - 1 : at.end_line]
+        lines[-1] = lines[-1][: at.end_column - 1]
+        return "\n".join(lines)[at.column - 1 :]
+
+    return cut

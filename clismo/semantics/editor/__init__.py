@@ -1,0 +1,1 @@
+"""What an editor asks about a model, which may be half typed. See `clismo.frontend.analyse`."""
