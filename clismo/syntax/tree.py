@@ -13,9 +13,12 @@ Relation: TypeAlias = typing.Literal["<", "<=", ">", ">=", "==", "!=", "in", "no
 NOT_EMPTY = "at least one item"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Node:
-    """`at` spans all of it, with its brackets and its block. Nodes compare by identity."""
+    """`at` spans all of it, with its brackets and its block. Nodes compare by identity.
+
+    Nothing changes a node. They are not frozen only because that slows every start.
+    """
 
     at: Span
     name_at: Span | None = field(default=None, kw_only=True)
@@ -41,34 +44,34 @@ class Statement(Node):
 Block: TypeAlias = tuple[Statement, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Literal(Expression):
     value: bool | int | float | str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Name(Expression):
     name: Identifier
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class List(Expression):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Unary(Expression):
     operator: typing.Literal["+", "-", "~", "not"]
     operand: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Term(Node):
     operator: Operator
     operand: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Binary(Expression):
     """Operators of one precedence, applied from left to right."""
 
@@ -76,108 +79,108 @@ class Binary(Expression):
     rest: Annotated[tuple[Term, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Link(Node):
     operator: Relation
     operand: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Compare(Expression):
     first: Expression
     rest: Annotated[tuple[Link, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Logical(Expression):
     operator: typing.Literal["and", "or"]
     operands: Annotated[tuple[Expression, ...], NOT_EMPTY]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Option(Node):
     value: Expression
     condition: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Conditional(Expression):
     options: Annotated[tuple[Option, ...], NOT_EMPTY]
     otherwise: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Argument(Node):
     name: Identifier | None
     value: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Call(Expression):
     name: Identifier
     arguments: tuple[Argument, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Member(Expression):
     subject: Expression
     name: Identifier
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Index(Expression):
     subject: Expression
     index: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Unreadable(Expression):
     """Stands for text with a syntax error. `parts` are the pieces of it that could be read."""
 
     parts: tuple[Expression, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Declaration(Statement):
     name: Identifier
     value: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Assignment(Statement):
     target: Expression
     operator: typing.Literal["=", "+=", "-=", "*=", "/="]
     value: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Evaluation(Statement):
     value: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Return(Statement):
     value: Expression | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Jump(Statement):
     word: typing.Literal["pass", "endloop", "nextloop"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Branch(Node):
     condition: Expression
     body: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class If(Statement):
     branches: Annotated[tuple[Branch, ...], NOT_EMPTY]
     otherwise: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Count(Statement):
     name: Identifier | None
     start: Expression | None
@@ -186,41 +189,41 @@ class Count(Statement):
     body: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Walk(Statement):
     name: Identifier
     items: Expression
     body: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Attribute(Node):
     name: Identifier
     value: Expression
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Function(Node):
     name: Identifier
     specs: tuple[Name, ...]
     body: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Structure(Node):
     kind: typing.Literal["client", "server", "step", "simulation"]
     name: Identifier
     members: tuple[Attribute | Function, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Helper(Node):
     name: Identifier
     parameters: tuple[Name, ...]
     body: Block
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Module(Node):
     definitions: tuple[Structure | Helper, ...]
 
