@@ -9,7 +9,7 @@ from clismo.ir.nodes import Call, Const, Function, Operand, Statement, Var, walk
 from clismo.ir.operations import LIST_CHANGERS, OPERATIONS, Effect
 from clismo.semantics.typed import Slot, Unit
 from clismo.semantics.types import FLOAT, INT, ListOf, Type
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 EMPTY = Var("[]", ListOf(INT))  # never emitted: `convert` makes an empty list of the wanted type
 
@@ -47,15 +47,15 @@ class Emitter:
                 self.homes[var] = frozenset([var.name])
         return self.variables[slot]
 
-    def do(self, callee: str, args: Iterable[Operand], at: Position, to: Var | None = None) -> None:
+    def do(self, callee: str, args: Iterable[Operand], at: Span, to: Var | None = None) -> None:
         self.block.append(Call(to, callee, tuple(args), at))
 
-    def compute(self, callee: str, args: Iterable[Operand], type: Type, at: Position) -> Var:
+    def compute(self, callee: str, args: Iterable[Operand], type: Type, at: Span) -> Var:
         self._newest = self.fresh(type)
         self.do(callee, args, at, self._newest)
         return self._newest
 
-    def convert(self, operand: Operand, type: Type, at: Position) -> Operand:
+    def convert(self, operand: Operand, type: Type, at: Span) -> Operand:
         if operand is EMPTY:
             return self.compute("make_list", (), type, at)
         if operand.type == type:
@@ -64,7 +64,7 @@ class Emitter:
             return Const(float(operand.value), FLOAT)
         return self.compute("to_float" if type is FLOAT else "floats", [operand], type, at)
 
-    def move(self, target: Var, operand: Operand, at: Position) -> None:
+    def move(self, target: Var, operand: Operand, at: Span) -> None:
         """Set a variable; for a list, make it refer to the same one."""
         operand = self.convert(operand, target.type, at)
         if homes := self.homes.get(operand):
@@ -74,7 +74,7 @@ class Emitter:
         else:
             self.do("move", [operand], at, target)
 
-    def bind(self, target: Var, operand: Operand, at: Position) -> None:
+    def bind(self, target: Var, operand: Operand, at: Span) -> None:
         """Declare a variable; a list gets storage of its own."""
         operand = self.convert(operand, target.type, at)
         if isinstance(target.type, ListOf):
@@ -105,7 +105,7 @@ class Emitter:
         return frozenset(changed)
 
     def protect(
-        self, operand: Operand, since: int, at: Position, also: frozenset[str] = frozenset()
+        self, operand: Operand, since: int, at: Span, also: frozenset[str] = frozenset()
     ) -> Operand:
         """The list as it was before statement `since`: a copy, if it may change after that."""
         homes = self.homes.get(operand)

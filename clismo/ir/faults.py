@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 MAX_LIST_LENGTH = 50_000_000
 MAX_STRING_LENGTH = 1_000_000
@@ -50,7 +50,7 @@ class RunError(Exception):
 
     fault: Fault
     message: str
-    at: Position
+    at: Span
     time: float | None = None
     replication: int | None = None
 

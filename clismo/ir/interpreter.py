@@ -30,7 +30,7 @@ from clismo.ir.nodes import (
 from clismo.ir.operations import LIST_CHANGERS, OPERATIONS, OperationError
 from clismo.ir.operations.record import ColumnReader, Context, Meaning
 from clismo.ir.state import State
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 class _Jump(Enum):
@@ -169,7 +169,7 @@ class _Builder:
         return call
 
 
-def _apply(function: Callable[..., Any], slots: list[int], target: int, at: Position) -> _Action:
+def _apply(function: Callable[..., Any], slots: list[int], target: int, at: Span) -> _Action:
     first = slice(slots[0], slots[0] + 1) if slots else slice(0)
     operands = itemgetter(*slots) if len(slots) > 1 else itemgetter(first)
 
@@ -182,7 +182,7 @@ def _apply(function: Callable[..., Any], slots: list[int], target: int, at: Posi
     return run
 
 
-def _loop(body: _Action, cost: int, at: Position) -> _Action:
+def _loop(body: _Action, cost: int, at: Span) -> _Action:
     def run(frame: _Frame) -> _Jump | None:
         spend = frame[_STATE].spend
         try:

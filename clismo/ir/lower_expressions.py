@@ -9,7 +9,7 @@ from clismo.ir.nodes import Const, If, Operand
 from clismo.ir.paths import falls_through
 from clismo.semantics import typed
 from clismo.semantics.types import BOOL, ListOf, Scalar, Type
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 Branch = tuple[typed.Expression, Callable[[], None]]
 
@@ -121,7 +121,7 @@ def _logical(out: Emitter, node: typed.Logical) -> Operand:
 
 
 def lower_branches(
-    out: Emitter, branches: Sequence[Branch], otherwise: Callable[[], None], at: Position
+    out: Emitter, branches: Sequence[Branch], otherwise: Callable[[], None], at: Span
 ) -> None:
     """An `elif` chain stays flat: after a branch that can fall through, a flag guards the rest."""
     undecided = None

@@ -6,7 +6,7 @@ from clismo.ir.emitter import Emitter
 from clismo.ir.nodes import Const, If, Operand, Var
 from clismo.semantics.typed import Change, Member
 from clismo.semantics.types import BOOL, STR, ListOf, Type
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 def read_field(out: Emitter, field: Member, subject: Operand) -> Operand:
@@ -51,7 +51,7 @@ def change_field(out: Emitter, change: Change, subject: Operand, operands: list[
 
 
 def change_list(
-    out: Emitter, operation: str, items: Var, operands: list[Operand], at: Position
+    out: Emitter, operation: str, items: Var, operands: list[Operand], at: Span
 ) -> None:
     assert isinstance(items.type, ListOf)
     *position, value = operands

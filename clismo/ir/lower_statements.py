@@ -10,7 +10,7 @@ from clismo.ir.paths import falls_through
 from clismo.semantics import typed
 from clismo.semantics.types import BOOL, INT, ListOf, Type
 from clismo.syntax import tree
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 def lower_block(out: Emitter, block: typed.Block, result: Type | None) -> None:
@@ -69,7 +69,7 @@ def _fixed(out: Emitter, node: typed.Expression) -> Operand:
 
 
 def _advance(
-    out: Emitter, counter: Var, stop: Operand | None, stride: Operand, at: Position
+    out: Emitter, counter: Var, stop: Operand | None, stride: Operand, at: Span
 ) -> Operand:
     """Leave the loop at its end. Returns the counter, held back so that adding cannot overflow."""
     if stop is None:
@@ -94,7 +94,7 @@ def _advance(
     return held
 
 
-def _leave_unless(out: Emitter, relation: str, left: Operand, right: Operand, at: Position) -> None:
+def _leave_unless(out: Emitter, relation: str, left: Operand, right: Operand, at: Span) -> None:
     out.block.append(If(out.compute(relation, [left, right], BOOL, at), (), (Break(),)))
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from clismo.semantics.types import Scalar, Type
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class Call:
     target: Var | None
     callee: str
     args: tuple[Operand, ...]
-    at: Position
+    at: Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Loop:
     """Repeats its body until a `Break` or a `Return`."""
 
     body: "Block"
-    at: Position
+    at: Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Continue:
 @dataclass(frozen=True, slots=True)
 class Return:
     value: Operand | None
-    at: Position
+    at: Span
 
 
 Statement: TypeAlias = Call | If | Loop | Break | Continue | Return
@@ -95,7 +95,7 @@ class Function:
     params: tuple[Var, ...]
     result: Type | None
     body: Block
-    at: Position
+    at: Span
     relation: str | None = None
 
 
@@ -110,7 +110,7 @@ class Attribute:
     reads: frozenset[str]  # the keys of all the attributes that `value` may read
     declared: bool
     assigned: bool  # whether any function may change it in a run
-    at: Position
+    at: Span
 
     @property
     def key(self) -> str:
@@ -122,7 +122,7 @@ class Structure:
     name: str
     kind: Scalar
     functions: tuple[Function, ...]  # in file order
-    at: Position
+    at: Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from clismo.ir.faults import Fault, OperationError
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 MAX_OPERATIONS = 20_000_000
 
-Drawer: TypeAlias = Callable[[str, Sequence[Any], Position], Any]
+Drawer: TypeAlias = Callable[[str, Sequence[Any], Span], Any]
 
 
 def needs_run(name: str) -> OperationError:
     return OperationError(Fault.BAD_VALUE, f"'{name}' has a value only while the simulation runs")
 
 
-def _refuse_draw(name: str, arguments: Sequence[Any], at: Position) -> Any:
+def _refuse_draw(name: str, arguments: Sequence[Any], at: Span) -> Any:
     raise needs_run(name)
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from clismo.ir.faults import Fault, OperationError
 from clismo.ir.operations import OPERATIONS
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 MAX_DRAWS = 20_000  # in one design
 _EDGE = 2.0**-53  # keeps a quantile inside the open interval
@@ -19,7 +19,7 @@ class Draw(NamedTuple):
     """
 
     key: str
-    at: Position
+    at: Span
     kind: Literal["integer", "category", "real"]
     low: int
     high: int
@@ -39,7 +39,7 @@ class Asker:
         self.key = ""
         self.draws = 0
 
-    def draw(self, name: str, arguments: Sequence[Any], at: Position) -> Any:
+    def draw(self, name: str, arguments: Sequence[Any], at: Span) -> Any:
         self.draws += 1
         if self.draws > MAX_DRAWS:
             message = f"the possible functions do not end within {MAX_DRAWS:,} random draws"
@@ -54,7 +54,7 @@ class Asker:
         quantile = float(self.choose(Draw(self.key, at, "real", 0, 1)))
         return distribution.quantile(min(max(quantile, _EDGE), 1 - _EDGE), *arguments)
 
-    def _pick(self, at: Position, items: Sequence[Any], weights: Sequence[float] | None) -> Any:
+    def _pick(self, at: Span, items: Sequence[Any], weights: Sequence[float] | None) -> Any:
         if isinstance(items, range):
             return int(self.choose(Draw(self.key, at, "integer", items.start, items.stop - 1)))
         if weights is not None:

@@ -9,7 +9,7 @@ from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var,
 from clismo.native.codegen.layout import Layout
 from clismo.native.writer import Value, Writer, bits_of, integer
 from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 # The first parameters of every model function: the run, which of its family it is, and its fuel.
 RUN, MEMBER, TANK = Value("i64", "%run"), Value("i64", "%member"), Value("ptr", "%fuel")
@@ -19,7 +19,7 @@ Kind = TypeVar("Kind", bound=Statement)
 class Site(NamedTuple):
     """A place where native code may fail or ask Python."""
 
-    at: Position
+    at: Span
     call: Call | None = None
 
 
@@ -106,6 +106,6 @@ class Frame:
             self.symbols.sites.append(Site(peer.at, peer if isinstance(peer, Call) else None))
         return self.code.look_up(range(first, len(self.symbols.sites)), MEMBER)
 
-    def site_at(self, at: Position) -> Value:
+    def site_at(self, at: Span) -> Value:
         self.symbols.sites.append(Site(at))
         return integer(len(self.symbols.sites) - 1)

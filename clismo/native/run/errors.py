@@ -11,7 +11,7 @@ from clismo.ir.operations import OPERATIONS, OperationError, show
 from clismo.native.codegen.frame import Site, Symbols
 from clismo.native.codegen.values import Codec, float_of
 from clismo.semantics.types import STEP, Scalar
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 
 _LARGER_UNIT = "use a larger unit of time, such as hours in place of seconds"
 _MESSAGES = {
@@ -58,7 +58,7 @@ class Explainer:
             message, at = self._failure(fault, site, run.arguments[0])
         return RunError(fault, message, at, run.live.now / run.plan.scale, run.replication)
 
-    def _place_of(self, structure: str) -> Position:
+    def _place_of(self, structure: str) -> Span:
         return self._program.structures[structure].at
 
     def _refusal(self, call: Call) -> tuple[Fault, str]:
@@ -76,7 +76,7 @@ class Explainer:
             return error.fault, error.message
         raise AssertionError(f"only native code refuses {call.callee}{tuple(values)}")
 
-    def _failure(self, fault: Fault, site: Site, detail: int) -> tuple[str, Position]:
+    def _failure(self, fault: Fault, site: Site, detail: int) -> tuple[str, Span]:
         steps = [self._run.live.steps[number] for number in range(len(self._steps))]
         match fault:
             case Fault.BAD_DURATION:
@@ -108,7 +108,7 @@ class Explainer:
                 return self._about([Step(detail)], "at {}, " + _MESSAGES[fault], site)
         return _MESSAGES[fault], site.at
 
-    def _about(self, steps: Sequence[Step], message: str, site: Site) -> tuple[str, Position]:
+    def _about(self, steps: Sequence[Step], message: str, site: Site) -> tuple[str, Span]:
         names = [self._steps[step.number] for step in steps]
         return message.format(", ".join(names)), self._place_of(names[0]) if names else site.at
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from clismo.ir.faults import Fault, RunError
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span as SourceSpan
 from clismo_exp.errors import InputError
 from clismo_exp.store.arrays import Floats, to_matrix
 from clismo_exp.store.files import part_path, parts_of, read_part, sound_note, write_table
@@ -125,4 +125,4 @@ def _encode(error: RunError) -> str:
 
 def _decode(text: str) -> RunError:
     fault, message, at, time, replication = json.loads(text)
-    return RunError(Fault(fault), message, Position(*at), time, replication)
+    return RunError(Fault(fault), message, SourceSpan(*at), time, replication)

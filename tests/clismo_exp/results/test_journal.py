@@ -8,7 +8,7 @@ import pytest
 
 import clismo
 from clismo.ir.faults import Fault, RunError
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 from clismo_exp.errors import InputError
 from clismo_exp.store import journal as journals
 from clismo_exp.store.files import parts_of
@@ -29,7 +29,7 @@ def compute(layout, request, span):
     failing = min((r for r in span if (request.design, r) in FAILING), default=None)
     done = span if failing is None else range(span.start, failing)
     rows = np.add.outer(np.array(done) + 100.0 * request.design, np.arange(len(layout.outputs)))
-    error = RunError(Fault.DEADLOCK, "deadlock", Position(1, 1), 2.5, failing)
+    error = RunError(Fault.DEADLOCK, "deadlock", Span(1, 1), 2.5, failing)
     return Block(request, request.slot + span.start, rows, None if failing is None else error)
 
 

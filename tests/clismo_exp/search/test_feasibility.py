@@ -5,7 +5,7 @@ import math
 import pytest
 
 from clismo.ir.faults import Fault, RunError
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 from clismo_exp.causes import Cause, cause_of
 
 QUICK = "require(quick):\n    return S.mean_wait <= 1\n"
@@ -106,7 +106,7 @@ def test_a_finalist_that_fails_late_gives_way(model_of, run_search):
 
 
 def test_only_some_run_errors_make_a_design_infeasible():
-    causes = {fault: cause_of(RunError(fault, "", Position(1, 1))) for fault in Fault}
+    causes = {fault: cause_of(RunError(fault, "", Span(1, 1))) for fault in Fault}
     assert {fault.name for fault, cause in causes.items() if cause} == {
         "DEADLOCK",
         "NO_COMPLETIONS",

@@ -11,7 +11,7 @@ from clismo.ir.faults import RunError
 from clismo.model import Draw, Model
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import ModelError
-from clismo.syntax.position import Position
+from clismo.syntax.span import Span
 from clismo.syntax.writer import write_expression
 from clismo_exp.present.explain.pieces import answers_to, nothing_named
 
@@ -41,7 +41,7 @@ def _genes(model: Model, module: tree.Module) -> list[dict[str, Any]]:
     trials = [_trial(model, lambda: 0.0), _trial(model, lambda: 1.0)]
     trials += [_trial(model, random.Random(seed).random) for seed in range(_RANDOM_TRIALS)]
     counts = [Counter((draw.key, draw.at) for draw in trial) for trial in trials]
-    places: dict[tuple[str, Position], set[Draw]] = {}
+    places: dict[tuple[str, Span], set[Draw]] = {}
     for trial in trials:
         for draw in trial:
             places.setdefault((draw.key, draw.at), set()).add(draw)
