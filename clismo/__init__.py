@@ -8,17 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from clismo.ir.faults import RunError
-    from clismo.model import (
-        Column,
-        Design,
-        DesignError,
-        Draw,
-        Model,
-        Requirement,
-        Value,
-        load,
-        loads,
-    )
+    from clismo.loading import load, loads
+    from clismo.model import Column, Design, DesignError, Draw, Requirement, Value
+    from clismo.runnable import RunnableModel as Model
     from clismo.syntax.diagnostics import ModelError
 
 __all__ = [
@@ -35,10 +27,17 @@ __all__ = [
     "loads",
 ]
 
-_HOMES = {"ModelError": "clismo.syntax.diagnostics", "RunError": "clismo.ir.faults"}
+_HOMES = {
+    "Model": "clismo.runnable:RunnableModel",
+    "ModelError": "clismo.syntax.diagnostics:ModelError",
+    "RunError": "clismo.ir.faults:RunError",
+    "load": "clismo.loading:load",
+    "loads": "clismo.loading:loads",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'clismo' has no attribute {name!r}")
-    return getattr(import_module(_HOMES.get(name, "clismo.model")), name)
+    module, _, attribute = _HOMES.get(name, f"clismo.model:{name}").partition(":")
+    return getattr(import_module(module), attribute)

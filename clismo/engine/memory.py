@@ -72,7 +72,7 @@ class Array(Pointer, Generic[Item]):
         raise TypeError("only compiled code writes to an array")
 
 
-class Field(NamedTuple):
+class RecordField(NamedTuple):
     offset: int
     kind: type
     owner: type  # the record that declares it
@@ -83,11 +83,11 @@ def _per_class(function: Callable[[type], Item]) -> Callable[[type], Item]:
 
 
 @_per_class
-def fields_of(record: type) -> dict[str, Field]:
+def fields_of(record: type) -> dict[str, RecordField]:
     fields, offset = {}, 0
     for name, kind in get_type_hints(record).items():
         owner = next(base for base in record.__mro__ if name in vars(base))
-        fields[name] = Field(offset, kind, owner)
+        fields[name] = RecordField(offset, kind, owner)
         offset += _width(kind)
     return fields
 

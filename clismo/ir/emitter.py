@@ -15,7 +15,7 @@ EMPTY = Var("[]", ListOf(INT))  # never emitted: `convert` makes an empty list o
 
 
 @dataclass(frozen=True, slots=True)
-class Helper:
+class LoweredHelper:
     function: Function
     changes: frozenset[str]  # the list attributes that it may change, as ".name"
 
@@ -23,7 +23,9 @@ class Helper:
 class Emitter:
     """A list reference has `homes`: the variables, and attributes as ".name", that it may be."""
 
-    def __init__(self, helpers: Mapping[Unit, Helper], by_name: Mapping[str, Helper]) -> None:
+    def __init__(
+        self, helpers: Mapping[Unit, LoweredHelper], by_name: Mapping[str, LoweredHelper]
+    ) -> None:
         self.helpers = helpers
         self.block: list[Statement] = []
         self.homes: dict[Operand, frozenset[str]] = {}

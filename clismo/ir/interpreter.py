@@ -53,22 +53,22 @@ class Interpreter:
     def __init__(self, program: Program, column: ColumnReader) -> None:
         self.program = program
         self.column = column
-        self._helpers: dict[str, _Builder] = {}
+        self._helpers: dict[str, _PreparedFunction] = {}
 
     def prepare(self, function: Function) -> Routine:
         """The function, ready to call. It raises `RunError`."""
         try:
-            return _Builder(self, function).routine
+            return _PreparedFunction(self, function).routine
         except RecursionError:
             raise _too_deep(function) from None
 
-    def helper(self, name: str) -> "_Builder":
+    def helper(self, name: str) -> "_PreparedFunction":
         if name not in self._helpers:
-            self._helpers[name] = _Builder(self, self.program.helpers[name])
+            self._helpers[name] = _PreparedFunction(self, self.program.helpers[name])
         return self._helpers[name]
 
 
-class _Builder:
+class _PreparedFunction:
     def __init__(self, interpreter: Interpreter, function: Function) -> None:
         self.interpreter = interpreter
         self.function = function

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from clismo.ir.emitter import Emitter, Helper
+from clismo.ir.emitter import Emitter, LoweredHelper
 from clismo.ir.lower_statements import lower_block
 from clismo.ir.nodes import Attribute, Function, Program, Return, Structure, Var
 from clismo.ir.paths import falls_through
@@ -47,8 +47,8 @@ def lower(checked: Checked) -> tuple[Program, Choices]:
 
 class _Lowering:
     def __init__(self) -> None:
-        self.helpers: dict[Unit, Helper] = {}
-        self.by_name: dict[str, Helper] = {}
+        self.helpers: dict[Unit, LoweredHelper] = {}
+        self.by_name: dict[str, LoweredHelper] = {}
         self._versions: Counter[str] = Counter()
 
     def function(self, unit: Unit) -> Function:
@@ -75,7 +75,7 @@ class _Lowering:
                     out.bind(variable, params[-1], unit.at)
         function = replace(function, name=name, params=tuple(params), body=(*entry, *function.body))
         attributes = frozenset(home for home in changes if home.startswith("."))
-        self.helpers[unit] = self.by_name[name] = Helper(function, attributes)
+        self.helpers[unit] = self.by_name[name] = LoweredHelper(function, attributes)
 
 
 def _function(out: Emitter, unit: Unit, params: tuple[Var, ...]) -> Function:

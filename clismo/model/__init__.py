@@ -2,7 +2,6 @@
 
 from clismo.model.design import Design, DesignError, Value
 from clismo.model.draws import Draw
-from clismo.model.loading import load, loads
 from clismo.model.model import Model
 from clismo.model.outputs import Column, Requirement
 
@@ -14,6 +13,4 @@ __all__ = [
     "Model",
     "Requirement",
     "Value",
-    "load",
-    "loads",
 ]

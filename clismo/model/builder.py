@@ -11,7 +11,7 @@ from clismo.model.analysis import derived_from, functions_named
 from clismo.model.configuration import Configuration, Reader
 from clismo.model.data import Data
 from clismo.model.design import Design, DesignError, Overlay, Value
-from clismo.model.draws import Asker, Chooser
+from clismo.model.draws import Chooser, ChosenDraws
 from clismo.model.values import coerce
 from clismo.semantics.types import STEP
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
@@ -68,14 +68,14 @@ class Builder:
         return Design(chosen, dict(changed), self.written, *plan.read_settings(changed))
 
     def drawn(self, choose: Chooser) -> Design:
-        asker = Asker(choose)
+        draws = ChosenDraws(choose)
         values = _Drafts(self)
         state = values.state
-        state.draw = asker.draw
+        state.draw = draws.draw
         chosen: dict[str, Value] = {}
-        for asker.key, possible, derived in self._genes:
+        for key, possible, derived in self._genes:
+            draws.key = key
             value = _result(possible, state)
-            key = asker.key
             values[key] = chosen[key] = tuple(value) if type(value) is memoryview else value
             values.outdated.discard(key)
             for other in derived:

@@ -29,7 +29,7 @@ class Draw(NamedTuple):
 Chooser: TypeAlias = Callable[[Draw], int | float]
 
 
-class Asker:
+class ChosenDraws:
     """Answers the interpreter's draws by asking `choose`, on behalf of the attribute `key`."""
 
     __slots__ = ("choose", "draws", "key")

@@ -1,12 +1,12 @@
-"""A model: one simulation of a file, with its data, ready to make designs and to be compiled."""
+"""A model: one simulation of a file, with its data, ready to make designs."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from clismo.frontend import Translation
 from clismo.ir.faults import RunError
@@ -22,16 +22,13 @@ from clismo.model.outputs import Requirement, columns_of
 from clismo.model.values import literal
 from clismo.syntax.source import Source
 
-if TYPE_CHECKING:
-    from clismo.native.run.compiled import CompiledModel
-
 Varied = Mapping[str, Sequence[str | int | float | bool]]
 
 _DATA_PROBES = 500
 
 
 class Model:
-    """Made by `clismo.load` or `clismo.loads`. Attributes are named by keys such as "Desk.servers".
+    """Attributes are named by keys such as "Desk.servers".
 
     It can be pickled, with its data, and shared between threads.
     """
@@ -97,33 +94,8 @@ class Model:
         """The Clismo text of a value of this attribute."""
         return literal(value, self.program.attributes[key].type)
 
-    def compile(
-        self,
-        *,
-        log: bool = False,
-        trace: bool = False,
-        checked: bool = False,
-        notify: Callable[[str], None] | None = None,
-    ) -> "CompiledModel":
-        """Native code for every design. `notify` is told if the engine must be compiled first."""
-        from clismo.native.run.compiled import compile_model
-
-        return compile_model(self, log=log, trace=trace, checked=checked, notify=notify)
-
-    def run(
-        self,
-        values: Mapping[str, Value] | None = None,
-        seed: int | None = None,
-        replication: int = 0,
-    ) -> dict[str, float]:
-        """One replication's row, by column name. NaN stands for null."""
-        design = self.design(values)
-        seed = int(design[f"{self.name}.seed"]) if seed is None else seed
-        (row,) = self._compiled.runner().run(design, seed, range(replication, replication + 1))
-        return dict(zip((column.name for column in self.columns), row.tolist(), strict=True))
-
     def __getstate__(self) -> dict[str, Any]:
-        remade = ("_builder", "_compiled", "_static_routines")
+        remade = ("_builder", "_static_routines")
         return {name: value for name, value in vars(self).items() if name not in remade}
 
     def __repr__(self) -> str:
@@ -132,10 +104,6 @@ class Model:
     @cached_property
     def _builder(self) -> Builder:
         return Builder(self.source, self.program, self._data, self._variable)
-
-    @cached_property
-    def _compiled(self) -> "CompiledModel":
-        return self.compile()
 
     @cached_property
     def _static_routines(self) -> dict[str, Routine]:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from clismo.engine.memory import Array, Field
+from clismo.engine.memory import Array, RecordField
 
 EngineFunction = Callable[..., Any]
 # A field of a record, or the items of a class of array.
-Place = Field | type[Array[Any]]
+Place = RecordField | type[Array[Any]]
 ALIAS_ROOT = "clismo"
 # The symbol in intrinsics.ll that the loader points at a runner's `Checks`.
 CHECKS_SYMBOL = "checks.of_this_runner"
@@ -29,4 +29,8 @@ def result_of(function: EngineFunction) -> type | None:
 
 def alias_tag(place: Place) -> str:
     """Accesses with different tags never touch the same memory, which LLVM is told."""
-    return f"{place.owner.__name__}.{place.offset}" if isinstance(place, Field) else place.__name__
+    return (
+        f"{place.owner.__name__}.{place.offset}"
+        if isinstance(place, RecordField)
+        else place.__name__
+    )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from clismo.engine.linkage import linkage_of, symbol_of
-from clismo.engine.memory import WORD, Array, Field, Part, fields_of
+from clismo.engine.memory import WORD, Array, Part, RecordField, fields_of
 from clismo.engine.runtime import checks
 from clismo.native import abi
 
@@ -152,7 +152,7 @@ class Writer:
         self._check(checks.item, array.__name__, address, index, WORD)
         self._store_word(self._cell(address, integer(index * WORD)), array, value)
 
-    def _field_cell(self, record: type, address: Value, path: str) -> tuple[Value, Field]:
+    def _field_cell(self, record: type, address: Value, path: str) -> tuple[Value, RecordField]:
         """Where the last field of a path lies. Parts add to the offset; pointers are loaded."""
         self._check(checks.record, f"{record.__name__}.{path}", address)
         names, offset = path.split("."), 0

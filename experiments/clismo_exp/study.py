@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import clismo
+from clismo import Model
 from clismo.frontend import translate
 from clismo.ir.faults import RunError
-from clismo.model import Design, DesignError, Model, Value
+from clismo.model import Design, DesignError, Value
 from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError

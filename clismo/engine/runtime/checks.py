@@ -20,17 +20,17 @@ class Breach(IntEnum):
     INVARIANT = 4
 
 
-class Block(Record):
+class Extent(Record):
     start: int
     end: int
 
 
-class Blocks(Array[Block]):
+class Extents(Array[Extent]):
     pass
 
 
-class BlockTable(Part):
-    blocks: Blocks  # in order of address
+class ExtentTable(Part):
+    blocks: Extents  # in order of address
     count: int
 
 
@@ -38,8 +38,8 @@ class Checks(Record):
     """What the checks know of one run's memory, and what they found wrong."""
 
     run: Run
-    of_arena: BlockTable
-    of_python: BlockTable
+    of_arena: ExtentTable
+    of_python: ExtentTable
     breach: int
     place: int  # the address of a C string that says where
     asked: int
@@ -78,7 +78,7 @@ def note_block(start: int, size: int) -> None:
 
 
 @inline
-def room_in(table: BlockTable, address: int) -> int:
+def room_in(table: ExtentTable, address: int) -> int:
     low, high = 0, table.count
     while low < high:
         middle = (low + high) >> 1

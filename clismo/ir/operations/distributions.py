@@ -9,7 +9,7 @@ from typing import Any
 
 from clismo.ir.operations import quantiles
 from clismo.ir.operations.record import (
-    Distribution,
+    DrawRule,
     Effect,
     InEngine,
     Operation,
@@ -93,7 +93,7 @@ def _draw(
     name: str,
     signatures: Sequence[str],
     native: InEngine,
-    distribution: Distribution,
+    distribution: DrawRule,
     cost: int = 30,
     constant_time: bool = False,
 ) -> Operation:
@@ -113,13 +113,13 @@ OPERATIONS = (
         "rand",
         ["rand() -> float"],
         InEngine("random.continuous.rand"),
-        Distribution(quantile=quantiles.rand),
+        DrawRule(quantile=quantiles.rand),
     ),
     _draw(
         "randint",
         ["randint(a: int, b: int) -> int"],
         InEngine("random.discrete.randint"),
-        Distribution(
+        DrawRule(
             "randint(a, b) needs a <= b", is_range, outcomes=lambda a, b: Outcomes(range(a, b + 1))
         ),
     ),
@@ -127,7 +127,7 @@ OPERATIONS = (
         "uniform",
         ["uniform(low: float, high: float) -> float"],
         InEngine("random.continuous.uniform"),
-        Distribution("uniform needs finite low <= high", is_finite_range, quantiles.uniform),
+        DrawRule("uniform needs finite low <= high", is_finite_range, quantiles.uniform),
     ),
     _draw(
         "normal",
@@ -137,7 +137,7 @@ OPERATIONS = (
             "low: float = -inf, high: float = inf",
         ],
         InEngine("random.continuous.normal"),
-        Distribution(
+        DrawRule(
             "normal needs a finite mean, a finite sd >= 0, and possible values from low to high",
             is_normal,
             quantiles.normal,
@@ -147,19 +147,19 @@ OPERATIONS = (
         "exponential_mean",
         ["exponential(*, mean: float) -> float"],
         InEngine("random.continuous.exponential_mean"),
-        Distribution("exponential needs mean >= 0", is_not_negative, quantiles.exponential_mean),
+        DrawRule("exponential needs mean >= 0", is_not_negative, quantiles.exponential_mean),
     ),
     _draw(
         "exponential_rate",
         ["exponential(*, rate: float) -> float"],
         InEngine("random.continuous.exponential_rate"),
-        Distribution("exponential needs rate >= 0", is_not_negative, quantiles.exponential_rate),
+        DrawRule("exponential needs rate >= 0", is_not_negative, quantiles.exponential_rate),
     ),
     _draw(
         "lognormal_mean",
         ["lognormal(*, mean: float, sd: float) -> float"],
         InEngine("random.continuous.lognormal_mean"),
-        Distribution(
+        DrawRule(
             "lognormal needs a finite mean > 0 and a finite sd >= 0",
             is_mean_and_sd,
             quantiles.lognormal_mean,
@@ -169,7 +169,7 @@ OPERATIONS = (
         "lognormal_mu",
         ["lognormal(*, mu: float, sigma: float) -> float"],
         InEngine("random.continuous.lognormal_mu"),
-        Distribution(
+        DrawRule(
             "lognormal needs a finite mu and a finite sigma >= 0",
             is_mu_and_sigma,
             quantiles.lognormal_mu,
@@ -179,7 +179,7 @@ OPERATIONS = (
         "gamma_shape",
         ["gamma(*, shape: float, scale: float) -> float"],
         InEngine("random.continuous.gamma_shape"),
-        Distribution(
+        DrawRule(
             "gamma needs a finite shape > 0 and a finite scale > 0",
             are_positive,
             quantiles.gamma_shape,
@@ -189,7 +189,7 @@ OPERATIONS = (
         "gamma_mean",
         ["gamma(*, mean: float, sd: float) -> float"],
         InEngine("random.continuous.gamma_mean"),
-        Distribution(
+        DrawRule(
             "gamma needs a finite mean > 0 and a finite sd >= 0",
             is_mean_and_sd,
             quantiles.gamma_mean,
@@ -199,13 +199,13 @@ OPERATIONS = (
         "erlang",
         ["erlang(*, k: int, mean: float) -> float"],
         InEngine("random.continuous.erlang"),
-        Distribution("erlang needs k >= 1 and a finite mean >= 0", is_erlang, quantiles.erlang),
+        DrawRule("erlang needs k >= 1 and a finite mean >= 0", is_erlang, quantiles.erlang),
     ),
     _draw(
         "weibull",
         ["weibull(*, shape: float, scale: float) -> float"],
         InEngine("random.continuous.weibull"),
-        Distribution(
+        DrawRule(
             "weibull needs a finite shape > 0 and a finite scale > 0",
             are_positive,
             quantiles.weibull,
@@ -215,7 +215,7 @@ OPERATIONS = (
         "pareto",
         ["pareto(*, shape: float, scale: float) -> float"],
         InEngine("random.continuous.pareto"),
-        Distribution(
+        DrawRule(
             "pareto needs a finite shape > 0 and a finite scale > 0", are_positive, quantiles.pareto
         ),
     ),
@@ -223,29 +223,27 @@ OPERATIONS = (
         "triangular",
         ["triangular(low: float, mode: float, high: float) -> float"],
         InEngine("random.continuous.triangular"),
-        Distribution(
-            "triangular needs finite low <= mode <= high", is_triangle, quantiles.triangular
-        ),
+        DrawRule("triangular needs finite low <= mode <= high", is_triangle, quantiles.triangular),
     ),
     _draw(
         "pert",
         ["pert(low: float, mode: float, high: float) -> float"],
         InEngine("random.continuous.pert"),
-        Distribution("pert needs finite low <= mode <= high", is_triangle, quantiles.pert),
+        DrawRule("pert needs finite low <= mode <= high", is_triangle, quantiles.pert),
         cost=150,
     ),
     _draw(
         "beta",
         ["beta(a: float, b: float) -> float"],
         InEngine("random.continuous.beta"),
-        Distribution("beta needs a finite a > 0 and a finite b > 0", are_positive, quantiles.beta),
+        DrawRule("beta needs a finite a > 0 and a finite b > 0", are_positive, quantiles.beta),
         cost=150,
     ),
     _draw(
         "bernoulli",
         ["bernoulli(p: float) -> bool"],
         InEngine("random.discrete.bernoulli"),
-        Distribution(
+        DrawRule(
             "bernoulli needs 0 <= p <= 1",
             is_probability,
             outcomes=lambda p: Outcomes((False, True), (1 - p, p)),
@@ -255,34 +253,34 @@ OPERATIONS = (
         "poisson",
         ["poisson(mean: float) -> int"],
         InEngine("random.discrete.poisson"),
-        Distribution("poisson needs 0 <= mean <= 1e15", is_poisson_mean, quantiles.poisson),
+        DrawRule("poisson needs 0 <= mean <= 1e15", is_poisson_mean, quantiles.poisson),
         cost=150,
     ),
     _draw(
         "binomial",
         ["binomial(n: int, p: float) -> int"],
         InEngine("random.discrete.binomial"),
-        Distribution("binomial needs n >= 0 and 0 <= p <= 1", is_binomial, quantiles.binomial),
+        DrawRule("binomial needs n >= 0 and 0 <= p <= 1", is_binomial, quantiles.binomial),
         cost=150,
     ),
     _draw(
         "geometric",
         ["geometric(p: float) -> int"],
         InEngine("random.discrete.geometric"),
-        Distribution("geometric needs 0 < p <= 1", is_positive_probability, quantiles.geometric),
+        DrawRule("geometric needs 0 < p <= 1", is_positive_probability, quantiles.geometric),
     ),
     _draw(
         "choice",
         ["choice(xs: [T]) -> T"],
         InEngine("random.discrete.choice"),
-        Distribution("choice needs a list that is not empty", has_items, outcomes=Outcomes),
+        DrawRule("choice needs a list that is not empty", has_items, outcomes=Outcomes),
         constant_time=True,
     ),
     _draw(
         "weighted_choice",
         ["choice(xs: [T], weights: [float]) -> T"],
         InEngine("random.discrete.weighted_choice", walks=0),
-        Distribution(
+        DrawRule(
             "choice needs one finite weight >= 0 for each item, and one above 0",
             are_weights,
             outcomes=Outcomes,
@@ -292,7 +290,7 @@ OPERATIONS = (
         "poisson_gap",
         ["poisson_gap(rates: [float], slot: float) -> float"],
         InEngine("random.continuous.poisson_gap"),
-        Distribution(
+        DrawRule(
             "poisson_gap needs at least one rate, finite rates >= 0 and a finite slot > 0",
             are_rates,
             quantiles.poisson_gap,

@@ -69,7 +69,7 @@ class Outcomes(NamedTuple):
     weights: Sequence[float] | None = None
 
 
-class Distribution(NamedTuple):
+class DrawRule(NamedTuple):
     """A draw's domain, and how a search makes it: by a quantile, or by picking an outcome.
 
     `accepts` is also compiled for native code, unless an operand is a list. Then the engine's
@@ -99,7 +99,7 @@ class Operation(NamedTuple):
     native: Native | Mapping[str, Native] | None
     apply: Callable[..., Any] | None = None
     prepare: Callable[[Context], Meaning] | None = None
-    distribution: Distribution | None = None
+    distribution: DrawRule | None = None
     cost: int = 1  # in native code's fuel, of which a unit is about a nanosecond
     constant_time: bool = False  # in the interpreter, however long its lists and strings are
     changes_list: bool = False  # its first operand, in place

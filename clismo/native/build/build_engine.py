@@ -26,7 +26,7 @@ from clismo.engine.runtime import callbacks, checks
 from clismo.ir.operations import OPERATIONS
 from clismo.native import abi, toolchain
 from clismo.native.build import numba_types
-from clismo.native.build.engine_cache import COMPILER_VERSION, Engine
+from clismo.native.build.engine_cache import COMPILER_VERSION, CompiledEngine
 from clismo.native.build.function_cache import FunctionCache
 from clismo.native.writer import ModuleWriter, integer
 
@@ -152,7 +152,7 @@ def uses_at_run_time(checked: bool) -> str:
     return module.text()
 
 
-def build(checked: bool) -> Engine:
+def build(checked: bool) -> CompiledEngine:
     functions = [function for function in engine_functions() if function is not checks.require]
     classes = list(subclasses_of(Pointer))
     for each in classes:
@@ -183,7 +183,7 @@ def build(checked: bool) -> Engine:
     for function in rest.functions:
         if not function.is_declaration:
             function.linkage = "linkonce_odr"  # so that a model takes only what it calls
-    return Engine(rest.as_bitcode(), toolchain.emit(runtime))
+    return CompiledEngine(rest.as_bitcode(), toolchain.emit(runtime))
 
 
 if __name__ == "__main__":

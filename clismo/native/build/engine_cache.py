@@ -11,24 +11,7 @@ from typing import NamedTuple, Self
 
 from clismo import cache
 from clismo.native import toolchain
-
-_PACKAGE = Path(__file__).parents[2]
-# What turns one function into code,
-COMPILER_SOURCES = (
-    *("native/build/*.py", "native/abi.py", "native/toolchain.py", "engine/linkage.py"),
-    *("engine/memory.py", "engine/runtime/checks.py"),
-)
-# and all else that the build reads. A test compares these with what it imports.
-ENGINE_SOURCES = (
-    *("engine/**/*.py", "native/build/*.ll", "native/writer.py", "cache.py"),
-    *("ir/operations/*.py", "ir/faults.py", "ir/nodes.py", "ir/state.py"),
-    *("semantics/signatures.py", "semantics/statistics.py", "semantics/types.py"),
-    *("syntax/span.py", "__init__.py", "*/__init__.py"),
-)
-
-
-def files_of(patterns: tuple[str, ...]) -> list[Path]:
-    return [path for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
+from clismo.native.build import sources
 
 
 def _numba_version() -> bytes:
@@ -41,14 +24,14 @@ def _numba_version() -> bytes:
 
 # Hashed on import, so that the name is that of the code which this process has loaded.
 COMPILER_VERSION = cache.digest(
-    toolchain.TARGET.encode(), _numba_version(), *map(Path.read_bytes, files_of(COMPILER_SOURCES))
+    toolchain.TARGET.encode(), _numba_version(), *sources.of_compiler().values()
 )
-VERSION = cache.digest(COMPILER_VERSION.encode(), *map(Path.read_bytes, files_of(ENGINE_SOURCES)))
+VERSION = cache.digest(COMPILER_VERSION.encode(), *sources.of_engine().values())
 _lock = threading.Lock()
-_loaded: dict[bool, "Engine"] = {}
+_loaded: dict[bool, "CompiledEngine"] = {}
 
 
-class Engine(NamedTuple):
+class CompiledEngine(NamedTuple):
     bitcode: bytes
     runtime: bytes
 
@@ -65,12 +48,12 @@ def checked_by_default() -> bool:
     return os.environ.get("CLISMO_CHECKED", "") not in ("", "0")
 
 
-def get_engine(notify: Callable[[str], None], checked: bool) -> Engine:
+def get_engine(notify: Callable[[str], None], checked: bool) -> CompiledEngine:
     with _lock:
         if checked not in _loaded:
             name = f"engine-checked-{VERSION}.code" if checked else f"engine-{VERSION}.code"
             built = cache.read(name) or _build_once(name, notify, checked)
-            _loaded[checked] = Engine.from_bytes(built)
+            _loaded[checked] = CompiledEngine.from_bytes(built)
         return _loaded[checked]
 
 
@@ -103,7 +86,7 @@ def _build(checked: bool) -> bytes:
     command = [sys.executable, "-P", "-m", "clismo.native.build.build_engine"]
     if checked:
         command.append("checked")
-    done = subprocess.run(command, env=environment, capture_output=True, cwd=_PACKAGE)
+    done = subprocess.run(command, env=environment, capture_output=True, cwd=sources.PACKAGE)
     if done.returncode:
         raise RuntimeError(f"the engine did not compile:\n{done.stderr.decode(errors='replace')}")
     return done.stdout

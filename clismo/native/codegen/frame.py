@@ -12,7 +12,7 @@ from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
 from clismo.syntax.span import Span
 
 # The first parameters of every model function: the run, which of its family it is, and its fuel.
-RUN, MEMBER, TANK = Value("i64", "%run"), Value("i64", "%member"), Value("ptr", "%fuel")
+RUN, MEMBER, FUEL_LEFT = Value("i64", "%run"), Value("i64", "%member"), Value("ptr", "%fuel")
 Kind = TypeVar("Kind", bound=Statement)
 
 

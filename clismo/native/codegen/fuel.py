@@ -7,7 +7,7 @@ from clismo.engine.runtime import callbacks
 from clismo.ir.faults import Fault
 from clismo.ir.nodes import Block, Call, Const, If
 from clismo.ir.operations import OPERATIONS
-from clismo.native.codegen.frame import RUN, TANK, Frame
+from clismo.native.codegen.frame import FUEL_LEFT, RUN, Frame
 from clismo.native.writer import Value, integer
 
 PYTHON_CALL = 4000
@@ -30,8 +30,8 @@ def cost(block: Block) -> int:
 
 
 def burn(frame: Frame, amount: Value, site: Value) -> None:
-    code, tank = frame.code, Value("i64", TANK.text)
-    left = code.binary("sub", code.read(tank), amount)
-    code.write(tank, left)
+    code, counter = frame.code, Value("i64", FUEL_LEFT.text)
+    left = code.binary("sub", code.read(counter), amount)
+    code.write(counter, left)
     with code.when(code.binary("icmp slt", left, integer(0)), fatal=True):
         code.call(callbacks.fail, RUN, Fault.ENDLESS_FUNCTION, site, 0)

@@ -28,7 +28,7 @@ from clismo.ir.nodes import (
 from clismo.ir.operations import OPERATIONS
 from clismo.model.analysis import helpers_of, run_functions
 from clismo.native.codegen import fuel, operations
-from clismo.native.codegen.frame import MEMBER, RUN, TANK, Frame, Symbols, llvm_type
+from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, Symbols, llvm_type
 from clismo.native.writer import ModuleWriter, Value, integer
 
 DURATIONS = ("arrive", "attend_client", "turnaround", "patience", "time_to_failure", "repair_time")
@@ -58,7 +58,7 @@ class Family:
         return "i64" if is_converted else llvm_type(first.result)
 
 
-class Member(NamedTuple):
+class FamilyMember(NamedTuple):
     family: Family
     number: int
 
@@ -69,7 +69,7 @@ class Functions:
     def __init__(self, module: ModuleWriter, symbols: Symbols) -> None:
         self.module, self.symbols = module, symbols
         self.program = symbols.layout.program
-        self._members: dict[int, Member] = {}
+        self._members: dict[int, FamilyMember] = {}
         self._draws: dict[str, bool] = {}
         self._sizes: dict[int, int] = {}
         self._any_draws = any(map(self.draws, run_functions(self.program)))
@@ -82,13 +82,13 @@ class Functions:
             families = by_name.setdefault(function.name, {})
             family = Family(f"model.{function.name}.{len(families)}")
             family = families.setdefault((function.params, *_shape(function.body)), family)
-            self._members[id(function)] = Member(family, len(family.members))
+            self._members[id(function)] = FamilyMember(family, len(family.members))
             family.members.append(function)
         for families in by_name.values():
             for family in families.values():
                 self._write(family, may_inline=len(families) <= MOST_INLINED_FAMILIES)
 
-    def member(self, function: Function) -> Member:
+    def member(self, function: Function) -> FamilyMember:
         return self._members[id(function)]
 
     def draws(self, function: Function) -> bool:
@@ -117,7 +117,7 @@ class Functions:
         if size > MOST_OPTIMISED_STATEMENTS:
             notes += " optnone"
         given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
-        parameters = [RUN, MEMBER, Value("ptr noalias", TANK.text), *given]
+        parameters = [RUN, MEMBER, Value("ptr noalias", FUEL_LEFT.text), *given]
         with self.module.function(family.symbol, family.result, parameters, notes) as code:
             frame = Frame(code, self.symbols, family.members)
             for parameter, value in zip(first.params, given, strict=True):

@@ -13,7 +13,7 @@ from clismo.ir.operations import OPERATIONS, Effect
 from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
 from clismo.native.codegen import fuel, structures
-from clismo.native.codegen.frame import MEMBER, RUN, TANK, Frame, llvm_type
+from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, llvm_type
 from clismo.native.writer import Value, integer
 from clismo.semantics.types import CLIENT, FLOAT, SERVER, ListOf, Type
 
@@ -26,7 +26,7 @@ def write_call(frame: Frame, call: Call) -> None:
         result = _operation(frame, call)
     else:
         helper = frame.symbols.layout.program.helpers[call.callee]
-        arguments = [RUN, integer(0), TANK, *frame.arguments(call)]
+        arguments = [RUN, integer(0), FUEL_LEFT, *frame.arguments(call)]
         symbol = frame.symbols.helpers[call.callee]
         result = frame.code.call_symbol(symbol, llvm_type(helper.result), arguments)
     if call.target:

@@ -20,7 +20,7 @@ _MOST_ENGINE_ARGUMENTS = 4
 _FUEL_PER_CHARACTER, _FUEL_PER_ITEM = 2, 100
 
 
-class Requests:
+class Callbacks:
     def __init__(self, symbols: Symbols, codec: Codec, run: Run, log: ClientLog | None) -> None:
         self._symbols, self._codec, self._run, self._log = symbols, codec, run, log
         operands = (len(site.call.args) for site in symbols.sites if site.call)

@@ -7,7 +7,7 @@ import numpy as np
 from clismo.engine.limits import MAX_MEMORY
 from clismo.engine.memory import size_of
 from clismo.engine.runtime import arena
-from clismo.engine.runtime.checks import Block, Blocks, Breach, Checks
+from clismo.engine.runtime.checks import Breach, Checks, Extent, Extents
 from clismo.engine.state import Chunk, Run
 from clismo.native.codegen.values import shared_arrays
 
@@ -29,8 +29,10 @@ class Checker:
         self.checks = Checks.create(run=run)
         # Room for the most that a replication may hold. Pages cost nothing until they are used.
         self._arena = np.zeros(arena.HEADER + MAX_MEMORY, np.uint8)
-        self._arena_blocks = np.zeros(MAX_MEMORY // _SMALLEST_ALLOCATION * size_of(Block), np.uint8)
-        self.checks.of_arena.blocks = Blocks(self._arena_blocks.ctypes.data)
+        self._arena_blocks = np.zeros(
+            MAX_MEMORY // _SMALLEST_ALLOCATION * size_of(Extent), np.uint8
+        )
+        self.checks.of_arena.blocks = Extents(self._arena_blocks.ctypes.data)
         run.first_chunk = run.chunk = Chunk(self._arena.ctypes.data)
         run.first_chunk.size = MAX_MEMORY
 
@@ -41,7 +43,7 @@ class Checker:
         # A view must not hide the rest of the array that it is part of.
         blocks[:, 1] = np.maximum.accumulate(blocks[:, 1])
         self._python_blocks = blocks
-        self.checks.of_python.blocks = Blocks(blocks.ctypes.data)
+        self.checks.of_python.blocks = Extents(blocks.ctypes.data)
         self.checks.of_python.count = len(blocks)
         self.checks.breach = 0
 

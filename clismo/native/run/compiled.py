@@ -1,8 +1,8 @@
-"""A model together with its machine code."""
+"""Compiles a model, or finds its code in the cache."""
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from clismo import cache
@@ -15,6 +15,7 @@ from clismo.native.codegen.frame import Symbols
 from clismo.native.codegen.functions import Functions
 from clismo.native.codegen.hooks import ENTRY, Hooks
 from clismo.native.codegen.layout import Layout
+from clismo.native.run.machine_code import MachineCode, mask_of
 from clismo.native.writer import ModuleWriter
 
 if TYPE_CHECKING:
@@ -24,20 +25,7 @@ if TYPE_CHECKING:
 _PRUNING = ("ipsccp", "simplify_cfg", "global_dead_code_eliminate")
 
 
-@dataclass(frozen=True)
-class CompiledModel:
-    """It can be pickled, and run wherever this version is installed on the same platform."""
-
-    model: Model
-    symbols: Symbols
-    features: frozenset[Feature]
-    objects: tuple[bytes, ...]
-    engine_version: str
-
-    @property
-    def checked(self) -> bool:
-        return Feature.CHECKED in self.features
-
+class CompiledModel(MachineCode):
     def runner(self) -> "Runner":
         """An engine for one thread."""
         from clismo.native.run.runner import Runner
@@ -86,10 +74,6 @@ def compile_model(
     return CompiledModel(model, symbols, features, (engine.runtime, code), engine_cache.VERSION)
 
 
-def mask_of(features: frozenset[Feature]) -> int:
-    return sum(1 << feature for feature in features)
-
-
 def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tuple[str, Symbols]:
     module = ModuleWriter(checked=Feature.CHECKED in features)
     symbols = Symbols(layout, Feature.TRACE in features)
@@ -97,7 +81,7 @@ def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tup
     return module.text(), symbols
 
 
-def _optimised(text: str, engine: engine_cache.Engine) -> toolchain.Module:
+def _optimised(text: str, engine: engine_cache.CompiledEngine) -> toolchain.Module:
     module = toolchain.parse(text, engine.bitcode)
     module.verify()
     toolchain.expose_only(module, {ENTRY})

@@ -13,7 +13,7 @@ from clismo.model.design import Design
 from clismo.model.settings import RunSettings, StepSettings
 from clismo.native.codegen.layout import Table, key_of
 from clismo.native.codegen.values import Codec, Held, native_list
-from clismo.native.run.compiled import CompiledModel
+from clismo.native.run.machine_code import MachineCode
 from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP, ListOf
 
 _INTERRUPTIONS = {"resume": Interruption.RESUME, "restart": Interruption.RESTART}
@@ -22,7 +22,7 @@ _FEWEST_TICKS, _MOST_TICKS = clock.TICKS_PER_UNIT // 1000, clock.FAR // 4
 
 
 class Packer:
-    def __init__(self, compiled: CompiledModel, codec: Codec, run: Run) -> None:
+    def __init__(self, compiled: MachineCode, codec: Codec, run: Run) -> None:
         self._model, self._layout = compiled.model, compiled.symbols.layout
         self._codec, self._run = codec, run
         self._places = {
@@ -76,7 +76,7 @@ class Packer:
                     self._words[place] = self._codec.word(value, type)
         return lists
 
-    def _make_outline(self, compiled: CompiledModel) -> Outline:
+    def _make_outline(self, compiled: MachineCode) -> Outline:
         model, tables, codec = self._model, self._layout.tables, self._codec
         return Outline.create(
             clients=_make_shape(tables[CLIENT]),

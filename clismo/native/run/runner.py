@@ -19,12 +19,12 @@ from clismo.native import abi, toolchain
 from clismo.native.build import engine_cache
 from clismo.native.codegen.hooks import ENTRY
 from clismo.native.codegen.values import Codec, Held
-from clismo.native.run.callbacks import Requests
+from clismo.native.run.callbacks import Callbacks
 from clismo.native.run.checker import Checker
 from clismo.native.run.client_log import Chunk, ClientLog
-from clismo.native.run.compiled import CompiledModel, mask_of
 from clismo.native.run.events import Event
 from clismo.native.run.histograms import Histograms
+from clismo.native.run.machine_code import MachineCode, mask_of
 from clismo.native.run.packing import Packer
 from clismo.semantics.types import CLIENT, STEP
 
@@ -57,7 +57,7 @@ def _load(objects: tuple[bytes, ...]) -> Callable[[str], int]:
 class Runner:
     """Runs replications of a model's designs, on one thread at a time and without the GIL."""
 
-    def __init__(self, compiled: CompiledModel) -> None:
+    def __init__(self, compiled: MachineCode) -> None:
         if compiled.engine_version != engine_cache.VERSION:
             raise RuntimeError("this model was compiled by another version, or on another platform")
         self.compiled = compiled
@@ -72,8 +72,8 @@ class Runner:
         else:
             self._library = _load(compiled.objects)
         self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
-        self._requests = Requests(self._symbols, self._codec, self.state, self._log)
-        self._callback = _FUNCTION(self._requests.answer)
+        self._callbacks = Callbacks(self._symbols, self._codec, self.state, self._log)
+        self._callback = _FUNCTION(self._callbacks.answer)
         self.state.host = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self._packer = Packer(compiled, self._codec, self.state)
         self._measured = sum(column.role != "statistic" for column in compiled.model.columns)
@@ -106,7 +106,7 @@ class Runner:
         rows = self._empty_rows(replications, statistics)
         for _ in self._pauses(design, seed, replications, rows, interrupted, pool=True):
             pass
-        return rows, self._requests.pooled.histograms()
+        return rows, self._callbacks.pooled.histograms()
 
     def trace(
         self,
@@ -117,11 +117,11 @@ class Runner:
         inspect: Callable[[Run], None] | None = None,
     ) -> Rows:
         """Needs `trace=True`. `inspect` sees the engine's state after every event."""
-        self._requests.show, self._requests.inspect = show, inspect
+        self._callbacks.show, self._callbacks.inspect = show, inspect
         try:
             return self.run(design, seed, range(replication, replication + 1))[0]  # type: ignore[no-any-return]
         finally:
-            self._requests.show = self._requests.inspect = None
+            self._callbacks.show = self._callbacks.inspect = None
 
     @property
     def labels(self) -> dict[str, list[str]]:
@@ -206,7 +206,7 @@ class Runner:
         state = self.state
         self._start(design, seed, replications, rows)
         if pool or state.pooled.groups:
-            self._requests.pooled.start(replications if pool else range(0))
+            self._callbacks.pooled.start(replications if pool else range(0))
         state.probe = NEVER if first_probe is None else self._ticks(first_probe)
         status: int = Status.PAUSED
         try:
@@ -217,7 +217,7 @@ class Runner:
                 if status == Status.FAILED:
                     if self._checker:
                         self._checker.raise_any_breach()
-                    raise self._requests.failure()
+                    raise self._callbacks.failure()
                 if self._log and not keep_log:
                     self._log.chunks = []
                 yield status

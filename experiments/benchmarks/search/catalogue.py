@@ -7,7 +7,8 @@ from pathlib import Path
 
 import clismo
 from benchmarks.search import exact
-from clismo.model import Design, Model
+from clismo import Model
+from clismo.model import Design
 from clismo.native import Runner
 from clismo_exp.array_types import Floats
 from clismo_exp.search import Search, SearchResult, Settings

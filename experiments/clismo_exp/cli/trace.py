@@ -18,7 +18,8 @@ from clismo_exp.version import __version__
 from clismo_exp.wording import assignments
 
 if TYPE_CHECKING:
-    from clismo.model import Design, Model
+    from clismo import Model
+    from clismo.model import Design
     from clismo.native import Event
 
 _NUMBER = click.IntRange(0, MAX_SEED - 1)

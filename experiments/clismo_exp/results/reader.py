@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from clismo.model import Design, Model, Value
+from clismo import Model
+from clismo.model import Design, Value
 from clismo_exp.errors import InputError
 from clismo_exp.results.summary import summarise
 from clismo_exp.stats.moments import Estimate

@@ -13,7 +13,7 @@ from clismo.ir.operations import BUILTINS, OPERATIONS, Effect
 from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
 from clismo.native.codegen.operations import WRITERS, engine_function
-from clismo.native.run.callbacks import Requests
+from clismo.native.run.callbacks import Callbacks
 from clismo.semantics.signatures import concrete
 from clismo.semantics.types import FLOAT, INT, STEP, STR, ListOf, Scalar
 
@@ -128,7 +128,7 @@ def numeric_calls():
 
 @pytest.fixture
 def python_is_out_of_reach(monkeypatch):
-    monkeypatch.setattr(Requests, "_operate", lambda _: pytest.fail("native code called Python"))
+    monkeypatch.setattr(Callbacks, "_operate", lambda _: pytest.fail("native code called Python"))
 
 
 def test_every_numeric_built_in_runs_without_python(python_is_out_of_reach):

@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 
 from clismo.engine.memory import Pointer
-from clismo.native.build import engine_cache, function_cache
+from clismo.native.build import engine_cache, function_cache, sources
 
 IMPORTS = """
 import sys
@@ -90,9 +90,8 @@ def test_other_edits_leave_it_alone(old, new):
 def test_the_engines_key_covers_every_module_that_the_build_imports():
     output = subprocess.check_output([sys.executable, "-c", IMPORTS], text=True)
     imported = set(map(Path, output.splitlines()))
-    covered = engine_cache.files_of(engine_cache.COMPILER_SOURCES + engine_cache.ENGINE_SOURCES)
     assert len(imported) > 40
-    assert imported - set(covered) == set()
+    assert imported - set(sources.of_engine()) == set()
 
 
 def test_the_engines_key_covers_numbas_version():

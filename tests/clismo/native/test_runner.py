@@ -185,7 +185,7 @@ simulation M:
     assert (row["Short.p50_time"], row["M.p50_time"], row["M.p99_time"]) == (0.3, 7, 7)
 
 
-@pytest.mark.parametrize("work", ["round(0.5 + i % 2, 0)", "A.p99_wait", "len(str(i))"])
+@pytest.mark.parametrize("work", ["round(0.5 + i % 2, 30)", "A.p99_wait", "len(str(i))"])
 def test_an_endless_loop_of_dear_operations_runs_out_of_fuel_early(work):
     text = f"""{NETWORK}    passes = 0
     metric(endless):

@@ -8,7 +8,8 @@ from pathlib import Path
 from clismo.frontend import translate
 from clismo.ir.faults import RunError
 from clismo.model.data import Data
-from clismo.model.model import Model, Varied
+from clismo.model.model import Varied
+from clismo.runnable import RunnableModel
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source, read_source
 
@@ -20,7 +21,7 @@ def load(
     settings: Mapping[str, str] | None = None,
     varied: Varied | None = None,
     data: Mapping[str, Path | str] | None = None,
-) -> Model:
+) -> RunnableModel:
     """The model in a file. Raises `ModelError`, whose text lists all that is wrong.
 
     `simulation` picks one where there are several. `settings` replaces attributes by Clismo
@@ -40,7 +41,7 @@ def loads(
     settings: Mapping[str, str] | None = None,
     varied: Varied | None = None,
     data: Mapping[str, Path | str] | None = None,
-) -> Model:
+) -> RunnableModel:
     """Like `load`, for a model's text. Messages call it `name`; its data files are in `folder`."""
     files = Data(Path(folder), data)
     return _build(Source(name, text), simulation, settings or {}, varied or {}, files)
@@ -48,13 +49,13 @@ def loads(
 
 def _build(
     source: Source, simulation: str | None, settings: Mapping[str, str], varied: Varied, data: Data
-) -> Model:
+) -> RunnableModel:
     # Nearly all that is made here lives on, and collecting meanwhile doubles a large model's time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
         translation = translate(source, simulation=simulation, settings=settings, varied=varied)
-        return Model(source, translation, data, settings, varied)
+        return RunnableModel(source, translation, data, settings, varied)
     except RunError as fault:
         raise ModelError(source, [error(fault.message, fault.at)]) from None
     finally:

@@ -1,0 +1,26 @@
+"""A model together with its machine code: all that a runner needs."""
+
+from dataclasses import dataclass
+
+from clismo.engine.features import Feature
+from clismo.model.model import Model
+from clismo.native.codegen.frame import Symbols
+
+
+@dataclass(frozen=True)
+class MachineCode:
+    """It can be pickled, and run wherever this version is installed on the same platform."""
+
+    model: Model
+    symbols: Symbols
+    features: frozenset[Feature]
+    objects: tuple[bytes, ...]
+    engine_version: str
+
+    @property
+    def checked(self) -> bool:
+        return Feature.CHECKED in self.features
+
+
+def mask_of(features: frozenset[Feature]) -> int:
+    return sum(1 << feature for feature in features)
