@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from clismo.semantics.statistics import PERCENTILES
 
+_HALF_A_DOUBLING = 64  # buckets of durations
+
 
 @dataclass(frozen=True, slots=True)
 class Distribution:
@@ -13,6 +15,7 @@ class Distribution:
     structure: str
     quantity: str
     histogram: int
+    buckets_per_bin: int = _HALF_A_DOUBLING  # in the coarser histogram that results keep
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from clismo import Model
 from clismo.frontend import translate
 from clismo.ir.faults import RunError
 from clismo.model import Design, DesignError, Value
+from clismo.model.measures import unpooled_percentiles
 from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
@@ -38,6 +39,7 @@ class Study:
     replications: int
     precision: float
     budget: int
+    settles_doubts: bool  # whether a design gets more replications while its verdict is in doubt
 
     @property
     def varied(self) -> list[str]:
@@ -47,14 +49,15 @@ class Study:
     def warnings(self) -> list[Diagnostic]:
         """The model's, and those about options that have no effect."""
         notes = list(self.grid.warnings)
-        if (
-            self.options.budget
-            and self.kind != "search"
-            and self.model.random
-            and not self.precision
-        ):
+        spends = self.kind == "search" or self.precision or self.settles_doubts
+        if self.options.budget and self.model.random and not spends:
             notes.append("--budget has no effect in run mode without --precision")
-        return [*self.model.warnings, *(Diagnostic("warning", note, None) for note in notes)]
+        unpooled = unpooled_percentiles(self.model) if self.model.random else []
+        return [
+            *self.model.warnings,
+            *unpooled,
+            *(Diagnostic("warning", note, None) for note in notes),
+        ]
 
     def given(self, number: int) -> tuple[str | None, dict[str, Value]]:
         """The name and the values of one of the designs that the options give."""
@@ -120,7 +123,9 @@ def prepare(
     replications = max(least, int(setting("replications"))) if repeats else 1
     check_count("replications", replications, 1, MAX_REPLICATIONS)
     budget = min(max(replications, int(setting("budget"))), MAX_REPLICATIONS)
-    return Study(model, options, kind, grid, int(setting("seed")), replications, precision, budget)
+    judged = kind == "sweep" and not all(each.static for each in model.requirements)
+    seed, settles_doubts = int(setting("seed")), judged and model.random and not asked
+    return Study(model, options, kind, grid, seed, replications, precision, budget, settles_doubts)
 
 
 def _grid(source: Source, options: Options) -> Grid:

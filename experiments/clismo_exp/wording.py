@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from clismo_exp.stats.moments import Estimate
 
 NOTHING = "-"
+_LOPSIDED = 0.2  # of the half-width: how far off the middle an estimate may be, and still get a ±
+_NEGLIGIBLE = 0.004  # of the estimate: as far off the middle as a percentile's bucket can put it
 _LONGEST_LIST = 400  # a week's rota in half hours is shown whole
 
 
@@ -20,15 +22,17 @@ def number(value: float | None) -> str:
 
 
 def interval(estimate: "Estimate", *, signed: bool = False) -> str:
-    """The mean and the half-width, to the half-width's second digit."""
+    """The estimate ± the half-width, to that one's second digit; or the ends, if it is lopsided."""
     mean, half = estimate.mean, estimate.half_width
     sign = "+" if signed and mean > 0 else ""
     if not half > 1e-10 * abs(mean):
         return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean))
     places = 1 - math.floor(math.log10(min(half, 1e300)))
-    if not -9 < places < 9:
-        return f"{sign}{mean:.6g} ± {half:.2g}"
-    return f"{sign}{mean:z,.{max(places, 0)}f} ± {half:,.{max(places, 0)}f}"
+    is_plain = -9 < places < 9
+    style = f"z,.{max(places, 0)}f" if is_plain else ".6g"
+    if abs(estimate.low + half - mean) > max(_LOPSIDED * half, _NEGLIGIBLE * abs(mean)):
+        return f"{sign}{mean:{style}} ({estimate.low:{style}} to {estimate.high:{style}})"
+    return f"{sign}{mean:{style}} ± {half:{style if is_plain else '.2g'}}"
 
 
 def value_text(value: object) -> str:

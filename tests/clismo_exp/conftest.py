@@ -66,7 +66,15 @@ simulation Loop:
         return A.queue_limit
 """
 
-TABLES = ("replications", "search", "summary", "comparisons", "designs", "generations")
+TABLES = (
+    "replications",
+    "search",
+    "summary",
+    "comparisons",
+    "histograms",
+    "designs",
+    "generations",
+)
 
 
 @pytest.fixture

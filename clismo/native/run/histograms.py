@@ -1,7 +1,7 @@
 """The histograms of a range of replications, as `engine.observe.pooling` adds them up."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,13 +24,23 @@ class Histograms(NamedTuple):
     keys: NDArray[np.int64]
     lowest: NDArray[np.float64]
     highest: NDArray[np.float64]
-    counts: NDArray[np.int64]  # [row, place in `groups`]
+    counts: NDArray[np.signedinteger[Any]]  # [row, place in `groups`]
     groups: NDArray[np.int64]
 
     @property
     def numbers(self) -> NDArray[np.int64]:
         """The histogram that each row belongs to."""
         return self.keys >> pooling.BUCKET_BITS
+
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self)
+
+    def small(self) -> "Histograms":
+        """A copy to send or to keep, whose counts have the narrowest type that holds them."""
+        narrowest = np.min_scalar_type(-1 - int(self.counts.max(initial=0)))
+        keys, lowest, highest = self.keys.copy(), self.lowest.copy(), self.highest.copy()
+        return Histograms(keys, lowest, highest, self.counts.astype(narrowest), self.groups)
 
 
 def merged(parts: Sequence[Histograms]) -> Histograms:
@@ -53,7 +63,7 @@ def merged(parts: Sequence[Histograms]) -> Histograms:
 
 def _union(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:
     every = np.sort(np.concatenate(arrays), kind="stable")
-    return every[np.diff(every, prepend=-1) != 0]
+    return np.compress(np.diff(every, prepend=-1) != 0, every)
 
 
 class PooledTable:

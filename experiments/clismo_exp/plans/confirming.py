@@ -98,7 +98,8 @@ class Confirmation:
         if any(verdict(slack) in ("broken", "undefined") for slack in slacks):
             return False
         return any(
-            slack.mean < 0 or not (verdict(slack) == "met" or place in candidate.assured)
+            slack.mean < 0
+            or not (slack.low >= 0 or slack.mean == math.inf or place in candidate.assured)
             for place, slack in enumerate(slacks)
         )
 

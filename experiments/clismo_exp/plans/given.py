@@ -54,7 +54,7 @@ class GivenDesigns(Plan):
         failed = self.work.failures_by_cause()
         self.causes.update(findings.causes | failed)
         self.concluded = True
-        self.manifest.best = findings.best
+        self._choose(findings)
         self.manifest.infeasible = by_cause(self.causes)
         for request in list(self.work.failures.values())[:1]:
             assert request.failure is not None
@@ -65,10 +65,17 @@ class GivenDesigns(Plan):
                 + self.work.describe(request, request.failure, "warning")
             )
 
+    def _choose(self, findings: Findings) -> None:
+        self.manifest.best = findings.best
+        if self.study.kind == "sweep":
+            self.manifest.ties = findings.ties()
+            self.manifest.warnings += findings.doubts(findings.rivals())
+
     @property
     def _can_lead(self) -> bool:
         model = self.study.model
-        return self.study.kind == "sweep" and bool(model.goal) and not model.requirements
+        by_its_mean = bool(model.goal) and "objective" not in self.manifest.percentiles
+        return self.study.kind == "sweep" and by_its_mean and not model.requirements
 
     def _follow(self, numbers: Iterator[int], echo: Echo) -> None:
         design = next(numbers)
@@ -98,9 +105,9 @@ class FirstFeasible(GivenDesigns):
     def root(self) -> Node:
         return or_sequence(map(self._attempt, range(self.study.grid.size)), label="first")
 
-    def conclude(self, findings: Findings) -> None:
-        super().conclude(findings)
+    def _choose(self, findings: Findings) -> None:
         self.manifest.best = self._found
+        self.manifest.warnings += findings.doubts(list(findings.nearly_feasible))
         if self._found is None:
             self.manifest.error = "No design is feasible: none meets every require."
 
@@ -114,7 +121,7 @@ class FirstFeasible(GivenDesigns):
         yield self.sampler.track([sample], 1, "simulation")
         if sample.design in self.work.failures:
             yield Echo(State.FALSE)
-        slacks = zip(model.requirements, self.sampler.estimates(sample)[1], strict=True)
+        slacks = zip(model.requirements, self.sampler.estimates(sample).slacks, strict=True)
         yield self._judge(sample, {each.name: slack.mean for each, slack in slacks})
         self._found = sample.design
 

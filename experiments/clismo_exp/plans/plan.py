@@ -29,7 +29,7 @@ class Plan(ABC):
         self.study = work.study
         self.manifest = manifest
         self.elapsed = elapsed
-        self.sampler = Sampler(work, manifest.headline)
+        self.sampler = Sampler(work, manifest)
         self.generations: list[tuple[Any, ...]] = []
         self.leader = ""  # the best so far, for the progress line
 

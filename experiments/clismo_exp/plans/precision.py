@@ -28,10 +28,12 @@ class Tally:
         while self._count >= _FOLD_ROWS:
             self._fold()
 
-    def estimates(self, exact: bool) -> list[Estimate]:
+    def moments(self) -> Moments:
+        """Needs at least one row."""
         if self._count:
             self._fold()
-        return self._moments.estimates(exact) if self._moments else []
+        assert self._moments is not None
+        return self._moments
 
     def _fold(self) -> None:
         rows = np.concatenate(self._held)

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Literal
+
+import numpy as np
 
 from clismo.ir.faults import RunError
 from clismo.model import Value
@@ -12,9 +15,14 @@ from clismo.syntax.diagnostics import Severity
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
 from clismo_exp.causes import cause_of
 from clismo_exp.errors import StudyFailed, command
-from clismo_exp.plans.leaf import Bench, replicate
+from clismo_exp.plans.leaf import Bench, Wanted, replicate
+from clismo_exp.plans.pools import Pools, cut
+from clismo_exp.plans.pseudo_values import PseudoValues
+from clismo_exp.results.summary import estimator_of
+from clismo_exp.store.digests import pooled_folder
 from clismo_exp.store.journal import Journal
 from clismo_exp.store.layout import Block, Layout, Request
+from clismo_exp.store.manifest import Manifest
 from clismo_exp.study import Study
 from clismo_exp.wording import assignments
 
@@ -26,6 +34,7 @@ class Replicator:
         self,
         study: Study,
         folder: Path,
+        manifest: Manifest,
         compiled: CompiledModel,
         executor: Executor,
         notify: Callable[[str], object],
@@ -44,9 +53,17 @@ class Replicator:
         )
         names = [column.name for column in model.columns]
         lead = 0 if model.goal or model.metrics else names.index(f"{model.name}.mean_time")
+        widths = np.array(manifest.buckets_per_bin)
+        self._of_search = estimator_of(manifest, self.searched.layout.outputs)
+        self._pools: dict[Journal, Pools] = {}
+        place = partial(pooled_folder, folder)
+        if manifest.distributions:  # format 1 has none
+            self._pools[self.reported] = Pools(place("replications"), widths, cumulative=True)
+        if study.kind == "search" and self._of_search.pooled:
+            self._pools[self.searched] = Pools(place("search"), widths, cumulative=False)
         self.driver = Driver(
             executor,
-            partial(Bench, compiled, study.seed, lead),
+            partial(Bench, compiled, study.seed, lead, widths),
             on_leaf=self._store,
             on_record=on_record,
             on_tick=on_tick,
@@ -68,20 +85,57 @@ class Replicator:
         self, journal: Journal, request: Request, chosen: Mapping[str, Value], among: int
     ) -> Track:
         """`among` is the number of such tracks that run side by side."""
+        pools = self._pools.get(journal)
+        if journal.layout.search and len(request.replications) == 1:
+            pools = None  # its own percentiles are the pooled ones
+        elif journal.layout.search and pools:
+            held = PseudoValues(request, self._of_search)
+            request.take, request.take_digest = held.take_rows, held.take_digest
         gaps = journal.reserve(request)
-        arguments, tag = (chosen, not journal.layout.search), (journal, request)
+        unpooled = pools.open(request) if pools else []
+        whole = pools.extent(request) if pools else request.replications
+        rows: Literal["measures", "statistics"]
+        rows = "measures" if journal.layout.search else "statistics"
 
         def blocks() -> Iterator[Node]:
-            for gap in gaps:
-                for span in self.driver.split(gap, among):
+            for piece, (lacks_rows, lacks_histograms) in cut(whole, gaps, unpooled):
+                if not (lacks_rows or lacks_histograms):
+                    continue
+                for span in self.driver.split(piece, among):
+                    wanted = Wanted(rows if lacks_rows else None, None)
+                    if lacks_histograms:
+                        is_all = span == whole and not request.may_grow
+                        wanted = Wanted(wanted.rows, "digest" if is_all else "histograms")
                     label = f"replication {span[0]}" + f" to {span[-1]}" * (len(span) > 1)
-                    yield Leaf(replicate, *arguments, span=span, label=label, tag=tag)
+                    tag = journal, request, wanted
+                    yield Leaf(replicate, chosen, wanted, span=span, label=label, tag=tag)
             if request.failure:
                 yield Echo(State.FALSE)
 
-        return and_parallel(blocks(), label=f"design {request.design}", tail=without_rows)
+        def conclude(echo: Echo) -> Echo:
+            if pools and echo.state is State.FALSE:
+                pools.fail(request)
+            return Echo(echo.state, echo.stats)  # the rows are the journal's to hold
 
-    def flush(self) -> None:
+        return and_parallel(blocks(), label=f"design {request.design}", tail=conclude)
+
+    def release(self, design: int) -> None:
+        """The design will get no more reported replications."""
+        if pools := self._pools.get(self.reported):
+            pools.release(design)
+
+    def run(self, root: Node) -> None:
+        """However it ends, all finished work is put on the disk."""
+        try:
+            self.driver.run(root)
+            for pools in self._pools.values():
+                pools.release_all()
+        finally:
+            self.flush(last=True)
+
+    def flush(self, *, last: bool = False) -> None:
+        for pools in self._pools.values():
+            pools.flush(last=last)
         self.searched.flush()
         self.reported.flush()
 
@@ -105,11 +159,14 @@ class Replicator:
         )
 
     def _store(self, leaf: Leaf, echo: Echo) -> None:
-        (journal, request), (rows, failure) = leaf.tag, echo.value
+        (journal, request, wanted), (rows, failure, pooled) = leaf.tag, echo.value
         assert leaf.span is not None
-        self.computed += len(rows)
-        slot = request.slot + leaf.span.start - request.replications.start
-        journal.add(Block(request, slot, rows, failure))
+        if pooled:
+            self._pools[journal].add(request, leaf.span, pooled)
+        if wanted.rows:
+            self.computed += len(rows)
+            slot = request.slot + leaf.span.start - request.replications.start
+            journal.add(Block(request, slot, rows, failure))
 
     def _accept(self, block: Block) -> None:
         """Blocks come here in order, so the error that ends a study is always the same one."""
@@ -125,11 +182,6 @@ class Replicator:
         self.reported_rows += len(block.rows)
         if block.failure:
             self.failures[block.request.design] = block.request
-
-
-def without_rows(echo: Echo) -> Echo:
-    """The rows are the journal's; the tree need not hold them."""
-    return Echo(echo.state, echo.stats)
 
 
 def go_on(echo: Echo) -> Echo:

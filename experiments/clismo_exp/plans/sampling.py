@@ -1,24 +1,30 @@
-"""The reported replications of some designs: a fixed number, or rounds until they are precise."""
+"""The reported replications of some designs: a fixed number, or rounds until they are enough."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clismo.model import Value
 from clismo_cluster import Echo, Node, Track, repeat, wait
+from clismo_exp.array_types import Floats
+from clismo_exp.goal import cost_sign
 from clismo_exp.plans.precision import Tally, next_count, shortfall
 from clismo_exp.plans.replicator import Replicator, go_on
+from clismo_exp.results.summary import estimator_of
 from clismo_exp.slacks import slacks
-from clismo_exp.stats.moments import Estimate
-from clismo_exp.store.arrays import Floats
+from clismo_exp.stats.moments import Estimate, Moments, estimates_in
+from clismo_exp.stats.percentiles import FINEST_PRECISION, Digest
+from clismo_exp.stats.verdicts import is_in_doubt
 from clismo_exp.store.layout import Request
+from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted
 
 _WAVE = 2048  # designs that go through their rounds together
+_FEW_DESIGNS = 100  # whose histograms are worth keeping in case they need a second round
 
 
 @dataclass(slots=True)
@@ -30,15 +36,31 @@ class Sample:
     values: tuple[Any, ...]
     tally: Tally | None = None
     count: int = 0
+    percentiles: Floats | None = None  # the figures of the tally's measures that are pooled
+
+
+class Estimates(NamedTuple):
+    headline: list[Estimate]
+    slacks: list[Estimate]
 
 
 class Sampler:
-    def __init__(self, work: Replicator, headline: Sequence[str]) -> None:
+    def __init__(self, work: Replicator, manifest: Manifest) -> None:
         self.asked = 0  # replications beyond each design's first
         self._work = work
-        self._study = work.study
-        self._headline = headline
-        self._watched = [work.reported.layout.outputs.index(name) for name in headline]
+        self._study = study = work.study
+        self._headline = manifest.headline
+        sides = [each[side] for each in manifest.requirements for side in ("left", "right")]
+        watched = [*self._headline, *sides]
+        self._watched = [work.reported.layout.outputs.index(name) for name in watched]
+        self._estimator = estimator_of(manifest, [*watched, *work.reported.layout.slacks])
+        self._precisions = [
+            max(study.precision, FINEST_PRECISION * (name in manifest.percentiles))
+            for name in self._headline
+        ]
+        # A study in format 1 is resumed as it began.
+        self._settles_doubts = study.settles_doubts and manifest.format > 1
+        self._lowest_cost = math.inf  # of a feasible design in the waves so far
         self._imprecise = 0
         self._example = ""
 
@@ -49,70 +71,122 @@ class Sampler:
         label: str,
         each: Callable[[Echo], object] | None = None,
     ) -> Track:
-        if self._study.precision:
-            return repeat(self._rounds(iter(samples)), label=f"{label}, to precision")
+        if self._study.precision or self._settles_doubts:
+            until = "to precision" if self._study.precision else "to a verdict"
+            return repeat(self._rounds(iter(samples)), label=f"{label}, {until}")
         first = self._study.replications
         return wait((self._extend(s, first, count) for s in samples), label=label, each=each)
 
     def extend(self, samples: Sequence[Sample], count: int, label: str) -> Track:
         """Brings samples that have had their first replications to `count`."""
         self.asked += sum(count - sample.count for sample in samples)
-        return wait((self._extend(each, count, len(samples)) for each in samples), label=label)
+        tracks = (self._extend(each, count, len(samples), may_grow=True) for each in samples)
+        return wait(tracks, label=label)
 
-    def estimates(self, sample: Sample) -> tuple[list[Estimate], list[Estimate]]:
+    def estimates(self, sample: Sample) -> Estimates:
         """Those of the headline measures, and those of the requirements' slacks."""
-        assert sample.tally is not None
-        found = sample.tally.estimates(not self._study.model.random)
-        return found[: len(self._watched)], found[len(self._watched) :]
+        return self._estimates([sample])[0]
 
     def warnings(self) -> list[str]:
-        if not self._imprecise:
+        study, found = self._study, []
+        if self._imprecise:
+            which = "" if study.kind == "run" else f" for {counted(self._imprecise, 'design')}"
+            found.append(
+                f"the budget of {study.budget:,} replications was spent before the precision of "
+                f"{100 * study.precision:g}% was reached{which}: {self._example}. Raise --budget."
+            )
+        return found + [
+            f"{name} is a percentile, so its precision is {100 * precision:g}% at best."
+            for name, precision in zip(self._headline, self._precisions, strict=True)
+            if 0 < study.precision < precision
+        ]
+
+    def _estimates(self, samples: Sequence[Sample]) -> list[Estimates]:
+        if not samples:
             return []
-        study = self._study
-        which = "" if study.kind == "run" else f" for {counted(self._imprecise, 'design')}"
+        moments = Moments.stack([sample.tally.moments() for sample in samples if sample.tally])
+        figures = np.array([sample.percentiles for sample in samples], float)
         return [
-            f"the budget of {study.budget:,} replications was spent before the precision of "
-            f"{100 * study.precision:g}% was reached{which}: {self._example}. Raise --budget."
+            Estimates(found[: len(self._headline)], found[len(self._watched) :])
+            for found in estimates_in(self._estimator.summary(moments, figures))
         ]
 
     def _rounds(self, samples: Iterator[Sample]) -> Iterator[Node]:
-        study = self._study
         while wave := list(islice(samples, _WAVE)):
+            yield from self._rounds_of_wave(wave)
             for sample in wave:
-                sample.tally = Tally()
-            wanted, number = [(sample, study.replications) for sample in wave], 1
-            while wanted:
-                tracks = (self._extend(sample, count, len(wanted)) for sample, count in wanted)
-                yield wait(tracks, label=f"round {number}", tail=go_on)
-                wanted = [(sample, more) for sample, _ in wanted if (more := self._more(sample))]
-                self.asked += sum(count - sample.count for sample, count in wanted)
-                number += 1
+                self._work.release(sample.design)
 
-    def _more(self, sample: Sample) -> int:
-        """The number of replications to go on to, or 0 to stop."""
-        if sample.design in self._work.failures:
-            return 0
-        study, estimates = self._study, self.estimates(sample)[0]
-        ratios = [shortfall(estimate, study.precision) for estimate in estimates]
-        worst = max(ratios)
-        if worst <= 1:
-            return 0
-        if sample.count < study.budget:
-            return min(next_count(sample.count, worst), study.budget)
+    def _rounds_of_wave(self, wave: list[Sample]) -> Iterator[Node]:
+        for sample in wave:
+            sample.tally = Tally()
+        known: dict[int, Estimates] = {}
+        wanted, number = [(sample, self._study.replications) for sample in wave], 1
+        while wanted:
+            may_grow = bool(self._study.precision) or number > 1 or len(wave) <= _FEW_DESIGNS
+            tracks = (self._extend(s, count, len(wanted), may_grow) for s, count in wanted)
+            yield wait(tracks, label=f"round {number}", tail=go_on)
+            failures = self._work.failures
+            wave = [sample for sample in wave if sample.design not in failures]
+            grown = [sample for sample, _ in wanted if sample.design not in failures]
+            known.update(zip((s.design for s in grown), self._estimates(grown), strict=True))
+            leading = min([self._lowest_cost, *(self._cost(known[s.design]) for s in wave)])
+            counts = ((s, self._enough(s, known[s.design], leading)) for s in wave)
+            wanted = [(sample, count) for sample, count in counts if count > sample.count]
+            self.asked += sum(count - sample.count for sample, count in wanted)
+            number += 1
+        self._lowest_cost = leading
+        for sample in wave:
+            self._note_imprecision(known[sample.design].headline)
+
+    def _cost(self, estimates: Estimates) -> float:
+        """That of a design that looks feasible, and else infinity."""
+        cost = self._own_cost(estimates)
+        feasible = all(slack.mean >= 0 for slack in estimates.slacks)
+        return cost if feasible and not math.isnan(cost) else math.inf
+
+    def _own_cost(self, estimates: Estimates) -> float:
+        """Without an objective to rank them, all designs cost the same, and so all matter."""
+        goal = None if self._study.options.first else self._study.model.goal
+        return cost_sign(goal) * estimates.headline[0].mean if goal else 0.0
+
+    def _enough(self, sample: Sample, estimates: Estimates, leading_cost: float) -> int:
+        """The replications to go on to. A verdict matters if the design could be the answer."""
+        count = sample.count
+        if (worst := max(self._shortfalls(estimates.headline))) > 1:
+            count = next_count(count, worst)
+        matters = self._settles_doubts and self._own_cost(estimates) <= leading_cost
+        if matters and is_in_doubt(estimates.slacks, sample.count):
+            count = max(count, 2 * sample.count)
+        return min(count, self._study.budget)
+
+    def _shortfalls(self, headline: list[Estimate]) -> list[float]:
+        if not self._study.precision:
+            return [0.0]
+        return list(map(shortfall, headline, self._precisions))
+
+    def _note_imprecision(self, headline: list[Estimate]) -> None:
+        ratios = self._shortfalls(headline)
+        if (worst := max(ratios)) <= 1:
+            return
         if not self._imprecise:
-            name = self._headline[ratios.index(worst)]
-            share = worst * study.precision
+            place = ratios.index(worst)
+            name, share = self._headline[place], worst * self._precisions[place]
             self._example = f"{name} is within {100 * share:.2g}%"
             if not math.isfinite(share):
                 self._example = f"{name} has a mean of 0, or too few values"
         self._imprecise += 1
-        return 0
 
-    def _extend(self, sample: Sample, count: int, among: int) -> Track:
+    def _extend(self, sample: Sample, count: int, among: int, may_grow: bool = False) -> Track:
         request = Request(sample.design, sample.values, range(sample.count, count))
-        sample.count = count
+        request.may_grow, sample.count = may_grow, count
+
+        def take_digest(digest: Digest) -> None:
+            [sample.percentiles] = self._estimator.figures(digest.percentiles[None])
+
         if tally := sample.tally:
             request.take = lambda rows: tally.add(self._of_interest(rows))
+            request.take_digest = take_digest
         return self._work.track(self._work.reported, request, sample.chosen, among)
 
     def _of_interest(self, rows: Floats) -> Floats:

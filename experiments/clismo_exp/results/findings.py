@@ -1,61 +1,78 @@
 """Writing the summary tables, and noting meanwhile what they say about each design."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clismo_exp.causes import Cause, requirement_label
 from clismo_exp.goal import cost_sign
-from clismo_exp.results.summary import Figures, summarise
+from clismo_exp.results.derived import Derived
+from clismo_exp.results.summary import Figures
 from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
-from clismo_exp.store.files import parts_of, table_writer
+from clismo_exp.store.files import table_writer
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.store.schemas import COMPARISONS, SUMMARY
+from clismo_exp.store.schemas import COMPARISONS, HISTOGRAMS, SUMMARY
+from clismo_exp.wording import listed
 
 _NAMED = 5
+_FEW_VALUES = 30
 
 
 class Findings:
-    """Which designs are infeasible on their means, which is the best, and which queues grow."""
+    """Which designs are infeasible on their estimates, which is the best, and what to warn of."""
 
-    def __init__(self, manifest: Manifest, failed: Collection[int]) -> None:
+    def __init__(self, derived: Derived, manifest: Manifest, failed: Collection[int]) -> None:
         self.causes: dict[int, str] = {}
         self.best: int | None = None
+        self.nearly_feasible: dict[int, float] = {}  # costs; their intervals reach every limit
         self._growing: dict[str, list[int]] = {}  # the designs, by step
         self._with_nulls: set[str] = set()
+        self._scarce: dict[str, tuple[int, int, int]] = {}  # values, replications and design
+        self._derived = derived
         self._manifest = manifest
         self._failed = failed
         self._lowest_cost = math.inf
         self._places = {name: place for place, name in enumerate(manifest.measures)}
 
     def note(self, figures: Figures) -> None:
-        manifest, designs, means = self._manifest, figures.designs, figures.columns["mean"]
+        manifest, designs = self._manifest, figures.designs
         sound = np.array([design not in self._failed for design in designs.tolist()])
-        tests = {
-            requirement_label(each["name"]): means[:, self._places[each["slack"]]] >= 0
-            for each in manifest.requirements
-        }
-        if manifest.goal:
-            tests[Cause.NAN_OBJECTIVE.value] = ~np.isnan(means[:, 0])
-        feasible = sound.copy()
-        for cause, passed in tests.items():
-            self.causes.update(dict.fromkeys(designs[feasible & ~passed].tolist(), cause))
-            feasible &= passed
-        if manifest.goal and feasible.any():
-            costs = means[feasible, 0] * cost_sign(manifest.goal)
-            if self.best is None or costs.min() < self._lowest_cost:
-                self.best, self._lowest_cost = int(designs[feasible][costs.argmin()]), costs.min()
+        self._judge(figures, sound)
         for step in manifest.steps:
             places = [self._places[manifest.column(step, name)] for name in QUEUE_STATISTICS]
             if found := designs[sound & growing(figures.columns, places)].tolist():
                 self._growing.setdefault(step, []).extend(found)
-        counts = figures.columns["n"]
-        always = counts[:, self._places[manifest.column(manifest.simulation, "end_time")]]
-        for name in manifest.headline:
-            if (sound & (counts[:, self._places[name]] < always)).any():
-                self._with_nulls.add(name)
+        self._note_nulls(figures, sound)
+
+    def ties(self) -> list[int]:
+        """The feasible designs whose paired difference from the best could be 0, nearest first."""
+        if self.best is None:
+            return []
+        gaps: dict[int, float] = {}
+        for schema, (designs, columns) in self._derived.summarise(["objective"], self.best):
+            if schema is COMPARISONS:
+                apart = ((columns["ci_low"] > 0) | (columns["ci_high"] < 0))[:, 0]
+                gaps.update(
+                    zip(designs[~apart].tolist(), abs(columns["mean"][~apart, 0]), strict=True)
+                )
+        feasible = [each for each in gaps if each not in self.causes and each not in self._failed]
+        return sorted(feasible, key=gaps.__getitem__)
+
+    def rivals(self) -> list[int]:
+        """The designs that may be feasible after all, and would then be the best."""
+        return [each for each, cost in self.nearly_feasible.items() if cost < self._lowest_cost]
+
+    def doubts(self, designs: Sequence[int]) -> list[str]:
+        """A warning about designs that were passed over, though they are not clearly infeasible."""
+        if not designs:
+            return []
+        return [
+            f"{_designs(designs)} may be feasible after all: a require looks broken, but its "
+            "interval reaches the limit. More replications could change the answer."
+        ]
 
     def warnings(self) -> list[str]:
         found = [
@@ -64,30 +81,77 @@ class Findings:
             for step in self._manifest.steps
             if (designs := self._growing.get(step))
         ]
-        return found + [
+        found += [
             f"{name} has no value in some replications, which its mean leaves out."
             for name in self._manifest.headline
             if name in self._with_nulls
         ]
+        return found + [
+            f"{requirement_label(name)} has a value in only {values:,} of {replications:,} "
+            f"replications{self._where([design])}, so its verdict rests on little."
+            for name, (values, replications, design) in self._scarce.items()
+        ]
 
-    def _where(self, designs: list[int]) -> str:
-        if self._manifest.kind == "run":
-            return ""
-        more = f" and {len(designs) - _NAMED:,} more" if len(designs) > _NAMED else ""
-        return f" of design{'s' * (len(designs) > 1)} {', '.join(map(str, designs[:_NAMED]))}{more}"
+    def _judge(self, figures: Figures, sound: NDArray[np.bool_]) -> None:
+        manifest, designs, means = self._manifest, figures.designs, figures.columns["mean"]
+        slacks = [self._places[each["slack"]] for each in manifest.requirements]
+        tests = {
+            requirement_label(each["name"]): means[:, place] >= 0
+            for each, place in zip(manifest.requirements, slacks, strict=True)
+        }
+        if manifest.goal:
+            tests[Cause.NAN_OBJECTIVE.value] = ~np.isnan(means[:, 0])
+        feasible = sound.copy()
+        for cause, passed in tests.items():
+            self.causes.update(dict.fromkeys(designs[feasible & ~passed].tolist(), cause))
+            feasible &= passed
+        costs = means[:, 0] * cost_sign(manifest.goal) if manifest.goal else np.zeros(len(designs))
+        near = sound & ~feasible & (figures.columns["ci_high"][:, slacks] >= 0).all(axis=1)
+        near &= ~np.isnan(costs)
+        self.nearly_feasible.update(zip(designs[near].tolist(), costs[near].tolist(), strict=True))
+        if manifest.goal and feasible.any():
+            designs, costs = designs[feasible], costs[feasible]
+            if self.best is None or costs.min() < self._lowest_cost:
+                self.best, self._lowest_cost = int(designs[costs.argmin()]), costs.min()
+
+    def _note_nulls(self, figures: Figures, sound: NDArray[np.bool_]) -> None:
+        manifest, counts = self._manifest, figures.columns["n"]
+        always = counts[:, self._places[manifest.column(manifest.simulation, "end_time")]]
+        for name in manifest.headline:
+            lacking = sound & (counts[:, self._places[name]] < always)
+            if name not in manifest.percentiles and lacking.any():
+                self._with_nulls.add(name)
+        for each in manifest.requirements:
+            values = counts[:, self._places[each["slack"]]]
+            few = np.maximum(always / 2, np.minimum(0.9 * always, _FEW_VALUES))
+            for at in np.flatnonzero(sound & (values < few))[:1]:
+                first = int(values[at]), int(always[at]), int(figures.designs[at])
+                self._scarce.setdefault(each["name"], first)
+
+    def _where(self, designs: Sequence[int]) -> str:
+        return "" if self._manifest.kind == "run" else f" of {_designs(designs)}"
+
+
+def _designs(designs: Sequence[int]) -> str:
+    return f"design{'s' * (len(designs) > 1)} {listed(list(map(str, designs)), _NAMED)}"
 
 
 def write_summaries(folder: Path, manifest: Manifest, failed: Collection[int]) -> Findings:
-    findings = Findings(manifest, failed)
+    derived = Derived(folder, manifest)
+    findings = Findings(derived, manifest, failed)
     keys = ["design", "metric", "n"]
     with (
         table_writer(folder / "summary.parquet", SUMMARY, repetitive=keys) as summary,
         table_writer(folder / "comparisons.parquet", COMPARISONS, repetitive=keys) as comparisons,
     ):
-        parts = parts_of(folder / "replications")
-        for schema, figures in summarise(parts, manifest.measures, not manifest.random):
+        for schema, figures in derived.summarise(manifest.measures):
             writer = summary if schema is SUMMARY else comparisons
             writer.write_table(figures.table(manifest.measures, schema))
             if schema is SUMMARY:
                 findings.note(figures)
+    if manifest.distributions:
+        path, keys = folder / "histograms.parquet", ["design", "distribution", "share"]
+        with table_writer(path, HISTOGRAMS, repetitive=keys) as writer:
+            for table in derived.histograms():
+                writer.write_table(table)
     return findings

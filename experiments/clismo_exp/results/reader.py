@@ -13,7 +13,7 @@ import pyarrow as pa
 from clismo import Model
 from clismo.model import Design, Value
 from clismo_exp.errors import InputError
-from clismo_exp.results.summary import summarise
+from clismo_exp.results.derived import Derived
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import from_numpy, table_from_rows, to_numpy
 from clismo_exp.store.files import open_table, parts_of, read_batches
@@ -23,6 +23,7 @@ from clismo_exp.store.schemas import (
     CLIENTS,
     COMPARISONS,
     GENERATIONS,
+    HISTOGRAMS,
     SUMMARY,
     TRACKS,
     designs_schema,
@@ -31,12 +32,13 @@ from clismo_exp.store.schemas import (
 _SCHEMAS = {
     "summary": SUMMARY,
     "comparisons": COMPARISONS,
+    "histograms": HISTOGRAMS,
     "generations": GENERATIONS,
     "tracks": TRACKS,
     "clients": CLIENTS,
 }
 _IN_PARTS = ("replications", "search", "clients")
-TABLES = (*_IN_PARTS, "summary", "comparisons", "designs", "generations", "tracks")
+TABLES = (*_IN_PARTS, "summary", "comparisons", "histograms", "designs", "generations", "tracks")
 
 
 def _table_property(name: str, doc: str) -> "cached_property[pa.Table]":
@@ -52,6 +54,7 @@ class ResultFolder:
 
     summary = _table_property("summary", "Each design's measures, with 95% intervals.")
     comparisons = _table_property("comparisons", "Each design's paired differences from design 0.")
+    histograms = _table_property("histograms", "Each design's waits and times, in bins.")
     designs = _table_property("designs", "Each design's values, and whether it is feasible.")
     replications = _table_property("replications", "A row for each reported replication.")
     search = _table_property("search", "A row for each replication that the search spent.")
@@ -83,7 +86,7 @@ class ResultFolder:
         return None if self.manifest.best is None else self.values(self.manifest.best)
 
     def estimate(self, metric: str, design: int | None = None) -> Estimate:
-        """A measure's mean and interval; by default for the best design, or else design 0."""
+        """A measure's estimate and interval; by default for the best design, or else design 0."""
         design = (self.manifest.best or 0) if design is None else design
         found = self.estimates([design]).get(design)
         if found is None:
@@ -118,11 +121,14 @@ class ResultFolder:
         elif path.exists():
             yield from read_batches([path], columns)
         elif name in ("summary", "comparisons"):
-            parts, measures = parts_of(self.folder / "replications"), self.manifest.measures
-            for schema, figures in summarise(parts, measures, not self.manifest.random):
+            measures = self.manifest.measures
+            for schema, figures in Derived(self.folder, self.manifest).summarise(measures):
                 if schema is _SCHEMAS[name]:
                     table = figures.table(measures, schema)
                     yield from table.select(columns or schema.names).to_batches()
+        elif name == "histograms":
+            for table in Derived(self.folder, self.manifest).histograms():
+                yield from table.select(columns or HISTOGRAMS.names).to_batches()
 
     def rows(self, name: str, designs: Collection[int]) -> Iterator[dict[str, Any]]:
         """The rows of a table that belong to some designs."""

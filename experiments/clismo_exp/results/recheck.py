@@ -36,7 +36,9 @@ def require_same_numbers(folder: Path, manifest: Manifest, compiled: CompiledMod
 
 def _change(folder: Path, manifest: Manifest, compiled: CompiledModel) -> str | None:
     model, runner = compiled.model, compiled.runner()
-    if Layout(model, manifest.varied).measures != manifest.measures:
+    layout = Layout(model, manifest.varied)
+    pools_others = manifest.distributions not in ({}, layout.pooling()["distributions"])
+    if layout.measures != manifest.measures or pools_others:
         return "It reports other statistics"
     for search in True, False:
         layout = Layout(model, manifest.varied, search=search)

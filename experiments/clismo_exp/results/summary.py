@@ -4,7 +4,8 @@ Rows are taken in chunks of a fixed size, so that the sums round alike however t
 cut into parts.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
@@ -12,13 +13,15 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.moments import Moments
 from clismo_exp.store.arrays import Floats, Ints, from_numpy, from_values, to_matrix, to_numpy
 from clismo_exp.store.files import read_batches
+from clismo_exp.store.manifest import Manifest
 from clismo_exp.store.schemas import COMPARISONS, SUMMARY
 
 _CHUNK_VALUES = 1_500_000
-_CHUNK_DESIGN_VALUES = 250_000  # designs times measures in one piece of the summary
+_CHUNK_DESIGN_VALUES = 100_000  # designs times measures in one piece of the summary
 
 
 class Figures(NamedTuple):
@@ -37,35 +40,57 @@ class Figures(NamedTuple):
         return pa.Table.from_arrays(keys + figures, schema=schema)
 
 
+def estimator_of(manifest: Manifest, measures: Sequence[str]) -> Estimator:
+    return Estimator(
+        measures,
+        random=manifest.random,
+        # Format 1 made no allowance for rare events, and its figures stay what they were.
+        constant=manifest.constant if manifest.format > 1 else measures,
+        percentiles=manifest.percentiles,
+        requirements=manifest.requirements,
+    )
+
+
 def summarise(
-    parts: Sequence[Path], measures: Sequence[str], exact: bool
+    parts: Sequence[Path],
+    estimator: Estimator,
+    percentiles: Callable[[Sequence[int]], Floats],
+    baseline: int = 0,
 ) -> Iterator[tuple[pa.Schema, Figures]]:
-    """Pieces of SUMMARY and of COMPARISONS, each table in the order of the designs."""
+    """Pieces of SUMMARY and of COMPARISONS with `baseline`, each in the order of the designs."""
+    measures = estimator.measures
     size = max(1, _CHUNK_VALUES // len(measures))
     bounds = [_design_bounds(chunk) for chunk in _chunks(parts, ["design"], size)]
     lowest = [low for low, _ in bounds]
     # Rounds can bring a design back, so it is finished only when no later chunk has one as low.
     to_come = np.minimum.accumulate([np.inf, *lowest[::-1]])[::-1][1:]
     own, paired = _Pending(), _Pending()
+
+    def pooled(designs: Sequence[int]) -> Floats:
+        return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
+
     with TemporaryFile() as scratch:
-        compared = 0 in lowest and any(high for _, high in bounds)
+        holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
+        compared = holding and any(each != (baseline, baseline) for each in bounds)
         if compared:
-            last = len(lowest) - lowest[::-1].index(0)
-            _spill_baseline(_chunks(parts, ["design", *measures], size), last, measures, scratch)
+            rows = islice(_chunks(parts, ["design", *measures], size), holding[-1] + 1)
+            _spill_baseline(rows, baseline, measures, scratch)
         chunks = _chunks(parts, ["design", "replication", *measures], size)
         # Mid-run the last part may have grown meanwhile; the rows of further chunks are left out.
         for chunk, limit in zip(chunks, to_come, strict=False):
             designs, replications = to_matrix(chunk, ["design", "replication"]).astype(np.int64)
             values = to_matrix(chunk, measures)
             own.add(designs, values)
-            if compared and designs.any():
+            if compared and (designs != baseline).any():
                 with np.errstate(invalid="ignore"):
                     values -= _baseline(scratch, replications, len(measures)).T
                 paired.add(designs, values)
-                paired.moments.pop(0, None)
-            for schema, pending in (SUMMARY, own), (COMPARISONS, paired):
-                for figures in pending.finished(limit, len(measures), exact):
-                    yield schema, figures
+                paired.moments.pop(baseline, None)
+            for some, moments in own.finished(limit, len(measures)):
+                yield SUMMARY, Figures(np.array(some), estimator.summary(moments, pooled(some)))
+            for some, moments in paired.finished(limit, len(measures)):
+                columns = estimator.comparison(moments, pooled(some), pooled([baseline]))
+                yield COMPARISONS, Figures(np.array(some), columns)
 
 
 class _Pending:
@@ -79,13 +104,12 @@ class _Pending:
             earlier = self.moments.get(design)
             self.moments[design] = earlier + runs[index] if earlier else runs[index]
 
-    def finished(self, limit: float, width: int, exact: bool) -> Iterator[Figures]:
+    def finished(self, limit: float, width: int) -> Iterator[tuple[list[int], Moments]]:
         designs = sorted(design for design in self.moments if design < limit)
         step = max(1, _CHUNK_DESIGN_VALUES // width)
         for at in range(0, len(designs), step):
             some = designs[at : at + step]
-            moments = Moments.stack([self.moments.pop(design) for design in some])
-            yield Figures(np.array(some), moments.columns(exact))
+            yield some, Moments.stack([self.moments.pop(design) for design in some])
 
 
 def _chunks(parts: Sequence[Path], columns: Sequence[str], size: int) -> Iterator[pa.Table]:
@@ -106,17 +130,17 @@ def _design_bounds(chunk: pa.Table) -> tuple[int, int]:
 
 
 def _spill_baseline(
-    chunks: Iterator[pa.Table], count: int, measures: Sequence[str], scratch: IO[bytes]
+    chunks: Iterator[pa.Table], baseline: int, measures: Sequence[str], scratch: IO[bytes]
 ) -> None:
-    """Design 0's rows, which are its replications 0, 1, 2, ..., may not fit the memory."""
-    for _, chunk in zip(range(count), chunks, strict=False):
+    """The baseline's rows, which are its replications 0, 1, 2, ..., may not fit the memory."""
+    for chunk in chunks:
         columns = to_matrix(chunk, ["design", *measures])
-        scratch.write(columns[1:, columns[0] == 0].T.tobytes())
+        scratch.write(columns[1:, columns[0] == baseline].T.tobytes())
     scratch.flush()
 
 
 def _baseline(scratch: IO[bytes], replications: Ints, width: int) -> Floats:
-    """Design 0's rows for these replications, NaN where it has none."""
+    """The baseline's rows for these replications, NaN where it has none."""
     # Mapped afresh for each chunk, so that the pages do not stay with the process.
     rows = np.memmap(scratch, np.float64, "r").reshape(-1, width)
     found: Floats = np.take(rows, replications, axis=0, mode="clip")

@@ -46,6 +46,7 @@ class Execution:
         self._work = Replicator(
             study,
             folder,
+            manifest,
             compiled,
             executor,
             watcher.notify,
@@ -82,9 +83,8 @@ class Execution:
         self._write_manifest()
         self._tracks = TrackLog(folder)
         try:
-            self._work.driver.run(plan.root())
+            self._work.run(plan.root())
         finally:
-            self._work.flush()
             self._close_tracks()
         findings = write_summaries(folder, manifest, self._work.failures)
         plan.conclude(findings)

@@ -1,6 +1,6 @@
 """Counts, means and spreads of many columns at once, nulls left out, and their intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ _N, _MEAN, _SQUARES, _MIN, _MAX = range(5)
 
 
 class Estimate(NamedTuple):
-    """A mean over `n` replications and its 95% interval. NaN stands for null."""
+    """A mean or a pooled percentile of `n` replications, and its 95% interval. NaN is null."""
 
     n: int
     mean: float
@@ -80,9 +80,11 @@ class Moments:
         extremes = {"min": self.data[_MIN], "max": self.data[_MAX]}
         return {"n": n, "mean": mean, "sd": sd, **interval, **extremes}
 
-    def estimates(self, exact: bool) -> list[Estimate]:
-        columns = [column.tolist() for column in self.columns(exact).values()]
-        return [Estimate(*figures) for figures in zip(*columns[:5], strict=True)]
+
+def estimates_in(columns: Mapping[str, Any]) -> list[list[Estimate]]:
+    """From the columns of `summary.parquet`, each as [design, measure]."""
+    lists = [columns[name].tolist() for name in ("n", "mean", "sd", "ci_low", "ci_high")]
+    return [list(map(Estimate, *design)) for design in zip(*lists, strict=True)]
 
 
 def _figures(values: Floats, starts: Ints, lengths: Ints) -> Sequence[Any]:

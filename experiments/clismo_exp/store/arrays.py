@@ -27,14 +27,15 @@ def from_numpy(values: NDArray[Any], missing: NDArray[np.bool_] | None = None) -
 
 
 def from_values(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    """An array of numbers, bools, strings or flat lists. None becomes null."""
+    """An array of numbers, bools, strings, bytes or flat lists. None becomes null."""
     missing = np.array([value is None for value in values], dtype=bool)
     if pa.types.is_list(kind):
         items = from_values([item for value in values for item in value], kind.value_type)
         return pa.Array.from_buffers(kind, len(values), [None, _offsets(values)], children=[items])
-    if kind == pa.string():
-        encoded = [(value or "").encode(errors="replace") for value in values]
-        buffers = [_validity(missing), _offsets(encoded), pa.py_buffer(b"".join(encoded))]
+    if kind in (pa.string(), pa.binary()):
+        if kind == pa.string():
+            values = [(value or "").encode(errors="replace") for value in values]
+        buffers = [_validity(missing), _offsets(values), pa.py_buffer(b"".join(values))]
         return pa.Array.from_buffers(kind, len(values), buffers)
     dtype = np.bool_ if kind == pa.bool_() else _DTYPES[kind]
     numbers: NDArray[Any] = np.array([0 if value is None else value for value in values], dtype)

@@ -24,8 +24,9 @@ _TABLE_SUFFIXES = (".csv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"
 _OURS = {
     *(f"scenarios{suffix}" for suffix in _TABLE_SUFFIXES),
     *("study.csm", "study.json", "best.csm", "report.html", MANIFEST, "inputs"),
-    *("replications", "search", "clients"),
+    *("replications", "search", "clients", "pooled"),
     *(f"{name}.parquet" for name in ("summary", "comparisons", "designs", "generations", "tracks")),
+    "histograms.parquet",
 }
 
 
@@ -121,6 +122,7 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
         measures=layout.measures,
         steps=list(model.steps),
         client_types=list(model.client_types),
+        **layout.pooling(),
     )
     manifest.write(folder)
     return manifest

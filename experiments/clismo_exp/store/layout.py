@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ import pyarrow as pa
 
 from clismo.ir.faults import RunError
 from clismo.model import Model
+from clismo.model.distributions import distributions_of
+from clismo.model.measures import measures_of
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Type
 from clismo_exp.slacks import slacks
+from clismo_exp.stats.percentiles import Digest
 from clismo_exp.store.arrays import Floats, from_numpy, repeated
 
 
@@ -23,6 +27,8 @@ class Request:
     replications: range
     generation: int = 0
     take: Callable[[Floats], object] | None = None  # gets the rows, in order
+    take_digest: Callable[[Digest], object] = lambda _: None
+    may_grow: bool = False  # whether a request for the design's next replications may follow
     slot: int = 0
     failure: RunError | None = None
 
@@ -79,6 +85,26 @@ class Layout:
         """The names in the tables of the model's columns that have a role."""
         pairs = zip(self.outputs, self.model.columns, strict=False)
         return [name for name, column in pairs if column.role == role]
+
+    def pooling(self) -> dict[str, Any]:
+        """The manifest's fields that say what is pooled, and which measures are constant."""
+        model = self.model
+        distributions = distributions_of(model.name, model.client_types, model.steps)
+        sources = {
+            name: [each.histogram, percent]
+            for each in distributions
+            for name, percent in each.percentiles.items()
+        }
+        measures = dict(zip(self.outputs, measures_of(model), strict=True))
+        sides = [measures[name].constant for name in self.names("require")]
+        fixed_slacks = compress(self.slacks, map(min, sides[::2], sides[1::2]))
+        widths = {each.histogram: each.buckets_per_bin for each in distributions}
+        return {
+            "constant": [*(name for name in measures if measures[name].constant), *fixed_slacks],
+            "percentiles": {n: sources[m.percentile] for n, m in measures.items() if m.percentile},
+            "distributions": {each.name: each.histogram for each in distributions},
+            "buckets_per_bin": [widths.get(number, 1) for number in range(max(widths) + 1)],
+        }
 
     def table(self, blocks: Sequence[Block]) -> pa.Table:
         requests = [block.request for block in blocks]

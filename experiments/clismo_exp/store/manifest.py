@@ -10,7 +10,7 @@ from clismo_exp.errors import InputError
 from clismo_exp.options import Kind, Options
 from clismo_exp.store.atomic import replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 LOCK = ".lock"
 
@@ -47,6 +47,11 @@ class Manifest:
     measures: list[str]
     steps: list[str]
     client_types: list[str]
+    # Format 1 has none of these four: it pooled nothing, and took any zero spread to be exact.
+    constant: list[str] = field(default_factory=list)
+    percentiles: dict[str, list[int]] = field(default_factory=dict)  # a histogram and a percent
+    distributions: dict[str, int] = field(default_factory=dict)  # a histogram
+    buckets_per_bin: list[int] = field(default_factory=list)  # by histogram
 
     started: str = field(default_factory=now)
     updated: str = field(default_factory=now)
@@ -84,12 +89,12 @@ class Manifest:
             raise InputError(f"{folder} is not a result folder: {why}")
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format"] == FORMAT:
+            if fields["format"] in range(1, FORMAT + 1):
                 return cls(**{**fields, "options": Options(**fields["options"])})
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{path} is damaged, or is not a study's manifest: {error}") from None
         raise InputError(
-            f"{folder} has result format {fields['format']}, and this version reads {FORMAT}; "
+            f"{folder} has result format {fields['format']}, and this version reads 1 to {FORMAT}; "
             f"use clismo-exp {fields.get('version', 'of the version that wrote it')}"
         )
 

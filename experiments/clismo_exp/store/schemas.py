@@ -10,6 +10,10 @@ _ESTIMATES = {"design": _INT, "metric": _TEXT, "n": _INT} | dict.fromkeys(
 COMPARISONS = pa.schema(_ESTIMATES)
 SUMMARY = pa.schema(_ESTIMATES | {"min": _FLOAT, "max": _FLOAT})
 
+HISTOGRAMS = pa.schema(
+    {"design": _INT, "distribution": _TEXT} | dict.fromkeys(("lowest", "highest", "share"), _FLOAT)
+)
+
 GENERATIONS = pa.schema(
     {"generation": _INT, "phase": _TEXT, "designs": _INT, "infeasible": _INT, "best_design": _INT}
     | dict.fromkeys(("best_score", "mean_score", "sd_score"), _FLOAT)

@@ -24,13 +24,13 @@ from clismo.native import Runner
 from clismo_exp.running import execution
 from clismo_exp.cli.main import main
 
-def run(self, design, *arguments, run=Runner.run, **keywords):
+def pool(self, design, *arguments, pool=Runner.pool, **keywords):
     time.sleep(0.02)
     while design["Desk.servers"] == 8 and not keywords["interrupted"]():
         time.sleep(0.01)
-    return run(self, design, *arguments, **keywords)
+    return pool(self, design, *arguments, **keywords)
 
-Runner.run, execution.SAVE_SECONDS = run, 0
+Runner.pool, execution.SAVE_SECONDS = pool, 0
 main()
 """
 

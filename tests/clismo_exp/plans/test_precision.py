@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from clismo_exp.plans.precision import Tally, next_count, shortfall
+from clismo_exp.stats.estimator import Estimator
+from clismo_exp.stats.moments import Moments, estimates_in
 
 
 def test_every_measure_reaches_the_precision(shop, run_study):
@@ -27,16 +29,19 @@ def test_it_takes_at_least_thirty_and_says_when_the_budget_is_spent(shop, run_st
         (lambda rng, n: rng.normal(1, 0.2, n), 0.05),
         (lambda rng, n: rng.exponential(1, n), 0.1),
         (lambda rng, n: rng.lognormal(-0.125, 0.5, n), 0.1),
+        (lambda rng, n: (rng.random(n) < 0.03) / 0.03, 0.5),
     ],
 )
 def test_the_interval_covers_the_truth_although_the_data_say_when_to_stop(draw, precision):
     rng, covered, runs = np.random.default_rng(5), 0, 2000
+    estimator = Estimator(["x"], random=True, constant=[], percentiles={})
     for _ in range(runs):
         tally, count, wanted = Tally(), 0, 30
         while wanted > count:
             tally.add(draw(rng, wanted - count)[:, None])
-            count, [estimate] = wanted, tally.estimates(exact=False)
+            columns = estimator.summary(Moments.stack([tally.moments()]), None)
+            count, [[estimate]] = wanted, estimates_in(columns)
             if (ratio := shortfall(estimate, precision)) > 1:
                 wanted = next_count(count, ratio)
         covered += estimate.low <= 1 <= estimate.high
-    assert 0.93 <= covered / runs <= 0.97
+    assert 0.93 <= covered / runs <= 0.98

@@ -6,7 +6,8 @@ import pytest
 from scipy.special import stdtrit
 
 from clismo_exp.results import summary
-from clismo_exp.stats.moments import Moments
+from clismo_exp.stats.estimator import Estimator
+from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 from clismo_exp.store.schemas import COMPARISONS, SUMMARY
 from clismo_exp.wording import interval
 
@@ -30,7 +31,8 @@ def summarised(folder, frame, part_rows):
     for at in range(0, len(frame), part_rows):
         parts.append(folder / f"{part_rows}-{at}.parquet")
         pq.write_table(pa.Table.from_pandas(frame[at : at + part_rows]), parts[-1])
-    pieces = list(summary.summarise(parts, MEASURES, exact=False))
+    estimator = Estimator(MEASURES, random=True, constant=["constant"], percentiles={})
+    pieces = list(summary.summarise(parts, estimator, percentiles=None))
     return [
         pa.concat_tables(f.table(MEASURES, schema) for kind, f in pieces if kind is schema)
         for schema in (SUMMARY, COMPARISONS)
@@ -78,5 +80,10 @@ def test_not_a_bit_depends_on_the_parts(tmp_path, frame, monkeypatch):
     ],
 )
 def test_an_interval_shows_the_digits_that_it_supports(values, text):
-    [estimate] = Moments.of(np.array(values, float)[:, None]).estimates(exact=False)
+    moments = Moments.stack([Moments.of(np.array(values, float)[:, None])])
+    [[estimate]] = estimates_in(moments.columns(exact=False))
     assert interval(estimate) == text
+
+
+def test_a_lopsided_interval_shows_its_ends():
+    assert interval(Estimate(30, 41.2, 1, 28.1, 75.4)) == "41 (28 to 75)"

@@ -19,11 +19,16 @@ from clismo_exp.present.answer.measures import (
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.wording import assignments, counted, duration, value_text
+from clismo_exp.wording import assignments, counted, duration, listed, value_text
 
 _MOST_DESIGNS = 40
 _LEADING_DESIGNS = 12
 _MOST_TIES = 5
+_LEGEND = "Means over replications, and percentiles of all their clients, with 95% intervals."
+_LEGEND_OF_FORMAT_1 = (
+    "Means over replications, with 95% intervals. In this folder a percentile is the mean of each "
+    "replication's own, not that of all clients."
+)
 
 
 def compose(
@@ -44,7 +49,7 @@ def compose(
     elif manifest.kind != "search" and 0 < manifest.done == results.count_designs():
         blocks.append(Line("One replication gives no interval.", "aside"))
     elif any(isinstance(block, Listing) for block in blocks):
-        blocks.append(Line("Means over replications, ± half of their 95% interval.", "aside"))
+        blocks.append(Line(_LEGEND if manifest.format > 1 else _LEGEND_OF_FORMAT_1, "aside"))
     return blocks
 
 
@@ -109,6 +114,9 @@ def _sweep(results: ResultFolder) -> Iterator[Block]:
     if len(shown) < total:
         yield Line(f"{len(shown)} of {total:,} designs; summary.parquet has them all.", "aside")
         yield from _infeasible(manifest)
+    if ties := manifest.ties:
+        which = f"Design{'s' if len(ties) > 1 else ''} {listed(list(map(str, ties)))}"
+        yield Line(f"{which} cannot be told apart from the best.")
     if best is not None:
         yield from _details(manifest, estimates.get(best))
 

@@ -88,7 +88,7 @@ def _with_interval(estimate: Estimate) -> str:
     if math.isnan(estimate.mean):
         return "undefined"
     text = interval(estimate)
-    return f"{text} (95% interval)" if "±" in text else text
+    return f"{text} (95% interval)" if estimate.half_width > 0 else text
 
 
 def _against_baseline(subject: Subject) -> str | None:
@@ -104,7 +104,8 @@ def _against_baseline(subject: Subject) -> str | None:
             name += ", which is infeasible"
     if change.low <= 0 <= change.high:
         return f"not clearly different ({interval(change, signed=True)}) from {name}"
-    size = interval(change._replace(mean=abs(change.mean)))
+    mirrored = change._replace(mean=-change.mean, low=-change.high, high=-change.low)
+    size = interval(mirrored if change.mean < 0 else change)
     return f"{size} {'lower' if change.mean < 0 else 'higher'} than in {name}"
 
 

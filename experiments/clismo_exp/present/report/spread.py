@@ -29,10 +29,12 @@ def spread(subject: Subject) -> Iterator[Part]:
     if names := varying[:_MOST_CHARTS]:
         own = _sample(subject, subject.design, names)
         baseline = _sample(subject, 0, names) if subject.baseline else own[:, :0]
+        is_pooled = not manifest.percentiles.keys().isdisjoint(names)
+        centre = "mean, or the percentile of all clients," if is_pooled else "mean"
         yield Line(
             f"How single replications of {subject.name} vary: the share of "
             f"{counted(own.shape[1], 'replication')} at each value, in percent. "
-            "The dot and bar above are the mean and its 95% interval."
+            f"The dot and bar above are the {centre} and its 95% interval."
         )
         for name, *samples in zip(names, own, baseline, strict=True):
             yield _histogram(subject, name, titles[name], *map(finite, samples))

@@ -1,0 +1,110 @@
+"""What the text of a model says about its measures: which are fixed, and which are percentiles."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clismo.ir.nodes import (
+    Call,
+    Const,
+    Function,
+    Operand,
+    Program,
+    Return,
+    calls_in,
+    walk,
+)
+from clismo.model import analysis
+from clismo.model.constancy import fixed_statistics, is_constant, statistic_read
+from clismo.model.distributions import distributions_of
+from clismo.model.model import Model
+from clismo.syntax.diagnostics import Diagnostic
+
+
+class Measure(NamedTuple):
+    """One of a model's columns."""
+
+    constant: bool  # whether all the replications of a design must agree on it
+    percentile: str | None  # the statistic that it is, such as "Desk.p95_wait"
+
+
+def measures_of(model: Model) -> list[Measure]:
+    """One for each of `model.columns`."""
+    fixed, percentiles = fixed_statistics(model), _percentiles(model)
+    found = []
+    for function, side in _sides(model.program):
+        read = _statistic_in(model.program, function, side)
+        name = read and statistic_read(read)
+        constant = is_constant(model.program, function, _results(function, side), fixed)
+        found.append(Measure(constant, name if name in percentiles else None))
+    for column in model.columns[len(found) :]:
+        name = column.name
+        found.append(Measure(name in fixed, name if name in percentiles else None))
+    return found
+
+
+def unpooled_percentiles(model: Model) -> list[Diagnostic]:
+    """A warning for each percentile that a measure uses as part of a larger expression."""
+    program, percentiles = model.program, _percentiles(model)
+    statistics = {name.partition(".")[2] for name in percentiles}
+    warnings = []
+    for function in analysis.functions_named(program, "minimize", "maximize", "metric", "require"):
+        whole = [_statistic_in(program, function, side) for side in _sides_of(function)]
+        for call in analysis.calls(program, [function]):
+            match call.callee, call.args:
+                case "statistic", (_, Const(name)) if name in statistics:
+                    if call not in whole or statistic_read(call) not in percentiles:
+                        warnings.append(_unpooled(str(name), call))
+    return list(dict.fromkeys(warnings))
+
+
+def _unpooled(name: str, call: Call) -> Diagnostic:
+    return Diagnostic(
+        "warning",
+        f"in a larger expression {name} is each replication's own, and their mean can be far from "
+        "the percentile of all clients",
+        call.at,
+        "for that of all clients, return it alone, or as one side of a require",
+    )
+
+
+def _percentiles(model: Model) -> set[str]:
+    distributions = distributions_of(model.name, model.client_types, model.steps)
+    return {name for each in distributions for name in each.percentiles}
+
+
+def _sides(program: Program) -> Iterator[tuple[Function, int | None]]:
+    """The function of each column that is no statistic, and the side if it is a require."""
+    for names in ("minimize", "maximize"), ("metric",), ("require",):
+        for function in analysis.functions_named(program, *names):
+            for side in _sides_of(function):
+                yield function, side
+
+
+def _sides_of(function: Function) -> tuple[int | None, ...]:
+    return (0, 1) if function.relation else (None,)
+
+
+def _results(function: Function, side: int | None) -> list[Operand]:
+    """What each `return` gives. A require's is a list that is made of its two sides."""
+    results = [
+        each.value for each in walk(function.body) if isinstance(each, Return) and each.value
+    ]
+    if side is None:
+        return results
+    return [call.args[side] for call in calls_in(function.body) if call.target in results]
+
+
+def _statistic_in(program: Program, function: Function, side: int | None) -> Call | None:
+    """The statistic that is all there is to a result, seen through variables and helpers."""
+    results = _results(function, side)
+    while len(results) == 1:
+        sources = [call for call in calls_in(function.body) if call.target == results[0]]
+        if len(sources) != 1 or results[0] in function.params:
+            break
+        [call] = sources
+        if call.callee in program.helpers:
+            return _statistic_in(program, program.helpers[call.callee], None)
+        if call.callee != "move":
+            return call if call.callee == "statistic" else None
+        results = list(call.args)
+    return None

@@ -1,0 +1,63 @@
+"""The tables that follow from a folder's replications and pools, also while its study runs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from clismo_exp.results.summary import Figures, estimator_of, summarise
+from clismo_exp.stats.percentiles import Digest, digest_of
+from clismo_exp.store.arrays import Floats, from_numpy, from_values
+from clismo_exp.store.digests import Digests, pooled_folder, saved_pools
+from clismo_exp.store.files import parts_of
+from clismo_exp.store.manifest import Manifest
+from clismo_exp.store.schemas import HISTOGRAMS
+
+_DESIGNS_AT_ONCE = 2048
+
+
+class Derived:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._parts = parts_of(folder / "replications")
+        folder, widths = pooled_folder(folder, "replications"), np.array(manifest.buckets_per_bin)
+        # The open pools are read first: one that is finished meanwhile then has its digest.
+        self._unfinished = {
+            pool.design: (sum(map(len, pool.held)), digest_of(pool.histograms, widths))
+            for pool in saved_pools(folder)
+        }
+        self._digests = Digests(folder, len(widths))
+
+    def summarise(
+        self, measures: Sequence[str], baseline: int = 0
+    ) -> Iterator[tuple[pa.Schema, Figures]]:
+        """Pieces of SUMMARY and of COMPARISONS, for these measures."""
+        estimator = estimator_of(self._manifest, measures)
+        return summarise(self._parts, estimator, self._percentiles, baseline)
+
+    def histograms(self) -> Iterator[pa.Table]:
+        """Pieces of HISTOGRAMS, in the order of the designs."""
+        designs = sorted({*self._digests.designs, *self._unfinished})
+        for at in range(0, len(designs), _DESIGNS_AT_ONCE):
+            yield self._histograms(designs[at : at + _DESIGNS_AT_ONCE])
+
+    def _percentiles(self, designs: Sequence[int]) -> Floats:
+        return np.array([digest.percentiles for digest in self._of(designs)])
+
+    def _histograms(self, designs: list[int]) -> pa.Table:
+        every = [digest.bins for digest in self._of(designs)]
+        bins, owners = np.concatenate(every), np.repeat(designs, list(map(len, every)))
+        # Two distributions can be one histogram, as with a lone client type and its simulation.
+        distributions = self._manifest.distributions
+        found = [np.flatnonzero(bins[:, 0] == number) for number in distributions.values()]
+        rows, names = np.concatenate(found), np.repeat(range(len(found)), list(map(len, found)))
+        order = owners[rows].argsort(kind="stable")
+        rows, names = rows[order], names[order]
+        labels = from_values(list(distributions), pa.string()).take(from_numpy(names))
+        figures = map(from_numpy, bins[rows, 1:].T)
+        return pa.Table.from_arrays([from_numpy(owners[rows]), labels, *figures], schema=HISTOGRAMS)
+
+    def _of(self, designs: Sequence[int]) -> Iterator[Digest]:
+        for design, finished in zip(designs, self._digests.latest(designs), strict=True):
+            yield max(finished, self._unfinished.get(design, finished), key=lambda each: each[0])[1]
