@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 NOTHING = "-"
 _LOPSIDED = 0.2  # of the half-width: how far off the middle an estimate may be, and still get a ±
-_NEGLIGIBLE = 0.004  # of the estimate: as far off the middle as a percentile's bucket can put it
 _LONGEST_LIST = 400  # a week's rota in half hours is shown whole
 
 
@@ -30,7 +29,7 @@ def interval(estimate: "Estimate", *, signed: bool = False) -> str:
     places = 1 - math.floor(math.log10(min(half, 1e300)))
     is_plain = -9 < places < 9
     style = f"z,.{max(places, 0)}f" if is_plain else ".6g"
-    if abs(estimate.low + half - mean) > max(_LOPSIDED * half, _NEGLIGIBLE * abs(mean)):
+    if abs(estimate.low + half - mean) > _LOPSIDED * half:
         return f"{sign}{mean:{style}} ({estimate.low:{style}} to {estimate.high:{style}})"
     return f"{sign}{mean:{style}} ± {half:{style if is_plain else '.2g'}}"
 
