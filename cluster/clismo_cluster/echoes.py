@@ -46,10 +46,9 @@ class Stats(NamedTuple):
     def merge(self, other: "Stats") -> "Stats":
         """The statistics of both samples together (Chan's update)."""
         n = self.n + other.n
-        share = other.n / _at_least_one(n)
-        shift = other.mean - self.mean
-        squares = self.squares + other.squares + shift * shift * self.n * share
-        return Stats(n, self.mean + shift * share, squares)
+        shift, divisor = other.mean - self.mean, _at_least_one(n)
+        squares = self.squares + other.squares + shift * shift * self.n * other.n / divisor
+        return Stats(n, self.mean + shift * other.n / divisor, squares)
 
     @property
     def sd(self) -> Any:

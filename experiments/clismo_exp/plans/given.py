@@ -10,7 +10,7 @@ from clismo_cluster import Echo, Node, State, Track, and_sequence, or_sequence
 from clismo_exp.causes import requirement_label
 from clismo_exp.errors import StudyFailed
 from clismo_exp.goal import cost_sign
-from clismo_exp.plans.plan import Entry, Plan
+from clismo_exp.plans.plan import DesignRow, Plan
 from clismo_exp.plans.precision import Tally
 from clismo_exp.plans.replicator import by_cause
 from clismo_exp.plans.sampling import Sample
@@ -43,12 +43,12 @@ class GivenDesigns(Plan):
     def design(self, number: int) -> Design:
         return self.study.design(number)
 
-    def entries(self) -> Iterator[Entry]:
+    def design_rows(self) -> Iterator[DesignRow]:
         causes = self.causes | self.work.failures_by_cause()
         for design in range(self.begun):
             name, sample = self._sample(design)
             feasible = False if design in causes else self.concluded or None
-            yield Entry(name, sample.values, feasible, causes.get(design))
+            yield DesignRow(name, sample.values, feasible, causes.get(design))
 
     def conclude(self, findings: Findings) -> None:
         failed = self.work.failures_by_cause()

@@ -12,7 +12,7 @@ from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.percentiles import Digest, digest_of
 
 
-class Bench:
+class WorkerState:
     """A worker's runner. The tree's statistics are those of the column `lead`."""
 
     def __init__(
@@ -41,12 +41,12 @@ class Replicated(NamedTuple):
 
 
 def replicate(chosen: Mapping[str, Value], wanted: Wanted, replications: range) -> Echo:
-    bench: Bench = worker_state()
-    design, statistics = bench.model.design(chosen), wanted.rows == "statistics"
+    worker: WorkerState = worker_state()
+    design, statistics = worker.model.design(chosen), wanted.rows == "statistics"
 
     def run(some: range) -> Floats:
-        return bench.runner.run(
-            design, bench.seed, some, statistics=statistics, interrupted=interrupted
+        return worker.runner.run(
+            design, worker.seed, some, statistics=statistics, interrupted=interrupted
         )
 
     pooled: Histograms | Digest | None = None
@@ -54,17 +54,17 @@ def replicate(chosen: Mapping[str, Value], wanted: Wanted, replications: range) 
         if wanted.pooled is None:
             rows = run(replications)
         else:
-            rows, histograms = bench.runner.pool(
-                design, bench.seed, replications, statistics=statistics, interrupted=interrupted
+            rows, histograms = worker.runner.pool(
+                design, worker.seed, replications, statistics=statistics, interrupted=interrupted
             )
             digested = wanted.pooled == "digest"
             pooled = (
-                digest_of(histograms, bench.buckets_per_bin) if digested else histograms.small()
+                digest_of(histograms, worker.buckets_per_bin) if digested else histograms.small()
             )
     except RunError as error:
         # The rows before a failure are kept, or the table would depend on the size of the blocks.
         error.replication = replications.start if error.replication is None else error.replication
         before = run(range(replications.start, error.replication))
         return Echo(State.FALSE, None, Replicated(before, error.with_traceback(None)))
-    stats = Stats.of(rows[:, bench.lead]) if wanted.rows else None
+    stats = Stats.of(rows[:, worker.lead]) if wanted.rows else None
     return Echo(State.TRUE, stats, Replicated(rows, None, pooled))

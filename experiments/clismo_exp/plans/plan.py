@@ -12,7 +12,7 @@ from clismo_exp.results.findings import Findings
 from clismo_exp.store.manifest import Manifest
 
 
-class Entry(NamedTuple):
+class DesignRow(NamedTuple):
     """A row of `designs.parquet`. `feasible` is None until it is known."""
 
     name: str | None
@@ -45,7 +45,7 @@ class Plan(ABC):
     def design(self, number: int) -> Design: ...
 
     @abstractmethod
-    def entries(self) -> Iterator[Entry]:
+    def design_rows(self) -> Iterator[DesignRow]:
         """The designs that have been begun, from number 0."""
 
     @abstractmethod

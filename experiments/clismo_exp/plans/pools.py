@@ -10,7 +10,7 @@ from clismo.native.run.histograms import Histograms, merged
 from clismo_exp.array_types import Ints
 from clismo_exp.stats.percentiles import Digest, digest_of, empty_digest
 from clismo_exp.store.digests import Digests, SavedPool, save_pools, saved_pools
-from clismo_exp.store.layout import Request
+from clismo_exp.store.layout import ReplicationRequest
 
 _MOST_IDLE_BYTES = 100_000_000
 _SAVING_SHARE = 0.03  # of the driver's time
@@ -57,11 +57,11 @@ class Pools:
         self._changed = False
         self._next_save = 0.0
 
-    def extent(self, request: Request) -> range:
+    def extent(self, request: ReplicationRequest) -> range:
         """The replications that the request's digest covers."""
         return range(request.replications.stop) if self._cumulative else request.replications
 
-    def open(self, request: Request) -> list[range]:
+    def open(self, request: ReplicationRequest) -> list[range]:
         """The replications whose histograms are still needed."""
         whole = self.extent(request)
         key = request.design, whole.start
@@ -83,7 +83,9 @@ class Pools:
             self._complete(request, pool)
         return missing
 
-    def add(self, request: Request, replications: range, pooled: Histograms | Digest) -> None:
+    def add(
+        self, request: ReplicationRequest, replications: range, pooled: Histograms | Digest
+    ) -> None:
         if request.slot not in self._open:
             return  # it has failed
         if isinstance(pooled, Digest):
@@ -95,7 +97,7 @@ class Pools:
         if pool.held == [whole]:
             self._complete(request, pool)
 
-    def fail(self, request: Request) -> None:
+    def fail(self, request: ReplicationRequest) -> None:
         """A design that cannot be run to the end has no percentiles."""
         if request.slot in self._open:
             self._drop((request.design, self.extent(request).start))
@@ -117,7 +119,7 @@ class Pools:
             self._next_save = start + (monotonic() - start) / _SAVING_SHARE
             self._changed = False
 
-    def _complete(self, request: Request, pool: _Pool) -> None:
+    def _complete(self, request: ReplicationRequest, pool: _Pool) -> None:
         histograms = pool.histograms()
         if request.may_grow and self._idle_bytes < _MOST_IDLE_BYTES:
             pool.idle_bytes = histograms.bytes
@@ -126,7 +128,7 @@ class Pools:
             self._drop((request.design, self.extent(request).start))
         self._close(request, digest_of(histograms, self._buckets_per_bin))
 
-    def _close(self, request: Request, digest: Digest) -> None:
+    def _close(self, request: ReplicationRequest, digest: Digest) -> None:
         self._open.remove(request.slot)
         self._digests.add(request.design, self.extent(request), digest)
         request.take_digest(digest)

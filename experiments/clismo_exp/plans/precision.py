@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.stats.moments import Estimate, Moments
-from clismo_exp.store.arrays import Floats
 
 _FOLD_ROWS = 16_384
 # Each look at the interval is a chance to stop on a lucky one, so rounds are few and generous.

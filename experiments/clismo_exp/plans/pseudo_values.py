@@ -11,7 +11,7 @@ from clismo.model.measures import measures_of
 from clismo_exp.array_types import Floats
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.percentiles import Digest, pseudo_values
-from clismo_exp.store.layout import Request
+from clismo_exp.store.layout import ReplicationRequest
 
 # In a clinic of 14 patients, the 95th percentile of one session is 35% too low, and of ten 3%.
 _ENOUGH_TO_POOL = 10
@@ -27,7 +27,7 @@ def least_replications(model: Model) -> int:
 class PseudoValues:
     """Holds a request's rows back until all of them and their digest have come."""
 
-    def __init__(self, request: Request, estimator: Estimator) -> None:
+    def __init__(self, request: ReplicationRequest, estimator: Estimator) -> None:
         assert request.take is not None
         self._take, self._replications = request.take, request.replications
         self._estimator = estimator

@@ -15,13 +15,13 @@ from clismo.syntax.diagnostics import Severity
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
 from clismo_exp.causes import cause_of
 from clismo_exp.errors import StudyFailed, command
-from clismo_exp.plans.leaf import Bench, Wanted, replicate
+from clismo_exp.plans.leaf import Wanted, WorkerState, replicate
 from clismo_exp.plans.pools import Pools, cut
 from clismo_exp.plans.pseudo_values import PseudoValues
 from clismo_exp.results.summary import estimator_of
 from clismo_exp.store.digests import pooled_folder
 from clismo_exp.store.journal import Journal
-from clismo_exp.store.layout import Block, Layout, Request
+from clismo_exp.store.layout import ReplicationRequest, RowBlock, TableLayout
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.study import Study
 from clismo_exp.wording import assignments
@@ -44,12 +44,14 @@ class Replicator:
         self.study = study
         self.computed = 0  # rows that came from workers
         self.accepted = self.reported_rows = 0  # rows of both tables, and of `replications/`
-        self.failures: dict[int, Request] = {}  # of the designs in `replications/`
+        self.failures: dict[int, ReplicationRequest] = {}  # of the designs in `replications/`
         self.folder = folder
         model = study.model
-        self.reported = Journal(folder, Layout(model, study.varied), self._accept_reported, notify)
+        self.reported = Journal(
+            folder, TableLayout(model, study.varied), self._accept_reported, notify
+        )
         self.searched = Journal(
-            folder, Layout(model, study.varied, search=True), self._accept, notify
+            folder, TableLayout(model, study.varied, search=True), self._accept, notify
         )
         names = [column.name for column in model.columns]
         lead = 0 if model.goal or model.metrics else names.index(f"{model.name}.mean_time")
@@ -63,7 +65,7 @@ class Replicator:
             self._pools[self.searched] = Pools(place("search"), widths, cumulative=False)
         self.driver = Driver(
             executor,
-            partial(Bench, compiled, study.seed, lead, widths),
+            partial(WorkerState, compiled, study.seed, lead, widths),
             on_leaf=self._store,
             on_record=on_record,
             on_tick=on_tick,
@@ -82,7 +84,7 @@ class Replicator:
         return self.searched.replaying or self.reported.replaying
 
     def track(
-        self, journal: Journal, request: Request, chosen: Mapping[str, Value], among: int
+        self, journal: Journal, request: ReplicationRequest, chosen: Mapping[str, Value], among: int
     ) -> Track:
         """`among` is the number of such tracks that run side by side."""
         pools = self._pools.get(journal)
@@ -106,7 +108,9 @@ class Replicator:
                     if lacks_histograms:
                         is_all = span == whole and not request.may_grow
                         wanted = Wanted(wanted.rows, "digest" if is_all else "histograms")
-                    label = f"replication {span[0]}" + f" to {span[-1]}" * (len(span) > 1)
+                    label = f"replication {span[0]}"
+                    if len(span) > 1:
+                        label += f" to {span[-1]}"
                     tag = journal, request, wanted
                     yield Leaf(replicate, chosen, wanted, span=span, label=label, tag=tag)
             if request.failure:
@@ -142,12 +146,16 @@ class Replicator:
     def failures_by_cause(self) -> dict[int, str]:
         return {n: str(cause_of(r.failure)) for n, r in self.failures.items() if r.failure}
 
-    def describe(self, request: Request, error: RunError, severity: Severity = "error") -> str:
+    def describe(
+        self, request: ReplicationRequest, error: RunError, severity: Severity = "error"
+    ) -> str:
         """A run error with all that is needed to see it happen again."""
         place = self.study.model.source.render(error.at, error.message, severity=severity)
         return f"{place}\n{self.locate(request, error.replication or 0, error.time)}"
 
-    def locate(self, request: Request, replication: int, time: float | None = None) -> str:
+    def locate(
+        self, request: ReplicationRequest, replication: int, time: float | None = None
+    ) -> str:
         values = assignments(dict(zip(self.study.varied, request.values, strict=True)))
         when = "" if time is None else f"at time {time:.10g} "
         trace = command(
@@ -166,9 +174,9 @@ class Replicator:
         if wanted.rows:
             self.computed += len(rows)
             slot = request.slot + leaf.span.start - request.replications.start
-            journal.add(Block(request, slot, rows, failure))
+            journal.add(RowBlock(request, slot, rows, failure))
 
-    def _accept(self, block: Block) -> None:
+    def _accept(self, block: RowBlock) -> None:
         """Blocks come here in order, so the error that ends a study is always the same one."""
         error = block.failure
         if error and (self.study.kind == "run" or cause_of(error) is None):
@@ -177,7 +185,7 @@ class Replicator:
         if block.request.take:
             block.request.take(block.rows)
 
-    def _accept_reported(self, block: Block) -> None:
+    def _accept_reported(self, block: RowBlock) -> None:
         self._accept(block)
         self.reported_rows += len(block.rows)
         if block.failure:

@@ -19,7 +19,7 @@ from clismo_exp.slacks import slacks
 from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 from clismo_exp.stats.percentiles import FINEST_PRECISION, Digest
 from clismo_exp.stats.verdicts import is_in_doubt
-from clismo_exp.store.layout import Request
+from clismo_exp.store.layout import ReplicationRequest
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted
 
@@ -178,7 +178,7 @@ class Sampler:
         self._imprecise += 1
 
     def _extend(self, sample: Sample, count: int, among: int, may_grow: bool = False) -> Track:
-        request = Request(sample.design, sample.values, range(sample.count, count))
+        request = ReplicationRequest(sample.design, sample.values, range(sample.count, count))
         request.may_grow, sample.count = may_grow, count
 
         def take_digest(digest: Digest) -> None:

@@ -8,16 +8,16 @@ import numpy as np
 from clismo.ir.faults import RunError
 from clismo.model import Design
 from clismo_cluster import Node, Track, repeat, sequence, wait
+from clismo_exp.array_types import Floats
 from clismo_exp.causes import Cause, cause_of
 from clismo_exp.errors import StudyFailed
 from clismo_exp.plans.checking import new_search
 from clismo_exp.plans.confirming import Confirmation
-from clismo_exp.plans.plan import Entry, Plan
+from clismo_exp.plans.plan import DesignRow, Plan
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.results.findings import Findings
 from clismo_exp.search import SearchResult, Trial
-from clismo_exp.store.arrays import Floats
-from clismo_exp.store.layout import Request
+from clismo_exp.store.layout import ReplicationRequest
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.study import describe, values_of
 from clismo_exp.wording import counted, number
@@ -46,14 +46,14 @@ class Searching(Plan):
     def design(self, number: int) -> Design:
         return self._search.design(number)
 
-    def entries(self) -> Iterator[Entry]:
+    def design_rows(self) -> Iterator[DesignRow]:
         for design, each in enumerate(self._search.designs):
             feasible = self._search.feasible(design)
             if self._outcome and design in self._answer.samples:
                 feasible = design not in self._causes
             name = "as written" if design == 0 else None
             values = values_of(each, self.manifest.varied)
-            yield Entry(name, values, feasible, self._causes.get(design))
+            yield DesignRow(name, values, feasible, self._causes.get(design))
 
     def conclude(self, findings: Findings) -> None:
         assert self._outcome is not None
@@ -101,7 +101,7 @@ class Searching(Plan):
     def _rounds(self, phase: str) -> Iterator[Node]:
         while (trials := self._ask()) and self._search.phase == phase:
             generation = len(self.generations)
-            told: list[tuple[Request, list[Floats]]] = []
+            told: list[tuple[ReplicationRequest, list[Floats]]] = []
             tracks = (self._trial(trial, generation, len(trials), told) for trial in trials)
             yield wait(tracks, label=f"generation {generation}", tail=go_on)
             record = self._search.tell([_result(*each) for each in told])
@@ -119,11 +119,17 @@ class Searching(Plan):
             raise StudyFailed(f"{text}\n  while the search was drawing a design") from None
 
     def _trial(
-        self, trial: Trial, generation: int, among: int, told: list[tuple[Request, list[Floats]]]
+        self,
+        trial: Trial,
+        generation: int,
+        among: int,
+        told: list[tuple[ReplicationRequest, list[Floats]]],
     ) -> Track:
         blocks: list[Floats] = []
         values = values_of(trial.design, self.manifest.varied)
-        request = Request(trial.number, values, trial.replications, generation, blocks.append)
+        request = ReplicationRequest(
+            trial.number, values, trial.replications, generation, blocks.append
+        )
         told.append((request, blocks))
         return self.work.track(self.work.searched, request, trial.design.chosen, among)
 
@@ -137,6 +143,6 @@ class Searching(Plan):
         return manifest.out_of_time_after == generation
 
 
-def _result(request: Request, blocks: list[Floats]) -> Floats | Cause:
+def _result(request: ReplicationRequest, blocks: list[Floats]) -> Floats | Cause:
     cause = cause_of(request.failure) if request.failure else None
     return cause or np.concatenate(blocks)

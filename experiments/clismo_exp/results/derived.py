@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from clismo_exp.array_types import Floats
 from clismo_exp.results.summary import Figures, estimator_of, summarise
 from clismo_exp.stats.percentiles import Digest, digest_of
-from clismo_exp.store.arrays import Floats, from_numpy, from_values
+from clismo_exp.store.arrays import from_numpy, from_values
 from clismo_exp.store.digests import Digests, pooled_folder, saved_pools
 from clismo_exp.store.files import parts_of
 from clismo_exp.store.manifest import Manifest

@@ -133,7 +133,8 @@ class Findings:
 
 
 def _designs(designs: Sequence[int]) -> str:
-    return f"design{'s' * (len(designs) > 1)} {listed(list(map(str, designs)), _NAMED)}"
+    noun = "designs" if len(designs) > 1 else "design"
+    return f"{noun} {listed(list(map(str, designs)), _NAMED)}"
 
 
 def write_summaries(folder: Path, manifest: Manifest, failed: Collection[int]) -> Findings:

@@ -133,7 +133,9 @@ class ResultFolder:
     def rows(self, name: str, designs: Collection[int]) -> Iterator[dict[str, Any]]:
         """The rows of a table that belong to some designs."""
         wanted, sorted_by_design = np.array(list(designs), np.int64), name not in _IN_PARTS
-        for batch in self.batches(name) if len(wanted) else ():
+        if not len(wanted):
+            return
+        for batch in self.batches(name):
             numbers = to_numpy(batch.column("design"))
             keep = np.isin(numbers, wanted, kind="table")
             if keep.any():
@@ -161,9 +163,8 @@ class ResultFolder:
             for row in self.rows(name, [design]):
                 return stored_values(row, self.manifest.varied)
         known = self.count_designs()
-        raise InputError(
-            f"{self.folder} has no design {design}" + f"; it has 0 to {known - 1}" * (known > 0)
-        )
+        others = f"; it has 0 to {known - 1}" if known else ""
+        raise InputError(f"{self.folder} has no design {design}{others}")
 
     def design(self, number: int) -> Design:
         """A design of `model()`, ready to run."""

@@ -12,7 +12,7 @@ from clismo.native import CompiledModel
 from clismo_exp.errors import InputError
 from clismo_exp.results.reader import stored_values
 from clismo_exp.store.files import parts_of, read_batches
-from clismo_exp.store.layout import Layout
+from clismo_exp.store.layout import TableLayout
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.version import __version__
 
@@ -36,12 +36,12 @@ def require_same_numbers(folder: Path, manifest: Manifest, compiled: CompiledMod
 
 def _change(folder: Path, manifest: Manifest, compiled: CompiledModel) -> str | None:
     model, runner = compiled.model, compiled.runner()
-    layout = Layout(model, manifest.varied)
+    layout = TableLayout(model, manifest.varied)
     pools_others = manifest.distributions not in ({}, layout.pooling()["distributions"])
     if layout.measures != manifest.measures or pools_others:
         return "It reports other statistics"
     for search in True, False:
-        layout = Layout(model, manifest.varied, search=search)
+        layout = TableLayout(model, manifest.varied, search=search)
         for row in _probes(folder / layout.name):
             replication = row["replication"]
             which = f"Replication {replication} of design {row['design']}"

@@ -13,9 +13,10 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.moments import Moments
-from clismo_exp.store.arrays import Floats, Ints, from_numpy, from_values, to_matrix, to_numpy
+from clismo_exp.store.arrays import from_numpy, from_values, to_matrix, to_numpy
 from clismo_exp.store.files import read_batches
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.store.schemas import COMPARISONS, SUMMARY

@@ -15,7 +15,7 @@ from clismo_exp.plans.replicator import Replicator
 from clismo_exp.plans.searching import Searching
 from clismo_exp.results.findings import write_summaries
 from clismo_exp.running.progress import Progress, Watcher
-from clismo_exp.store.clients import ClientLog
+from clismo_exp.store.clients import ClientLogWriter
 from clismo_exp.store.designs import write_best, write_designs, write_generations
 from clismo_exp.store.manifest import Manifest, Status
 from clismo_exp.store.tracklog import TrackLog
@@ -146,7 +146,7 @@ class Execution:
         if self._work.replaying:
             return  # the earlier driver's have more
         varied = self._work.reported.layout.varied
-        write_designs(self._folder, varied, self._plan.entries(), self._manifest.best)
+        write_designs(self._folder, varied, self._plan.design_rows(), self._manifest.best)
         if self._study.kind == "search":
             write_generations(self._folder, self._plan.generations)
 
@@ -171,4 +171,4 @@ class Execution:
                 self._watcher.update(Progress(done, total, rate, doing="client logs"))
 
         runner = study.model.compile(log=True, notify=self._watcher.notify).runner()
-        ClientLog(self._folder, runner, study.seed, self._plan.design, show).write()
+        ClientLogWriter(self._folder, runner, study.seed, self._plan.design, show).write()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clismo_cluster import Stats
 from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.intervals import t_975
 
@@ -59,9 +60,9 @@ class Moments:
     @np.errstate(all="ignore")
     def __add__(self, other: "Moments") -> "Moments":
         a, b = self.data, other.data
-        n, gap = a[_N] + b[_N], b[_MEAN] - a[_MEAN]
-        mean = np.where(np.isfinite(gap), a[_MEAN] + gap * b[_N] / n, a[_MEAN] + b[_MEAN])
-        squares = a[_SQUARES] + b[_SQUARES] + gap**2 * a[_N] * b[_N] / n
+        n, mean, squares = Stats(*a[:_MIN]).merge(Stats(*b[:_MIN]))
+        # An infinite mean stays so, where the update would make it NaN.
+        mean = np.where(np.isfinite(b[_MEAN] - a[_MEAN]), mean, a[_MEAN] + b[_MEAN])
         both = np.stack([n, mean, squares, np.fmin(a[_MIN], b[_MIN]), np.fmax(a[_MAX], b[_MAX])])
         return Moments(np.where(a[_N] == 0, b, np.where(b[_N] == 0, a, both)))
 

@@ -11,8 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from clismo_exp.array_types import Floats as Floats
-from clismo_exp.array_types import Ints as Ints
+from clismo_exp.array_types import Floats, Ints
 
 _DTYPES = {pa.float64(): np.float64, pa.int64(): np.int64, pa.int32(): np.int32}
 

@@ -39,7 +39,7 @@ class _Piece(NamedTuple):
     replications: range
 
 
-class ClientLog:
+class ClientLogWriter:
     """A part is named after its first row of `replications/`, and notes the row after its last."""
 
     def __init__(

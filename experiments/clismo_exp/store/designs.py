@@ -18,12 +18,12 @@ from clismo_exp.study import Study
 
 
 def write_designs(
-    folder: Path, varied: list[pa.Field], entries: Iterable[tuple[Any, ...]], best: int | None
+    folder: Path, varied: list[pa.Field], design_rows: Iterable[tuple[Any, ...]], best: int | None
 ) -> None:
     schema = designs_schema(varied)
     rows = (
         (design, name, *values, feasible, design == best, cause)
-        for design, (name, values, feasible, cause) in enumerate(entries)
+        for design, (name, values, feasible, cause) in enumerate(design_rows)
     )
     with table_writer(folder / "designs.parquet", schema, repetitive=schema.names[1:]) as writer:
         while some := list(islice(rows, BATCH_ROWS)):

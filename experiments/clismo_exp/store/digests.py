@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 
 from clismo.native.run.histograms import Histograms
+from clismo_exp.array_types import Floats
 from clismo_exp.errors import InputError
 from clismo_exp.stats.percentiles import Digest, empty_digest
-from clismo_exp.store.arrays import Floats, table_from_rows, to_matrix
+from clismo_exp.store.arrays import table_from_rows, to_matrix
 from clismo_exp.store.atomic import make_folder
 from clismo_exp.store.files import (
     add_note,

@@ -15,7 +15,7 @@ from clismo.model.data import name_of_copy
 from clismo.syntax.source import read_source
 from clismo_exp.errors import InputError
 from clismo_exp.store.atomic import UNFINISHED, make_folder, replacing, sync_name
-from clismo_exp.store.layout import Layout
+from clismo_exp.store.layout import TableLayout
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study, prepare
 from clismo_exp.version import __version__
@@ -98,7 +98,7 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
         make_folder((folder / name).parent)
         with replacing(folder / name) as temporary:
             shutil.copyfile(path, temporary)
-    layout = Layout(model, study.varied)
+    layout = TableLayout(model, study.varied)
     sides = layout.names("require")
     requirements = zip(model.requirements, sides[::2], sides[1::2], layout.slacks, strict=True)
     manifest = Manifest(

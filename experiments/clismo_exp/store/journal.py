@@ -10,8 +10,8 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from clismo_exp.store.layout import Block, Layout, Request
-from clismo_exp.store.parts import Shelf, Span
+from clismo_exp.store.layout import ReplicationRequest, RowBlock, TableLayout
+from clismo_exp.store.parts import PartFolder, SlotSpan
 
 MOST_VALUES = 4_000_000  # held in memory before they are written
 FULL_PART_VALUES = 1_000_000  # a smaller part is written again with its next rows added
@@ -23,28 +23,28 @@ class Journal:
     def __init__(
         self,
         folder: Path,
-        layout: Layout,
-        accept: Callable[[Block], object],
+        layout: TableLayout,
+        accept: Callable[[RowBlock], object],
         notify: Callable[[str], object],
     ) -> None:
         self.layout = layout
         self.recalled = 0  # rows that did not have to be computed
         self._accept = accept
-        self._stored = Shelf(folder / layout.name, layout, notify)
-        self._ahead = Shelf(folder / f".{layout.name}-ahead", layout, notify)
-        self._open: deque[Request] = deque()
+        self._stored = PartFolder(folder / layout.name, layout, notify)
+        self._ahead = PartFolder(folder / f".{layout.name}-ahead", layout, notify)
+        self._open: deque[ReplicationRequest] = deque()
         self._cursor = self._end = 0
-        self._early: dict[int, Block] = {}
-        self._part: list[Block] = []
+        self._early: dict[int, RowBlock] = {}
+        self._part: list[RowBlock] = []
         self._unwritten = False
         self._part_values = self._early_values = 0
 
     @property
     def replaying(self) -> bool:
         """Whether an earlier driver stored anything that is still to be asked for."""
-        return any(shelf.next_span(self._end) for shelf in (self._stored, self._ahead))
+        return any(parts.next_span(self._end) for parts in (self._stored, self._ahead))
 
-    def reserve(self, request: Request) -> list[range]:
+    def reserve(self, request: ReplicationRequest) -> list[range]:
         """Give a request its slots, and return those of its replications that must be run."""
         request.slot, self._end = self._end, self._end + len(request.replications)
         gaps, slot = [], request.slot
@@ -61,7 +61,7 @@ class Journal:
         self._advance()
         return gaps
 
-    def add(self, block: Block) -> None:
+    def add(self, block: RowBlock) -> None:
         if block.slot >= self._cursor:  # or else it follows a failure, and is not wanted
             self._early[block.slot] = block
             self._early_values += block.rows.size
@@ -77,8 +77,8 @@ class Journal:
             self._ahead.index(*self._ahead.write(early))
         self._early, self._early_values = {}, 0
 
-    def _next_span(self, slot: int) -> Span | None:
-        spans = [span for shelf in (self._stored, self._ahead) if (span := shelf.next_span(slot))]
+    def _next_span(self, slot: int) -> SlotSpan | None:
+        spans = [span for parts in (self._stored, self._ahead) if (span := parts.next_span(slot))]
         return min(spans, key=lambda span: max(span.slot, slot), default=None)
 
     def _advance(self) -> None:
@@ -91,7 +91,7 @@ class Journal:
             if self._part_values >= MOST_VALUES:
                 self._write_part(close=True)
 
-    def _next_block(self, request: Request) -> Block | None:
+    def _next_block(self, request: ReplicationRequest) -> RowBlock | None:
         """The block at the cursor, added to the table unless it is there already."""
         slot = self._cursor
         if block := self._early.pop(slot, None):

@@ -13,13 +13,14 @@ from clismo.model import Model
 from clismo.model.distributions import distributions_of
 from clismo.model.measures import measures_of
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Type
+from clismo_exp.array_types import Floats
 from clismo_exp.slacks import slacks
 from clismo_exp.stats.percentiles import Digest
-from clismo_exp.store.arrays import Floats, from_numpy, repeated
+from clismo_exp.store.arrays import from_numpy, repeated
 
 
 @dataclass(slots=True)
-class Request:
+class ReplicationRequest:
     """Replications wanted of one design. They have the journal's slots from `slot` on."""
 
     design: int
@@ -37,10 +38,10 @@ class Request:
         return self.slot + len(self.replications)
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """Consecutive rows of a request, and the error of the replication after them, if it failed."""
 
-    request: Request
+    request: ReplicationRequest
     slot: int
     rows: Floats
     failure: RunError | None = None
@@ -53,7 +54,7 @@ def arrow_type(kind: Type) -> pa.DataType:
     return {INT: pa.int64(), FLOAT: pa.float64(), BOOL: pa.bool_()}.get(kind, pa.string())
 
 
-class Layout:
+class TableLayout:
     """`replications/`, or `search/`, which has generations and no statistics."""
 
     def __init__(self, model: Model, varied: Sequence[str], *, search: bool = False) -> None:
@@ -74,7 +75,7 @@ class Layout:
         }
         own = sum(column.role != "statistic" for column in columns)
         self.measures = [*self.outputs[:own], *self.slacks, *self.outputs[own:]]
-        keys = ["generation", "design", "replication"][not search :]
+        keys = ["generation", "design", "replication"] if search else ["design", "replication"]
         self.schema = pa.schema(
             [(key, pa.int64()) for key in keys]
             + self.varied
@@ -106,7 +107,7 @@ class Layout:
             "buckets_per_bin": [widths.get(number, 1) for number in range(max(widths) + 1)],
         }
 
-    def table(self, blocks: Sequence[Block]) -> pa.Table:
+    def table(self, blocks: Sequence[RowBlock]) -> pa.Table:
         requests = [block.request for block in blocks]
         counts = np.array([len(block.rows) for block in blocks])
         rows = np.concatenate([block.rows for block in blocks])

@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from clismo.ir.faults import Fault, RunError
-from clismo.syntax.span import Span as SourceSpan
+from clismo.syntax.span import Span
+from clismo_exp.array_types import Floats
 from clismo_exp.errors import InputError
-from clismo_exp.store.arrays import Floats, to_matrix
+from clismo_exp.store.arrays import to_matrix
 from clismo_exp.store.files import part_path, parts_of, read_part, sound_note, write_table
-from clismo_exp.store.layout import Block, Layout, Request
+from clismo_exp.store.layout import ReplicationRequest, RowBlock, TableLayout
 
 _slot = attrgetter("slot")
 
 
-class Span(NamedTuple):
+class SlotSpan(NamedTuple):
     """Rows of a part that fill consecutive slots. A failure takes the slot after them."""
 
     slot: int
@@ -31,15 +32,16 @@ class Span(NamedTuple):
 
     @property
     def stop(self) -> int:
-        return self.slot + self.rows + (self.failure is not None)
+        end = self.slot + self.rows
+        return end if self.failure is None else end + 1
 
 
-class Shelf:
+class PartFolder:
     """Each part lists its spans in its footer. A damaged part is removed, to be computed again."""
 
-    def __init__(self, folder: Path, layout: Layout, notify: Callable[[str], object]) -> None:
+    def __init__(self, folder: Path, layout: TableLayout, notify: Callable[[str], object]) -> None:
         self.folder = folder
-        self.spans: list[Span] = []
+        self.spans: list[SlotSpan] = []
         self._layout = layout
         self._load = lru_cache(maxsize=2)(self._read)
         for path in parts_of(folder):
@@ -50,7 +52,7 @@ class Shelf:
             else:
                 self.index(path, note)
 
-    def write(self, blocks: Sequence[Block]) -> tuple[Path, Any]:
+    def write(self, blocks: Sequence[RowBlock]) -> tuple[Path, Any]:
         """Write blocks as a part, in place of one that begins at the same slot."""
         note: list[list[Any]] = []
         for block in blocks:
@@ -68,18 +70,20 @@ class Shelf:
         offset = 0
         for slot, rows, failure in note:
             insort(
-                self.spans, Span(slot, rows, failure and _decode(failure), path, offset), key=_slot
+                self.spans,
+                SlotSpan(slot, rows, failure and _decode(failure), path, offset),
+                key=_slot,
             )
             offset += rows
 
-    def next_span(self, slot: int) -> Span | None:
+    def next_span(self, slot: int) -> SlotSpan | None:
         """The span that holds a slot, or else the first one after it."""
         place = bisect_right(self.spans, slot, key=_slot)
         if place and self.spans[place - 1].stop > slot:
             return self.spans[place - 1]
         return self.spans[place] if place < len(self.spans) else None
 
-    def block(self, span: Span, request: Request, slot: int, stop: int) -> Block:
+    def block(self, span: SlotSpan, request: ReplicationRequest, slot: int, stop: int) -> RowBlock:
         """What a span holds of a request, from `slot` to `stop`."""
         keys, rows = self._load(span.path)
         start = span.offset + slot - span.slot
@@ -87,7 +91,7 @@ class Shelf:
         if count:
             _expect(keys, start, request, request.replications[slot - request.slot], span.path)
         failure = span.failure if span.stop <= stop else None
-        return Block(request, slot, rows[start : start + count], failure)
+        return RowBlock(request, slot, rows[start : start + count], failure)
 
     def discard_before(self, slot: int) -> None:
         """Remove the parts that hold nothing from a slot on."""
@@ -106,7 +110,7 @@ class Shelf:
 
 
 def _expect(
-    keys: list[pa.ChunkedArray], row: int, request: Request, replication: int, path: Path
+    keys: list[pa.ChunkedArray], row: int, request: ReplicationRequest, replication: int, path: Path
 ) -> None:
     """A replay that asks for other designs than were stored is not the same study."""
     for column, wanted in zip(keys, (request.design, replication, *request.values), strict=True):
@@ -125,4 +129,4 @@ def _encode(error: RunError) -> str:
 
 def _decode(text: str) -> RunError:
     fault, message, at, time, replication = json.loads(text)
-    return RunError(Fault(fault), message, SourceSpan(*at), time, replication)
+    return RunError(Fault(fault), message, Span(*at), time, replication)

@@ -13,7 +13,7 @@ from clismo_exp.errors import InputError
 from clismo_exp.store import journal as journals
 from clismo_exp.store.files import parts_of
 from clismo_exp.store.journal import Journal
-from clismo_exp.store.layout import Block, Layout, Request
+from clismo_exp.store.layout import ReplicationRequest, RowBlock, TableLayout
 
 SIZES = [7, 1, 40, 12, 25, 3]
 FAILING = {(1, 0), (2, 17), (2, 30), (4, 24)}
@@ -22,7 +22,7 @@ EXPECTED = [(d, r) for d, size in enumerate([7, 0, 17, 12, 24, 3]) for r in rang
 
 @pytest.fixture
 def layout(shop):
-    return Layout(clismo.load(shop), ["Desk.servers"])
+    return TableLayout(clismo.load(shop), ["Desk.servers"])
 
 
 def compute(layout, request, span):
@@ -30,7 +30,7 @@ def compute(layout, request, span):
     done = span if failing is None else range(span.start, failing)
     rows = np.add.outer(np.array(done) + 100.0 * request.design, np.arange(len(layout.outputs)))
     error = RunError(Fault.DEADLOCK, "deadlock", Span(1, 1), 2.5, failing)
-    return Block(request, request.slot + span.start, rows, None if failing is None else error)
+    return RowBlock(request, request.slot + span.start, rows, None if failing is None else error)
 
 
 def drive(folder, layout, rng, lifetime=10**9):
@@ -38,7 +38,7 @@ def drive(folder, layout, rng, lifetime=10**9):
     accepted, computed, work = [], set(), []
     journal = Journal(folder, layout, lambda block: accepted.extend(block.rows[:, 0]), print)
     for design, size in enumerate(SIZES):
-        request = Request(design, (design + 1,), range(size))
+        request = ReplicationRequest(design, (design + 1,), range(size))
         for gap in journal.reserve(request):
             step = rng.randint(1, 6)
             work += [(request, gap[at : at + step]) for at in range(0, len(gap), step)]
@@ -103,4 +103,4 @@ def test_a_replay_that_asks_for_another_design_is_refused(tmp_path, layout):
     drive(tmp_path, layout, random.Random(0))
     journal = Journal(tmp_path, layout, lambda block: None, print)
     with pytest.raises(InputError, match="other designs"):
-        journal.reserve(Request(0, (99,), range(7)))
+        journal.reserve(ReplicationRequest(0, (99,), range(7)))

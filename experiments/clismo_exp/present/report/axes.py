@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clismo_exp.store.arrays import Floats
+from clismo_exp.array_types import Floats
 
 _MOST_TICKS = 6
 _LETTERS_ACROSS = 44  # what fits under a chart on a phone

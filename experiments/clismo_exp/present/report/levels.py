@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clismo_exp.array_types import Floats, Ints
 from clismo_exp.present.report.axes import Axis, categories, finite, numeric
-from clismo_exp.store.arrays import Floats, Ints
 from clismo_exp.wording import value_text
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.report.axes import numeric
 from clismo_exp.present.report.chart import COLOURS, FAINT, OTHER, Chart
@@ -11,7 +12,6 @@ from clismo_exp.present.report.parts import Figure, Part
 from clismo_exp.present.report.replay import Queues, Replay
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.warmup import Advice, longest_advice
-from clismo_exp.store.arrays import Floats
 from clismo_exp.wording import counted, number
 
 _ONE_DAY = "The run is taken for one day from opening to closing, which needs no warm-up."

@@ -11,9 +11,9 @@ import numpy as np
 
 from clismo.ir.faults import RunError
 from clismo.native import Interrupted, Profile, Runner
+from clismo_exp.array_types import Floats
 from clismo_exp.present.report.keeping import Visit, keeping_shares
 from clismo_exp.present.report.subject import Subject
-from clismo_exp.store.arrays import Floats
 
 Flows = dict[tuple[str | None, str], float]
 

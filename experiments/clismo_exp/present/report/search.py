@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Line, Listing
 from clismo_exp.present.report.axes import Axis, finite, numeric
@@ -12,7 +13,7 @@ from clismo_exp.present.report.chart import FAINT, MAIN, OTHER, Chart
 from clismo_exp.present.report.levels import Levels, thinned
 from clismo_exp.present.report.parts import Figure, Part, left_out
 from clismo_exp.present.report.subject import Subject
-from clismo_exp.store.arrays import Floats, to_numpy
+from clismo_exp.store.arrays import to_numpy
 from clismo_exp.wording import NOTHING, assignments, number
 
 _MOST_GENES = 36

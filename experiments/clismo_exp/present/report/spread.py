@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import every_measure
 from clismo_exp.present.report.axes import finite, numeric
 from clismo_exp.present.report.chart import MAIN, OTHER, Chart
 from clismo_exp.present.report.parts import Figure, Fold, Part, left_out
 from clismo_exp.present.report.subject import Subject
-from clismo_exp.store.arrays import Floats, to_numpy
+from clismo_exp.store.arrays import to_numpy
 from clismo_exp.wording import counted, interval
 
 _MOST_CHARTS = 12

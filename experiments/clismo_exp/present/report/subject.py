@@ -6,12 +6,13 @@ from itertools import islice
 
 import numpy as np
 
+from clismo_exp.array_types import Floats
 from clismo_exp.causes import requirement_label
 from clismo_exp.present.answer.headline import chosen_design
 from clismo_exp.present.answer.measures import Estimates, statistic
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.stats.moments import Estimate
-from clismo_exp.store.arrays import Floats, to_numpy
+from clismo_exp.store.arrays import to_numpy
 
 
 class Subject:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clismo_exp.array_types import Floats, Ints
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.report.axes import Axis, categories, finite, numeric, shortened
 from clismo_exp.present.report.chart import COLOURS, FAINT, MAIN, OTHER, Chart
@@ -12,7 +13,6 @@ from clismo_exp.present.report.levels import Levels, thinned
 from clismo_exp.present.report.parts import Figure, Part, left_out
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.stats.moments import Estimate
-from clismo_exp.store.arrays import Floats, Ints
 from clismo_exp.wording import interval, number, value_text
 
 _MOST_MEASURES = 4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clismo_exp.store.arrays import Floats
+from clismo_exp.array_types import Floats
 
 BATCH = 5
 _NOTICEABLE_BIAS = 0.02
