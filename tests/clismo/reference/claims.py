@@ -1,0 +1,71 @@
+"""Which servers would meet a request's needs now."""
+
+from .description import NEVER
+from .functions import ask
+from .state import Unspecified
+
+
+def servers_for(run, request, given_up=()):
+    """The cost and one server for each need, or None. `given_up` are servers just coming free."""
+    if request.step and request.step.structure.has("pick"):
+        return cheapest_pairing(run, request, given_up)
+    servers = complete(run, request, [], given_up)
+    return None if servers is None else ([0], servers)
+
+
+def cheapest_pairing(run, request, given_up):
+    pairings = []
+    for server in options(run, request, request.needs[0], [], given_up):
+        cost = ask(run, request.step, "pick", client=request.client, server=server)
+        if server.keeping:
+            raise Unspecified("pick() for a client that keeps one of the step's servers")
+        servers = complete(run, request, [server], given_up)
+        if cost != NEVER and servers is not None:
+            pairings.append((cost if isinstance(cost, list) else [cost], servers))
+    return min(pairings, key=lambda pairing: pairing[0], default=None)
+
+
+def complete(run, request, chosen, given_up):
+    """Each need in turn takes its first option that leaves the later ones satisfiable."""
+    if len(chosen) == len(request.needs):
+        return chosen
+    for server in options(run, request, request.needs[len(chosen)], chosen, given_up):
+        servers = complete(run, request, [*chosen, server], given_up)
+        if servers is not None:
+            return servers
+    return None
+
+
+def options(run, request, need, chosen, given_up):
+    kept = [s for s in run.kept_by(request.client) if s.pool in need.pools and s not in chosen]
+    if len({server.pool for server in kept}) > 1:
+        raise Unspecified("which of several kept members meets an any_of")
+    if kept:
+        return [server for server in kept if not server.down]
+    idle = [
+        server
+        for pool, delay in zip(need.pools, need.delays, strict=True)
+        if request.has_waited >= delay
+        for server in idle_servers(pool, chosen, given_up)
+    ]
+    if need.source.values.get("choose") == "longest_idle":
+        idle.sort(key=lambda server: server.idle_order)
+    return idle
+
+
+def idle_servers(pool, chosen, given_up):
+    """In the pool's order of choice. A random choice is only ever among servers that are alike."""
+    occupied = pool.occupied
+    if len(occupied) > pool.on_duty:
+        return []
+    unavailable = {*(server for server in occupied if server not in given_up), *chosen}
+    in_use = sum(server.pool is pool for server in unavailable)
+    if in_use >= pool.on_duty:
+        return []
+    pool.grow_to(in_use + 1)
+    idle = [server for server in pool.servers if server not in unavailable and not server.down]
+    if pool.owner.values.get("choose") == "longest_idle":
+        idle.sort(key=lambda server: server.idle_order)
+    # On a rota, a server that comes free carries on, rather than swap with one who is off duty.
+    carrying_on = [server for server in idle if server in given_up]
+    return carrying_on if len(carrying_on) >= pool.on_duty - in_use else idle

@@ -1,0 +1,89 @@
+"""A model in the making, and the two sources of chance from which it is made."""
+
+import random
+
+from .description import Model, Name, Structure
+
+RELEASED, RESOURCES, FLOW = "queues", "resources", "flow"
+# Each model is full of two of these, since the rare cases arise where a feature meets itself.
+TOPICS = {
+    RELEASED: ["limits", "keeping", "interrupts", "breakdowns", "patience"],
+    RESOURCES: ["needs", "alternatives", "pick"],
+    FLOW: ["batches", "conditions", "sends", "moves"],
+}
+
+
+class Draft:
+    """`shape` decides the text, and `values` only what attributes hold.
+
+    Nothing that `shape` draws may depend on `values`: then all the variants of a seed are designs
+    of one model, and share its compiled code.
+    """
+
+    def __init__(self, seed, variant, groups):
+        self.shape = random.Random(f"shape {seed}")
+        self.values = random.Random(f"values {seed} {variant}")
+        self.groups = groups
+        self.density = self.shape.choice([0.5, 1, 1, 1.5])
+        topics = [topic for group in TOPICS if group in groups for topic in TOPICS[group]]
+        self.topics = self.shape.sample(topics, 2)
+        self.structures = []
+        self.simulation = Structure("simulation", "M")
+        self.fewest = {}  # by owner: the servers that its best shift has in every variant
+        self.endless = set()  # owners that may have unlimited servers
+        self.steps = []
+        self.kinds = []
+
+    def add(self, kind, name):
+        self.structures.append(Structure(kind, name))
+        return self.structures[-1]
+
+    def named(self, name):
+        return next(structure for structure in self.structures if structure.name == name)
+
+    def model(self):
+        order = ["client", "server", "resource", "step"]
+        structures = sorted(self.structures, key=lambda structure: order.index(structure.kind))
+        return Model([*structures, self.simulation])
+
+    def maybe(self, chance, group=RELEASED, topic=None):
+        chance = 0.85 if topic in self.topics else chance * self.density
+        return group in self.groups and self.shape.random() < chance
+
+    def some(self, structures, most):
+        number = self.shape.randint(1, min(most, len(structures)))
+        return [Name(structure.name) for structure in self.shape.sample(structures, number)]
+
+    def vary(self, structure, name, choices):
+        structure.attributes[name] = self.values.choice(choices)
+        return f"self.{name}"
+
+    def table(self, structure, name, choices, index):
+        structure.attributes[name] = self.values.choices(choices, k=self.values.randint(2, 5))
+        return f"self.{name}[({index}) % len(self.{name})]"
+
+    def by_client(self, structure, name, choices):
+        return self.table(structure, name, choices, "current_client.number + current_client.hops")
+
+    def in_turn(self, structure, name, choices):
+        """The last lines of a function that returns a table's items one after another."""
+        structure.attributes[f"{name}_used"] = 0
+        item = self.table(structure, name, choices, f"self.{name}_used")
+        return [f"self.{name}_used += 1", f"return {item}"]
+
+    def owners_behind(self, name):
+        """The owners of the servers that a step's or a resource's name stands for."""
+        structure = self.named(name)
+        servers = structure.attributes.get("servers")
+        if isinstance(servers, Name):
+            return self.owners_behind(servers)
+        return structure.attributes.get("any_of", [name] if servers is not None else [])
+
+    def owners_used_by(self, step):
+        names = [step.name, *step.attributes.get("needs", [])]
+        return [owner for name in names for owner in self.owners_behind(name)]
+
+
+def floats(*numbers):
+    """An attribute keeps its type in all designs, so one that may be `never` holds floats."""
+    return [float(number) for number in numbers]

@@ -1,0 +1,73 @@
+"""Interrupting services, for a better client or at the end of a shift."""
+
+from .claims import servers_for
+from .description import NEVER
+from .granting import offer
+from .services import abandon, ends_now, enqueue
+from .state import Phase
+
+
+def interruptible(run):
+    """The services that can be interrupted, the first victim first."""
+    running = [s for s in run.services if s.running_since is not None and not ends_now(run, s)]
+    return sorted(running, key=lambda s: (s.members[0].priority, s.order), reverse=True)
+
+
+def taken_by(services):
+    return [server for service in services for server in service.taken]
+
+
+def victims_for(run, request):
+    """The services that must stop for it to start; none if that would not do."""
+    if request.step.values.get("preempt", "no") == "no":
+        return []
+    victims = []
+    for service in interruptible(run):
+        if service.members[0].priority > request.priority:
+            victims.append(service)
+            if servers_for(run, request, taken_by(victims)):
+                break
+    else:
+        return []
+    for spared in reversed(victims.copy()):
+        others = [victim for victim in victims if victim is not spared]
+        if servers_for(run, request, taken_by(others)):
+            victims = others
+    return victims
+
+
+def interrupt(run, service, manner):
+    freed = abandon(run, service)
+    service.step.count("preempted", len(service.members))
+    if manner == "restart":
+        service.work_left = service.length
+    if manner != "leave":
+        for member in service.members:
+            member.interrupted = service
+            enqueue(run, member)
+    return freed
+
+
+def schedule_shift_change(run, pool):
+    length = pool.owner.values["shift_length"]
+    if isinstance(length, list):
+        length = length[pool.shift]
+    run.schedule(length, Phase.SHIFT, "shift", pool)
+
+
+def change_shift(run, pool):
+    if run.stays_on(pool):
+        return
+    pool.shift = (pool.shift + 1) % len(pool.rota)
+    pool.on_duty = pool.rota[pool.shift]
+    schedule_shift_change(run, pool)
+    manner = pool.owner.values.get("shift_end", "finish")
+    freed = []
+    if manner != "finish":
+        for service in interruptible(run):
+            staying = [s for s in pool.occupied if not (s.service and ends_now(run, s.service))]
+            if len(staying) > pool.on_duty and any(s.pool is pool for s in service.taken):
+                freed += interrupt(run, service, manner)
+    if pool.on_duty == NEVER:
+        pool.grow_to(len(pool.servers) + 1)
+    offer(run, freed + pool.servers)

@@ -1,0 +1,164 @@
+"""A client's way into a step, and out of the system."""
+
+from collections import Counter
+
+from .claims import servers_for
+from .description import NEVER
+from .functions import EXIT, ask
+from .granting import may_start, offer, start_all
+from .interrupts import interrupt, taken_by, victims_for
+from .services import dequeue, enqueue, free_kept, start_service
+from .state import Phase, Request, RunError, Unspecified
+from .statistics import counted_in, in_totals, record_journey
+
+MOST_DIVERSIONS = 20
+
+
+def priority_and_needs(run, client, step):
+    priority = ask(run, step, "priority", 0, client=client)
+    if step.values.get("time_sharing"):
+        return priority, []
+    asked = ask(run, step, "needs", [], client=client)
+    needs = run.fixed_needs(step) + [run.need_of(source.name) for source in asked]
+    for source, number in Counter(need.source for need in needs).items():
+        if number > max(1, sum(pool.most for pool in run.need_of(source.name).pools)):
+            raise RunError(source.name)
+    return priority, needs
+
+
+def apply_to(run, client, step):
+    """The client's request to the step, or None if it balks."""
+    if ask(run, step, "balk", False, client=client):
+        return None
+    request = Request(client, step, *priority_and_needs(run, client, step), order=NEVER)
+    request.size = ask(run, step, "size", 1, client=client)
+    request.group = ask(run, step, "batch_by", client=client)
+    if request.size > step.values.get("max_batch", NEVER):
+        raise RunError("max_batch")
+    return request
+
+
+def rivals_of(request):
+    return lambda other: (
+        other.rank < request.rank and (other.step is request.step or other.pools & request.pools)
+    )
+
+
+def has_room(run, request):
+    step = request.step
+    if len(run.queue(step)) < step.values.get("queue_limit", NEVER):
+        return True
+    if step.takes_batches:
+        if servers_for(run, request):
+            raise Unspecified("a full queue at a batch step that has a free server")
+        return False
+    rivals = [other for other in run.waiting if other.step and rivals_of(request)(other)]
+    if any(
+        not other.step.takes_batches and may_start(run, other) and servers_for(run, other)
+        for other in rivals
+    ):
+        raise Unspecified("a full queue whose gate has opened during this event")
+    return may_start(run, request) and bool(servers_for(run, request) or victims_for(run, request))
+
+
+def enter(run, client, step, earlier=None, diversions=0):
+    """As from outside. `earlier` is its request at the step from whose queue it was moved."""
+    request = apply_to(run, client, step)
+    if request and earlier:
+        request.joined_time, request.order = earlier.joined_time, earlier.order
+        request.has_waited = run.now - request.joined_time
+    if request and has_room(run, request):
+        join(run, request, earlier)
+    else:
+        run.cancel(earlier and earlier.patience)
+        turn_away(run, client, step, "rejected" if request else "balked", diversions)
+
+
+def turn_away(run, client, step, why, diversions=0):
+    step.count("arrived")
+    step.count(why)
+    divert(run, client, step, diversions)
+
+
+def divert(run, client, step, diversions=0):
+    if diversions > MOST_DIVERSIONS:
+        raise Unspecified("diversions in a circle, which take long to be found endless")
+    target = ask(run, step, "divert", EXIT, client=client)
+    if target is EXIT:
+        leave(run, client, "lost")
+    else:
+        enter(run, client, target, diversions=diversions + 1)
+
+
+def join(run, request, earlier=None):
+    step, client = request.step, request.client
+    step.count("arrived")
+    if earlier:
+        request.patience = earlier.patience
+    else:
+        request.joined_time, request.order = run.now, run.ticket()
+    client.joined_time = request.joined_time
+    if step.takes_batches:
+        run.gathering.append(step)
+    elif start_at_once(run, request):
+        return
+    enqueue(run, request)
+    if not earlier:
+        patience = ask(run, step, "patience", NEVER, client=client)
+        request.patience = run.schedule(patience, Phase.PATIENCE, "renege", client)
+
+
+def start_at_once(run, request):
+    start_all(run, rivals_of(request))
+    if not may_start(run, request):
+        return False
+    if found := servers_for(run, request):
+        start_service(run, [request], found[1])
+        return True
+    victims = victims_for(run, request)
+    if not victims:
+        return False
+    freed = taken_by(victims)
+    _, servers = servers_for(run, request, freed)
+    manner = request.step.values["preempt"]
+    for victim in victims:
+        interrupt(run, victim, manner)
+    start_service(run, [request], servers)
+    offer(run, freed)
+    stopped = [member for victim in victims for member in victim.members]
+    if manner == "leave":
+        for member in stopped:
+            divert(run, member.client, member.step)
+    else:
+        start_all(run, lambda other: other in stopped)
+    return True
+
+
+def close_gathering(run):
+    """All who came together have joined, so it can be decided whether batches start."""
+    steps, run.gathering = run.gathering, []
+    if steps:
+        start_all(run, lambda request: request.step in steps)
+
+
+def renege(run, client):
+    (request,) = (each for each in run.waiting if each.client is client)
+    dequeue(run, request)
+    request.step.count("reneged")
+    request.step.tally.samples["wait"].append(run.now - request.joined_time)
+    start_all(run, lambda other: other.step is request.step)
+    divert(run, client, request.step)
+
+
+def leave(run, client, how):
+    run.clients.remove(client)
+    run.events = [e for e in run.events if not (e.what == "timer" and e.details[0] is client)]
+    for kind in counted_in(run, client):
+        kind.count(how)
+    if how == "completed":
+        record_journey(run, client, client.waited)
+        run.completed += in_totals(client.kind)
+    kept = run.kept_by(client)
+    for server in kept:
+        free_kept(run, server)
+    offer(run, kept)

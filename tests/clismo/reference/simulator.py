@@ -1,0 +1,222 @@
+"""One replication, event by event."""
+
+from .breakdowns import end_repair, fail_by_clock, wear_out, wind_clocks
+from .claims import servers_for
+from .deadlock import check_for_deadlock
+from .description import NEVER
+from .functions import ask, call, create_client, run_timer
+from .granting import offer, start_all, start_best
+from .interrupts import change_shift, schedule_shift_change
+from .joining import close_gathering, enter, renege
+from .moving import admit_blocked, end_service, move
+from .state import Phase, Request, Run, RunError, Unspecified
+from .statistics import count_the_unserved, figures_of, forget_warmup, pass_time
+
+MOST_EVENTS = 500
+MOST_CLIENTS = 60
+
+
+def simulate(model):
+    """Every statistic and metric by name. Raises `RunError` or `Unspecified`."""
+    run = Run(model)
+    begin(run)
+    warmup = run.simulation.values.get("warmup", 0)
+    for _ in range(MOST_EVENTS):
+        if run.completed >= run.simulation.values.get("client_limit", NEVER):
+            break
+        event = next_event(run)
+        until = event.time if event else max(run.now, last_instant(run))
+        if run.counted_from < warmup <= until:
+            pass_time(run, warmup)
+            forget_warmup(run)
+            ask(run, run.simulation, "on_warmup")
+        pass_time(run, until)
+        if not event:
+            break
+        run.cancel(event)
+        HANDLERS[event.what](run, *event.details)
+        settle(run)
+    else:
+        raise Unspecified("the run is too long to follow")
+    if run.counted_from < warmup:
+        raise RunError("warm")
+    count_the_unserved(run)
+    return results(run)
+
+
+def results(run):
+    figures = {
+        f"{thing.name}.{name}": value
+        for thing in run.named.values()
+        for name, value in figures_of(run, thing).items()
+    }
+    for metric in run.simulation.structure.all_named("metric"):
+        figures[metric.about[0]] = call(run, run.simulation, metric)
+    return figures
+
+
+def begin(run):
+    simulation = run.simulation
+    for thing in [simulation, *run.stations, *run.servers]:
+        ask(run, thing, "init")
+    for pool in run.pools:
+        if len(pool.rota) > 1:
+            schedule_shift_change(run, pool)
+    for server in run.servers:
+        wind_clocks(run, server)
+    for structure in run.model.of_kind("resource", "step", "simulation"):
+        for timer in structure.all_named("timer"):
+            run_timer(run, run.named[structure.name], timer)
+            settle(run, feeding=False)
+    for function, kind in for_each_kind(run, "initial"):
+        admit_new(run, kind, call(run, simulation, function))
+    close_gathering(run)
+    for function, kind in for_each_kind(run, "arrive"):
+        schedule_arrival(run, function, kind)
+    settle(run)
+
+
+def for_each_kind(run, name):
+    functions = run.simulation.structure.all_named(name)
+    return [(function, run.named[kind]) for function in functions for kind in function.about]
+
+
+def last_instant(run):
+    return 0 if run.time_limit == NEVER else run.time_limit
+
+
+def next_event(run):
+    """None when the run is over."""
+    event = min(run.events, default=None)
+    if run.time_limit != NEVER:
+        if event and event.time <= run.time_limit:
+            return event
+        if not run.simulation.values.get("drain") or not run.clients:
+            return None
+    if any(keeps_the_run_going(run, each) for each in run.events):
+        return event
+    if run.time_limit != NEVER and any(
+        each.step.takes_batches for each in run.waiting if each.step
+    ):
+        return last_batch(run)
+    if run.clients:
+        raise RunError("never")
+    return None
+
+
+def last_batch(run):
+    if any(event.what in ("timer", "clock failure") for event in run.events):
+        raise Unspecified("whether anything else can happen while timers or clocks run")
+    return run.schedule(max(0, run.time_limit - run.now), Phase.ARRIVAL, "last batch")
+
+
+def start_last_batch(run):
+    if not start_best(run, any_number=True):
+        raise RunError("never")
+
+
+def keeps_the_run_going(run, event):
+    if event.what == "shift":
+        (pool,) = event.details
+        wanted = run.waiting + [blocked.onward for blocked in run.blocked]
+        if not any(pool in request.pools for request in wanted):
+            return False
+        if event.time > run.time_limit:
+            if 0 < pool.on_duty < pool.most and any(len(each.needs) > 1 for each in wanted):
+                raise Unspecified("draining with fewer on duty than a client may need")
+            return pool.on_duty == 0 and pool.most > 0
+        return pool.most > len(pool.occupied)
+    if event.what == "timer" and run.time_limit != NEVER:
+        return not any(request.step and request.step.takes_batches for request in run.waiting)
+    if event.what == "clock failure" and run.time_limit == NEVER and len(run.events) == 1:
+        raise Unspecified("whether failures by the clock keep a run going")
+    return True
+
+
+def settle(run, feeding=True):
+    """What follows every event."""
+    close_gathering(run)
+    for _ in range(MOST_EVENTS):
+        if len(run.clients) > MOST_CLIENTS:
+            break
+        changed = carry_out_sends_and_moves(run)
+        while admit_blocked(run):
+            changed = True
+        changed |= start_all(run)
+        if not changed and not (feeding and feed(run)):
+            check_for_deadlock(run)
+            return
+    raise Unspecified("the run is too long to follow")
+
+
+def carry_out_sends_and_moves(run):
+    calls, run.sends_and_moves = run.sends_and_moves, []
+    for what, client, step in calls:
+        if what == "move":
+            move(run, client, step)
+        else:
+            enter(run, client, step or entry_of(run, client))
+    close_gathering(run)
+    return bool(calls)
+
+
+def feed(run):
+    if run.now > run.time_limit:
+        return False
+    for step in run.steps:
+        if "always_fed" not in step.values or run.queue(step):
+            continue
+        anyone = Request(None, step, 0, run.fixed_needs(step))
+        if ask(run, step, "ready", True) and servers_for(run, anyone):
+            enter(run, create_client(run, run.named[step.values["always_fed"]]), step)
+            return True
+    return False
+
+
+def entry_of(run, client):
+    return ask(run, client, "entry", run.steps[0], client=client)
+
+
+def admit_new(run, kind, number):
+    for _ in range(number):
+        client = create_client(run, kind)
+        enter(run, client, entry_of(run, client))
+
+
+def schedule_arrival(run, function, kind):
+    gap = call(run, run.simulation, function)
+    if run.now + gap <= run.time_limit:
+        run.schedule(gap, Phase.ARRIVAL, "arrival", function, kind)
+
+
+def arrive(run, function, kind):
+    sizes = [batch for batch, other in for_each_kind(run, "batch") if other is kind]
+    admit_new(run, kind, call(run, run.simulation, sizes[0]) if sizes else 1)
+    close_gathering(run)
+    schedule_arrival(run, function, kind)
+
+
+def end_turnaround(run, server):
+    server.turning_around, server.turning_around_for = False, None
+    server.idle_order = run.ticket()
+    offer(run, [server])
+
+
+def try_again(run, request):
+    request.has_waited = run.now - request.joined_time
+    start_all(run, lambda other: other.step is request.step or other.pools & request.pools)
+
+
+HANDLERS = {
+    "shift": change_shift,
+    "timer": run_timer,
+    "end": end_service,
+    "wear": wear_out,
+    "clock failure": fail_by_clock,
+    "repaired": end_repair,
+    "turned around": end_turnaround,
+    "waited": try_again,
+    "renege": renege,
+    "arrival": arrive,
+    "last batch": start_last_batch,
+}

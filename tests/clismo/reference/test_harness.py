@@ -1,0 +1,45 @@
+"""The comparison can be trusted: it compares most of what it generates, and notices a fault."""
+
+import pytest
+
+from . import simulator
+from .comparison import compare, differences_on, reference_outcome
+from .generator import ALL_GROUPS, generate
+from .shrinking import shrink
+from .state import Unspecified
+
+
+def test_the_variants_of_a_seed_differ_only_in_their_values():
+    for seed in range(100):
+        first, second = (generate(seed, variant, ALL_GROUPS) for variant in (0, 1))
+        assert first.lines() == second.lines()
+        assert first.values().keys() == second.values().keys()
+        assert first.values() != second.values()
+
+
+def test_most_models_have_one_meaning_and_account_for_every_client():
+    finished = 0
+    for seed in range(60):
+        model = generate(seed, 0, ALL_GROUPS)
+        model.of_kind("simulation")[0].attributes["warmup"] = 0
+        try:
+            figures = reference_outcome(model)
+        except Unspecified:
+            continue
+        if isinstance(figures, dict):
+            finished += 1
+            fates = ("completed", "lost", "merged", "in_system")
+            assert figures["M.arrived"] == sum(figures[f"M.{fate}"] for fate in fates)
+    assert finished >= 30
+
+
+@pytest.fixture
+def forgetful_reference(monkeypatch):
+    monkeypatch.setattr(simulator, "count_the_unserved", lambda run: None)
+
+
+def test_a_wrong_rule_is_noticed_and_its_model_shrunk(forgetful_reference):
+    model, _ = next(mismatch for seed in range(20) for mismatch in compare(seed, 8).mismatches)
+    small = shrink(model)
+    assert differences_on(small)
+    assert len(small.text()) < len(model.text())
