@@ -86,7 +86,7 @@ class Function:
 
     In a run, a client's or a server's function has the parameter `self`, and a step's or a
     server's function about one client has `current_client`. Any other `self` is a constant.
-    A `require` returns the list [left, right], and its `relation` is "<=" or ">=".
+    A `require` returns the list [left, right], and its `relation` is "<=", ">=" or "==".
     """
 
     name: str

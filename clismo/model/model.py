@@ -20,6 +20,7 @@ from clismo.model.design import Design, DesignError, Overlay, Value
 from clismo.model.draws import Chooser, Draw
 from clismo.model.outputs import Requirement, columns_of
 from clismo.model.values import literal
+from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source
 
 Varied = Mapping[str, Sequence[str | int | float | bool]]
@@ -62,6 +63,7 @@ class Model:
             Requirement(f.specs[0], f.relation or "<=", analysis.is_static(program, f))
             for f in analysis.functions_named(program, "require")
         )
+        self._refuse_simulated_equalities()
         self.steps = self._builder.steps
         self.columns = columns_of(program, (self.name, *self.client_types, *self.steps))
         self.random = analysis.is_random(program, self._builder.written, self._variable)
@@ -113,6 +115,13 @@ class Model:
             for requirement, function in zip(self.requirements, functions, strict=True)
             if requirement.static
         }
+
+    def _refuse_simulated_equalities(self) -> None:
+        for function in analysis.functions_named(self.program, "require"):
+            if function.relation == "==" and not analysis.is_static(self.program, function):
+                message = f"require({function.specs[0]}) needs a simulation, so it cannot use '=='"
+                hint = "a simulated mean is never exact; give it a range, with a '<=' and a '>='"
+                raise ModelError(self.source, [error(message, function.at, hint)])
 
     def _choices(self, translation: Translation, key: str, entries: Sequence[Any]) -> list[Value]:
         builder = self._builder

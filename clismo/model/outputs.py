@@ -19,7 +19,7 @@ class Column:
 @dataclass(frozen=True, slots=True)
 class Requirement:
     name: str
-    relation: str  # "<=" or ">="
+    relation: str  # "<=", ">=", or "==" where it is static
     static: bool  # whether it is decided without any simulation
 
 

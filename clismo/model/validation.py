@@ -15,7 +15,7 @@ from clismo.syntax.diagnostics import Diagnostic, error, suggest
 MAX_SERVERS = 1_000_000
 OF_THE_OWNER = ("choose", "shift_length", "shift_end")
 
-_LEAST_COUNTS = {
+LEAST_COUNTS = {
     "seed": 0,
     "replications": 1,
     "budget": 1,
@@ -110,7 +110,7 @@ class Validation:
         self._word(f"{name}.mode")
         self._amount(f"{name}.precision", 1)
         self._amount(f"{name}.mut_prob", 1)
-        for attribute, least in _LEAST_COUNTS.items():
+        for attribute, least in LEAST_COUNTS.items():
             key = f"{name}.{attribute}"
             self._whole(key, self.values[key], least, MAX_INT)
 

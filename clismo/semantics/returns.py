@@ -38,7 +38,7 @@ def check_return(scope: Scope, node: tree.Return) -> typed.Return:
 
 def _sides(scope: Scope, node: tree.Expression) -> typed.Expression:
     match node:
-        case tree.Compare(_, left, (tree.Link(at, "<=" | ">=" as relation, right),)):
+        case tree.Compare(_, left, (tree.Link(at, "<=" | ">=" | "==" as relation, right),)):
             if scope.found.relation not in (None, relation):
                 hint = f"swap the sides, and write '{scope.found.relation}'"
                 raise Refusal("every return of a require must compare the same way", at, hint)
@@ -50,7 +50,7 @@ def _sides(scope: Scope, node: tree.Expression) -> typed.Expression:
                     raise Refusal(message, side.at, "as in 'return Desk.mean_wait <= 2'")
             return apply("make_list", ListOf(FLOAT), at, sides, [FLOAT, FLOAT])
     hint = "as in 'return Desk.mean_wait <= 2'; write a require for each condition"
-    raise Refusal("a require must return one comparison, with '<=' or '>='", node.at, hint)
+    raise Refusal("a require must return one comparison, with '<=', '>=' or '=='", node.at, hint)
 
 
 def check_ending(scope: Scope, body: tree.Block) -> None:

@@ -1,26 +1,53 @@
 """How far a design is within its requirements: a slack of 0 or more meets one."""
 
+import math
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clismo.model import Design, Model
 from clismo_exp.array_types import Floats
+
+_SIGNS = {">=": (1,), "<=": (-1,), "==": (1, -1)}
+_ROUNDING = 1e-12  # of the larger side: a sum of reals cannot hit a total more closely
 
 
 def slacks(model: Model, rows: Floats) -> Floats:
     """By how much each row meets each requirement: negative where it is broken."""
     first = (model.goal is not None) + len(model.metrics)
     sides = rows[:, first : first + 2 * len(model.requirements)]
-    signs = [1.0 if each.relation == ">=" else -1.0 for each in model.requirements]
-    with np.errstate(invalid="ignore"):
-        return np.asarray((sides[:, 0::2] - sides[:, 1::2]) * signs)
+    relations = np.array([each.relation for each in model.requirements], dtype=str)
+    static = np.array([each.static for each in model.requirements], dtype=bool)
+    excess = _excess(sides[:, 0::2], sides[:, 1::2], static)
+    return (
+        np.where(relations == ">=", excess, np.where(relations == "<=", -excess, -abs(excess)))
+        + 0.0
+    )
+
+
+def static_limits(model: Model, design: Design) -> tuple[list[str], Floats]:
+    """The requirements that need no simulation, and their slacks. `==` is two: one on each side."""
+    limits = [
+        (each.name, sign)
+        for each in model.requirements
+        if each.static
+        for sign in _SIGNS[each.relation]
+    ]
+    sides = model.static_sides(design)
+    left, right, signs = np.reshape([(*sides[name], sign) for name, sign in limits], (-1, 3)).T
+    return [name for name, _ in limits], signs * _excess(left, right, True)
 
 
 def static_slacks(model: Model, design: Design) -> dict[str, float]:
     """The slack of each requirement that needs no simulation."""
-    sides = model.static_sides(design)
-    found = {}
-    for each in model.requirements:
-        if each.static:
-            left, right = sides[each.name]
-            found[each.name] = left - right if each.relation == ">=" else right - left
+    found: dict[str, float] = {}
+    for name, slack in zip(*static_limits(model, design), strict=True):
+        found[name] = min(float(slack), found.get(name, math.inf))
     return found
+
+
+@np.errstate(invalid="ignore")
+def _excess(left: Floats, right: Floats, rounded: ArrayLike) -> Floats:
+    excess = left - right
+    close = np.abs(excess) < _ROUNDING * np.maximum(np.abs(left), np.abs(right))
+    return np.where(close & rounded, 0.0, excess)

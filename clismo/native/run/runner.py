@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from clismo.engine.features import Feature
 from clismo.engine.observe import measures
+from clismo.engine.run import watchdog
 from clismo.engine.run.replications import Status
 from clismo.engine.runtime import arena
 from clismo.engine.state import NEVER, Run
@@ -92,6 +93,12 @@ class Runner:
         for _ in self._pauses(design, seed, replications, rows, interrupted):
             pass
         return rows
+
+    @property
+    def events(self) -> int:
+        """How many the last replication had."""
+        live = self.state.live
+        return int(live.events + watchdog.PERIOD - live.countdown)
 
     def pool(
         self,

@@ -42,6 +42,7 @@ class Replicator:
         on_tick: Callable[[], object],
     ) -> None:
         self.study = study
+        self.compiled = compiled
         self.computed = 0  # rows that came from workers
         self.accepted = self.reported_rows = 0  # rows of both tables, and of `replications/`
         self.failures: dict[int, ReplicationRequest] = {}  # of the designs in `replications/`

@@ -62,11 +62,14 @@ class Manifest:
     planned: int | None = None
     leader: str = ""
     out_of_time_after: int | None = None
+    later_budgets: list[int] = field(default_factory=list)
 
     best: int | None = None
     finalists: list[int] = field(default_factory=list)
     ties: list[int] = field(default_factory=list)
     written_is_better: bool = False
+    ended_by: str | None = None
+    neighbours: dict[str, int] | None = None
     infeasible: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
