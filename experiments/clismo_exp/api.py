@@ -11,7 +11,7 @@ from clismo.model import Model
 from clismo.syntax.source import Source
 from clismo_cluster import Target, find_target
 from clismo_exp.errors import InputError
-from clismo_exp.options import Options
+from clismo_exp.options import Options, read_share
 from clismo_exp.present.results import Results
 from clismo_exp.running import launch
 from clismo_exp.running.progress import Watcher
@@ -34,6 +34,7 @@ class Common(TypedDict, total=False):
     time_budget: float | None
     scenarios: PathLike | None
     first: bool
+    sensitivity: float | str | None
     log_clients: bool
     out: PathLike | None
     workers: int | None
@@ -133,6 +134,8 @@ def _study(model: ModelLike, keywords: Mapping[str, Any]) -> Study:
     given = {f.name: _plain(keywords[f.name]) for f in fields(Options) if f.name in keywords}
     given["set"] = {key: _text(value) for key, value in (given.get("set") or {}).items()}
     given["sweep"] = {key: _list_text(values) for key, values in (given.get("sweep") or {}).items()}
+    if isinstance(given.get("sensitivity"), str):
+        given["sensitivity"] = read_share(given["sensitivity"])
     if isinstance(model, Model):
         kept = {key: text for key, text in model.settings.items() if key not in given["sweep"]}
         given["set"] = kept | given["set"]

@@ -13,6 +13,7 @@ class Cause(StrEnum):
     STALLED = "stops completing clients"
     CROWDED = "too many clients"
     NAN_OBJECTIVE = "NaN objective"
+    RUN_ERROR = "run error"  # of a design that `--sensitivity` made; any other ends its study
 
 
 _CAUSES = {
@@ -30,7 +31,7 @@ def cause_of(error: RunError) -> Cause | None:
 
 def is_run_failure(cause: str | None) -> bool:
     """Whether a design with this cause had a replication that could not be run to its end."""
-    return cause in _CAUSES.values()
+    return cause == Cause.RUN_ERROR or cause in _CAUSES.values()
 
 
 def requirement_label(name: str) -> str:

@@ -10,6 +10,8 @@ MAX_WORKERS = 1_000_000
 MAX_SEED = 2**63 - 1
 MAX_REPLICATIONS = 1_000_000_000  # the search numbers its own from here, to keep these fresh
 
+_NO_SHARE = "--sensitivity is a share above 0 and below 100%, such as 10% or 0.1, not {!r}"
+
 Kind: TypeAlias = Literal["run", "sweep", "search"]
 
 
@@ -29,6 +31,7 @@ class Options:
     sweep: dict[str, str] = field(default_factory=dict)
     scenarios: str | None = None
     first: bool = False
+    sensitivity: float | None = None
 
     def __post_init__(self) -> None:
         check_count("--seed", self.seed, 0, MAX_SEED)
@@ -46,10 +49,25 @@ class Options:
             raise InputError("--sweep and --scenarios run given designs; drop --mode optimize")
         if self.first and not self.varies:
             raise InputError("--first needs designs to try: give --sweep or --scenarios")
+        if self.sensitivity is not None and not 0 < self.sensitivity < 1:
+            raise InputError(_NO_SHARE.format(self.sensitivity))
+        if self.sensitivity and (self.varies or self.mode == "optimize"):
+            raise InputError(
+                "--sensitivity moves the inputs of one design. Choose that first, and then give "
+                "its best.csm, or its values with --set"
+            )
 
     @property
     def varies(self) -> bool:
         return bool(self.sweep) or self.scenarios is not None
+
+
+def read_share(text: str) -> float:
+    """The value of `--sensitivity`: "10%", or "0.1"."""
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(_NO_SHARE.format(text)) from None
 
 
 def check_count(option: str, value: int | None, low: int, high: int) -> None:

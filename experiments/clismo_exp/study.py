@@ -17,6 +17,7 @@ from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
 from clismo_exp.grid import Grid
+from clismo_exp.moves import grid_of_moves
 from clismo_exp.options import MAX_REPLICATIONS, Kind, Options, check_count
 from clismo_exp.wording import assignments
 
@@ -93,7 +94,6 @@ def prepare(
     source: Source, options: Options, folder: Path, data: Mapping[str, Path] | None = None
 ) -> Study:
     """`folder` or `data` says where the model's data files are."""
-    grid = _grid(source, options)
     load = partial(
         clismo.loads,
         source.text,
@@ -103,6 +103,8 @@ def prepare(
         simulation=options.simulation,
         settings=options.set,
     )
+    share = options.sensitivity
+    grid = grid_of_moves(load, share) if share else _grid(source, options)
     try:
         model = load(varied=grid.cells)
     except ModelError:
@@ -114,7 +116,9 @@ def prepare(
         given = getattr(options, name)
         return written[f"{model.name}.{name}"] if given is None else given
 
-    kind: Kind = "sweep" if options.varies else "run" if setting("mode") == "run" else "search"
+    kind: Kind = "run" if setting("mode") == "run" else "search"
+    if options.varies or share:
+        kind = "sweep"
     _check(model, options, kind, grid)
     precision = float(setting("precision")) if model.random else 0.0
     least = LEAST_FOR_ANSWER if kind == "search" else LEAST_FOR_PRECISION if precision else 1
@@ -123,7 +127,7 @@ def prepare(
     replications = max(least, int(setting("replications"))) if repeats else 1
     check_count("replications", replications, 1, MAX_REPLICATIONS)
     budget = min(max(replications, int(setting("budget"))), MAX_REPLICATIONS)
-    judged = kind == "sweep" and not all(each.static for each in model.requirements)
+    judged = kind == "sweep" and not (share or all(each.static for each in model.requirements))
     seed, settles_doubts = int(setting("seed")), judged and model.random and not asked
     return Study(model, options, kind, grid, seed, replications, precision, budget, settles_doubts)
 

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 import click
 
+from clismo_exp.options import read_share
+
 Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path, readable=False)  # whoever opens it has the better message
@@ -73,6 +75,12 @@ study_options = _together(
     design_options,
     click.option(
         "--first", is_flag=True, help="Try the designs in order until one meets every require."
+    ),
+    click.option(
+        "--sensitivity",
+        type=read_share,
+        metavar="SHARE",
+        help="Move each numeric input down and up by this share, as 10%, and rank the effects.",
     ),
     click.option("--mode", type=click.Choice(["run", "optimize"]), help="[default: the model's]"),
     click.option(

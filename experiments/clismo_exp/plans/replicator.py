@@ -13,7 +13,7 @@ from clismo.model import Value
 from clismo.native import CompiledModel
 from clismo.syntax.diagnostics import Severity
 from clismo_cluster import Driver, Echo, Executor, Leaf, Node, Record, State, Track, and_parallel
-from clismo_exp.causes import cause_of
+from clismo_exp.causes import Cause, cause_of
 from clismo_exp.errors import StudyFailed, command
 from clismo_exp.plans.leaf import Wanted, WorkerState, replicate
 from clismo_exp.plans.pools import Pools, cut
@@ -145,7 +145,11 @@ class Replicator:
         self.reported.flush()
 
     def failures_by_cause(self) -> dict[int, str]:
-        return {n: str(cause_of(r.failure)) for n, r in self.failures.items() if r.failure}
+        return {
+            n: str(cause_of(r.failure) or Cause.RUN_ERROR)
+            for n, r in self.failures.items()
+            if r.failure
+        }
 
     def describe(
         self, request: ReplicationRequest, error: RunError, severity: Severity = "error"
@@ -180,11 +184,16 @@ class Replicator:
     def _accept(self, block: RowBlock) -> None:
         """Blocks come here in order, so the error that ends a study is always the same one."""
         error = block.failure
-        if error and (self.study.kind == "run" or cause_of(error) is None):
+        if error and self._ends_the_study(error, block.request.design):
             raise StudyFailed(self.describe(block.request, error))
         self.accepted += len(block.rows)
         if block.request.take:
             block.request.take(block.rows)
+
+    def _ends_the_study(self, error: RunError, design: int) -> bool:
+        if self.study.options.sensitivity:
+            return design == 0  # the others are not the user's: a chance may have gone past 1
+        return self.study.kind == "run" or cause_of(error) is None
 
     def _accept_reported(self, block: RowBlock) -> None:
         self._accept(block)

@@ -24,6 +24,7 @@ from clismo_exp.store.schemas import (
     COMPARISONS,
     GENERATIONS,
     HISTOGRAMS,
+    SENSITIVITY,
     SUMMARY,
     TRACKS,
     designs_schema,
@@ -33,12 +34,13 @@ _SCHEMAS = {
     "summary": SUMMARY,
     "comparisons": COMPARISONS,
     "histograms": HISTOGRAMS,
+    "sensitivity": SENSITIVITY,
     "generations": GENERATIONS,
     "tracks": TRACKS,
     "clients": CLIENTS,
 }
 _IN_PARTS = ("replications", "search", "clients")
-TABLES = (*_IN_PARTS, "summary", "comparisons", "histograms", "designs", "generations", "tracks")
+TABLES = tuple(dict.fromkeys([*_IN_PARTS, "designs", *_SCHEMAS]))
 
 
 def _table_property(name: str, doc: str) -> "cached_property[pa.Table]":
@@ -55,6 +57,7 @@ class ResultFolder:
     summary = _table_property("summary", "Each design's measures, with 95% intervals.")
     comparisons = _table_property("comparisons", "Each design's paired differences from design 0.")
     histograms = _table_property("histograms", "Each design's waits and times, in bins.")
+    sensitivity = _table_property("sensitivity", "The effect of each input, with `sensitivity`.")
     designs = _table_property("designs", "Each design's values, and whether it is feasible.")
     replications = _table_property("replications", "A row for each reported replication.")
     search = _table_property("search", "A row for each replication that the search spent.")

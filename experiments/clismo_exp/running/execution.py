@@ -9,10 +9,8 @@ from clismo.ir.faults import RunError
 from clismo.native import CompiledModel
 from clismo_cluster import ClusterError, Executor, WorkerCrash
 from clismo_exp.errors import InputError, StudyFailed, command
-from clismo_exp.plans.given import FirstFeasible, GivenDesigns
-from clismo_exp.plans.plan import Plan
+from clismo_exp.plans.kinds import plan_for
 from clismo_exp.plans.replicator import Replicator
-from clismo_exp.plans.searching import Searching
 from clismo_exp.results.findings import write_summaries
 from clismo_exp.running.progress import Progress, Watcher
 from clismo_exp.store.clients import ClientLogWriter
@@ -53,10 +51,7 @@ class Execution:
             on_record=lambda record: self._tracks.add(record),
             on_tick=self._tick,
         )
-        kind = Searching if study.kind == "search" else GivenDesigns
-        self._plan: Plan = (FirstFeasible if study.options.first else kind)(
-            self._work, manifest, self._elapsed
-        )
+        self._plan = plan_for(study)(self._work, manifest, self._elapsed)
 
     def run(self) -> None:
         """Whatever this raises, all finished work is stored first."""

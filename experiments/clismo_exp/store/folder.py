@@ -26,7 +26,7 @@ _OURS = {
     *("study.csm", "study.json", "best.csm", "report.html", MANIFEST, "inputs"),
     *("replications", "search", "clients", "pooled"),
     *(f"{name}.parquet" for name in ("summary", "comparisons", "designs", "generations", "tracks")),
-    "histograms.parquet",
+    *("histograms.parquet", "sensitivity.parquet"),
 }
 
 

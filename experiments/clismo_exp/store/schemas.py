@@ -14,6 +14,12 @@ HISTOGRAMS = pa.schema(
     {"design": _INT, "distribution": _TEXT} | dict.fromkeys(("lowest", "highest", "share"), _FLOAT)
 )
 
+SENSITIVITY = pa.schema(
+    {"metric": _TEXT, "rank": _INT, "input": _TEXT, "swing": _FLOAT}
+    | {"down_design": _INT, "down": _FLOAT, "down_low": _FLOAT, "down_high": _FLOAT}
+    | {"up_design": _INT, "up": _FLOAT, "up_low": _FLOAT, "up_high": _FLOAT}
+)
+
 GENERATIONS = pa.schema(
     {"generation": _INT, "phase": _TEXT, "designs": _INT, "infeasible": _INT, "best_design": _INT}
     | dict.fromkeys(("best_score", "mean_score", "sd_score"), _FLOAT)

@@ -16,6 +16,7 @@ from clismo_exp.present.answer.measures import (
     requirements,
     structures,
 )
+from clismo_exp.present.answer.sensitivity import sensitivity
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
@@ -43,7 +44,7 @@ def compose(
         )
     else:
         blocks += filter(None, [headline(results)])
-        blocks += _sweep(results) if manifest.kind == "sweep" else _search(results)
+        blocks += _support(results)
     if not manifest.random:
         blocks.append(Line("The model has no randomness, so one replication is exact.", "aside"))
     elif manifest.kind != "search" and 0 < manifest.done == results.count_designs():
@@ -58,6 +59,13 @@ def heading(results: ResultFolder) -> str:
     work = f"{counted(manifest.done, 'replication')} in {duration(manifest.seconds)}"
     state = "" if manifest.status == "done" else f"; {results.status}, so the figures are partial"
     return f"{manifest.simulation} in {manifest.study}, seed {manifest.seed}: {work}{state}"
+
+
+def _support(results: ResultFolder) -> Iterator[Block]:
+    manifest = results.manifest
+    if manifest.options.sensitivity:
+        return sensitivity(results)
+    return _sweep(results) if manifest.kind == "sweep" else _search(results)
 
 
 def _one_design(results: ResultFolder, design: int, everything: bool) -> Iterator[Block]:

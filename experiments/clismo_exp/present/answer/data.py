@@ -35,6 +35,8 @@ def answer_data(results: ResultFolder, design: int | None = None) -> dict[str, A
         objective = results.estimate("objective")._asdict() if manifest.goal else None
         best = {"design": manifest.best, "values": results.best, "objective": objective}
     tables = {t: list(results.rows(t, listed)) for t in ("designs", "summary", "comparisons")}
+    if manifest.options.sensitivity:
+        tables["sensitivity"] = results.sensitivity.to_pylist()
     return {**overview(results), "best": best, "design_count": total, **tables}
 
 

@@ -2,6 +2,7 @@
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import cell
+from clismo_exp.present.answer.sensitivity import most_sensitive
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, number
@@ -19,6 +20,8 @@ def chosen_design(manifest: Manifest) -> int | None:
 def headline(results: ResultFolder) -> Line | None:
     """None for a study that chooses no design, or has not come far enough."""
     manifest = results.manifest
+    if manifest.options.sensitivity:
+        return most_sensitive(results)
     if manifest.kind == "search":
         return _of_search(results)
     if manifest.kind == "run" or manifest.best is None:

@@ -22,6 +22,7 @@ from clismo_exp.present.report.search import search
 from clismo_exp.present.report.spread import spread
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.sweep import sweep
+from clismo_exp.present.report.tornado import tornadoes
 from clismo_exp.present.report.work import work
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.atomic import replacing
@@ -58,6 +59,7 @@ def write_report(folder: Path) -> Path:
 
 def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
     yield "Answer", opening(subject)
+    yield "Sensitivity", tornadoes(subject)
     replay = None
     if subject.estimates:
         try:

@@ -37,7 +37,8 @@ class Series(NamedTuple):
 
 
 def sweep(subject: Subject) -> Iterator[Part]:
-    if subject.manifest.kind != "sweep" or not subject.estimates:
+    manifest = subject.manifest
+    if manifest.kind != "sweep" or manifest.options.sensitivity or not subject.estimates:
         return
     designs = subject.results.designs
     if subject.design >= designs.num_rows:

@@ -1,0 +1,17 @@
+"""Which plan carries a study out."""
+
+from clismo_exp.plans.given import FirstFeasible, GivenDesigns
+from clismo_exp.plans.plan import Plan
+from clismo_exp.plans.sensitivity import Sensitivity
+from clismo_exp.study import Study
+
+
+def plan_for(study: Study) -> type[Plan]:
+    options = study.options
+    if study.kind == "search":
+        from clismo_exp.plans.searching import Searching  # a run need not wait for its imports
+
+        return Searching
+    if options.sensitivity:
+        return Sensitivity
+    return FirstFeasible if options.first else GivenDesigns
