@@ -73,11 +73,13 @@ class Estimator:
                 return np.sqrt(np.maximum(a * a + b * b - 2 * correlation * a * b, 0))
 
             value, base = figures[..., VALUE], baseline[..., VALUE]
-            down = of_difference(value - figures[..., LOW], baseline[..., HIGH] - base)
-            up = of_difference(figures[..., HIGH] - value, base - baseline[..., LOW])
+            # Paired designs err to the same side, and either side may bound the difference.
+            down = of_difference(value - figures[..., LOW], base - baseline[..., LOW])
+            up = of_difference(figures[..., HIGH] - value, baseline[..., HIGH] - base)
+            half = np.maximum(down, up)
             error = of_difference(figures[..., ERROR], baseline[..., ERROR])
             sd = error * np.sqrt(columns["n"][:, self.pooled])
-            self._put(columns, value - base, sd, down, up)
+            self._put(columns, value - base, sd, half, half)
         return columns
 
     def _of_means(self, moments: Moments) -> Columns:
