@@ -38,9 +38,9 @@ class Histograms(NamedTuple):
 
     def small(self) -> "Histograms":
         """A copy to send or to keep, whose counts have the narrowest type that holds them."""
-        narrowest = np.min_scalar_type(-1 - int(self.counts.max(initial=0)))
         keys, lowest, highest = self.keys.copy(), self.lowest.copy(), self.highest.copy()
-        return Histograms(keys, lowest, highest, self.counts.astype(narrowest), self.groups)
+        counts = self.counts.astype(_type_for_sum([self]))
+        return Histograms(keys, lowest, highest, counts, self.groups)
 
 
 def merged(parts: Sequence[Histograms]) -> Histograms:
@@ -49,16 +49,19 @@ def merged(parts: Sequence[Histograms]) -> Histograms:
     keys = _union([part.keys for part in parts])
     groups = _union([part.groups for part in parts])
     lowest, highest = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
-    counts = np.zeros((len(keys), len(groups)), np.int64)
+    by_group = np.zeros((len(groups), len(keys)), _type_for_sum(parts))
     for part in parts:
         rows = np.searchsorted(keys, part.keys)
         lowest[rows] = np.minimum(lowest[rows], part.lowest)
         highest[rows] = np.maximum(highest[rows], part.highest)
-        if len(part.groups) == len(groups):
-            counts[rows] += part.counts
-        else:
-            counts[np.ix_(rows, np.searchsorted(groups, part.groups))] += part.counts
-    return Histograms(keys, lowest, highest, counts, groups)
+        for place, counts in zip(groups.searchsorted(part.groups), part.counts.T, strict=True):
+            by_group[place][rows] += counts
+    return Histograms(keys, lowest, highest, by_group.T, groups)
+
+
+def _type_for_sum(parts: Sequence[Histograms]) -> np.dtype[Any]:
+    """The narrowest that is sure to hold it: most counts are small, and there are many."""
+    return np.min_scalar_type(-1 - sum(int(part.counts.max(initial=0)) for part in parts))
 
 
 def _union(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:

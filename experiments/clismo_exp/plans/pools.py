@@ -33,7 +33,7 @@ class _Pool:
 
     def histograms(self) -> Histograms:
         if len(self.parts) > 1:
-            self.parts, self.unmerged_bytes = [merged(self.parts).small()], 0
+            self.parts, self.unmerged_bytes = [merged(self.parts)], 0
         return self.parts[0]
 
 

@@ -62,9 +62,10 @@ class _Ranks:
     def __init__(self, histograms: Histograms) -> None:
         self.lowest, self.highest = histograms.lowest, histograms.highest
         self.counts = histograms.counts
-        self.below = np.zeros((len(self.counts) + 1, len(histograms.groups)), np.int64)
-        np.cumsum(self.counts, axis=0, out=self.below[1:])
-        self.edges = np.einsum("rg->r", self.below)
+        by_group = np.zeros((len(histograms.groups), len(self.counts) + 1), np.int64)
+        by_group[:, 1:] = self.counts.T
+        self.below = by_group.cumsum(axis=1, out=by_group).T  # [row, group]
+        self.edges = by_group.sum(axis=0)
         numbers = histograms.numbers
         bounds = _changes(numbers)
         self.numbers = numbers[bounds[:-1]]
