@@ -5,10 +5,12 @@ import shutil
 import numpy as np
 import pytest
 
+import clismo
 import clismo_exp
 from clismo.native import Runner
 from clismo_cluster import pace
 from clismo_exp.plans import pools, sampling
+from clismo_exp.stats.percentiles import HIGH, LOW, digest_of
 from clismo_exp.stats.verdicts import verdict
 
 CLINIC = """\
@@ -81,6 +83,17 @@ def test_they_are_those_of_all_the_logged_clients(clinic, run_study):
     for row in bins:
         within = (waits >= row["lowest"] * (1 - 1e-12)) & (waits <= row["highest"] * (1 + 1e-12))
         assert row["share"] == pytest.approx(within.mean())
+
+
+@pytest.mark.parametrize("replications", [30, 300])
+def test_their_intervals_cover_the_truth(replications):
+    model = clismo.loads(CLINIC)
+    runner, truths, covered = model.compile().runner(), true_percentile(15, [50, 90, 95, 99]), []
+    for seed in range(1000):
+        _, histograms = runner.pool(model.design(), seed, range(replications))
+        waits = digest_of(histograms, np.ones(3, int)).percentiles[2]
+        covered.append((waits[:, LOW] <= truths) & (truths <= waits[:, HIGH]))
+    assert (np.mean(covered, axis=0) >= 0.93).all()
 
 
 def test_a_sweep_is_decided_and_compared_on_them(clinic, run_study):
