@@ -39,13 +39,19 @@ def translate(
     simulation: str | None = None,
     settings: Mapping[str, str] = MappingProxyType({}),
     varied: Varied = MappingProxyType({}),
+    named_numbers: bool = False,
 ) -> Translation:
     """Raises `ModelError`.
 
     `settings` replaces the values of attributes, by "Name.attribute", and drops their `possible`.
     `varied` holds the values that a sweep will give, which can widen types. Text is an expression.
+    `named_numbers` makes attributes of the numbers that functions draw from.
     """
     tree = parse(source)
+    if named_numbers:
+        from clismo.naming import name_numbers
+
+        tree = name_numbers(tree)
     checked = check(source, tree, BUILTINS, simulation, settings, varied)
     warnings = find_slips(checked)
     if checked.errors:

@@ -41,20 +41,37 @@ def loads(
     settings: Mapping[str, str] | None = None,
     varied: Varied | None = None,
     data: Mapping[str, Path | str] | None = None,
+    named_numbers: bool = False,
 ) -> RunnableModel:
-    """Like `load`, for a model's text. Messages call it `name`; its data files are in `folder`."""
+    """Like `load`, for a model's text. Messages call it `name`; its data files are in `folder`.
+
+    `named_numbers` makes attributes of the numbers that functions draw from.
+    """
     files = Data(Path(folder), data)
-    return _build(Source(name, text), simulation, settings or {}, varied or {}, files)
+    return _build(
+        Source(name, text), simulation, settings or {}, varied or {}, files, named_numbers
+    )
 
 
 def _build(
-    source: Source, simulation: str | None, settings: Mapping[str, str], varied: Varied, data: Data
+    source: Source,
+    simulation: str | None,
+    settings: Mapping[str, str],
+    varied: Varied,
+    data: Data,
+    named_numbers: bool = False,
 ) -> RunnableModel:
     # Nearly all that is made here lives on, and collecting meanwhile doubles a large model's time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        translation = translate(source, simulation=simulation, settings=settings, varied=varied)
+        translation = translate(
+            source,
+            simulation=simulation,
+            settings=settings,
+            varied=varied,
+            named_numbers=named_numbers,
+        )
         return RunnableModel(source, translation, data, settings, varied)
     except RunError as fault:
         raise ModelError(source, [error(fault.message, fault.at)]) from None

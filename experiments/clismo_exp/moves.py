@@ -44,8 +44,8 @@ def grid_of_moves(load: Load, share: float) -> Grid:
     inputs, unmoved = _inputs(model)
     if not 0 < len(inputs) <= MOST_INPUTS:
         raise InputError(
-            f"--sensitivity moves 1 to {MOST_INPUTS:,} attributes that are written as numbers "
-            f"other than 0, and the model has {len(inputs):,}"
+            f"--sensitivity moves 1 to {MOST_INPUTS:,} numeric inputs "
+            f"that are not 0, and the model has {len(inputs):,}"
         )
     whole = _needing_whole_numbers(load, model, inputs, share)
     cells = {key: _cells(value, share, whole=key in whole) for key, value in inputs.items()}
@@ -54,6 +54,8 @@ def grid_of_moves(load: Load, share: float) -> Grid:
     for key in cells:
         for side, direction in enumerate(DIRECTIONS):
             name = Move(key, direction).name
+            if model.choices[key][side] == inputs[key]:
+                continue
             if _is_valid(model, key, side):
                 grid.scenarios.append((name, {key: side}))
             else:
@@ -137,5 +139,6 @@ def _moved(value: float, change: float, whole: bool) -> float:
     if not 0 < abs(step) < math.inf:
         return value
     if whole:
-        return value + int(math.copysign(max(round(abs(step)), 1), step))
+        # A step without any server is another system, not a small change to this one.
+        return value + int(math.copysign(max(round(abs(step)), 1), step)) or value
     return float(f"{value + step:.15g}")  # 3.3, and not 3.3000000000000003

@@ -102,6 +102,7 @@ def prepare(
         data=data,
         simulation=options.simulation,
         settings=options.set,
+        named_numbers=bool(options.sensitivity),
     )
     share = options.sensitivity
     grid = grid_of_moves(load, share) if share else _grid(source, options)

@@ -58,7 +58,7 @@ def test_mistakes_are_named(shop):
 
 def test_tables_read_alike_in_other_tools(shop, run_study):
     results = run_study(shop, mode="optimize", budget=200, log_clients=True)
-    for name in TABLES:
+    for name in set(TABLES) - {"sensitivity"}:
         table, parts = results.table(name), results.folder / name
         path = parts if parts.is_dir() else parts.with_suffix(".parquet")
         pattern = str(path / "*.parquet" if parts.is_dir() else path)

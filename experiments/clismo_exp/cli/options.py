@@ -78,7 +78,7 @@ study_options = _together(
     ),
     click.option(
         "--sensitivity",
-        type=read_share,
+        callback=lambda _, __, text: None if text is None else read_share(text),
         metavar="SHARE",
         help="Move each numeric input down and up by this share, as 10%, and rank the effects.",
     ),

@@ -44,17 +44,18 @@ def rows_of(results, metric="objective"):
 
 def test_the_effects_are_those_of_the_formula(run_study):
     rows = rows_of(run_study(FORMULA, sensitivity="10%"))
-    assert list(rows)[:4] == ["Shop.rent", "Desk.servers", "Shop.pick", "Desk.service"]
-    assert [row["rank"] for row in rows.values()] == list(range(1, 8))
+    assert list(rows)[:4] == ["Shop.rent", "Desk.servers", "Desk.service", "Shop.prices"]
+    assert [row["rank"] for row in rows.values()] == list(range(1, 9))
     effects = {key: (row["down"], row["up"]) for key, row in rows.items()}
     assert effects == {
         "Shop.rent": (-20, 20),  # through the attribute that follows from it
         "Desk.servers": (-7, 7),  # a count moves by 1
-        "Shop.pick": (-2, None),  # an index stays whole, and 2 is out of range
+        "Shop.pick": (None, None),  # an index stays whole, and 2 is out of range
         "Desk.service": pytest.approx((4 - 1.8**2, 4 - 2.2**2)),  # an int that can be a fraction
         "Shop.prices": pytest.approx((-0.3, 0.3)),
         "Shop.chance": (0, None),
         "Shop.group": (0, 0),
+        "Shop.arrive_value": (0, 0),
     }
 
 
@@ -112,3 +113,28 @@ def test_the_command_gives_json_a_chart_and_the_same_tables_on_resuming(
 def test_bad_options_are_refused(shop, run_study, keywords, message):
     with pytest.raises(InputError, match=message):
         run_study(shop, **keywords)
+
+
+def test_numbers_inside_draws_are_inputs_and_the_model_stays_the_same(run_study):
+    model = """\
+step Desk:
+    servers = 1
+    attend_client_low = 0
+    attend_client():
+        return uniform(1, 3) + attend_client_low if rand() < 0.5 else erlang(k=2, mean=10 / 5)
+simulation Shop:
+    steps = [Desk]
+    client_limit = 2000
+    arrive(DefaultClient):
+        return 100
+"""
+    results = run_study(model, sensitivity=0.1)
+    rows = rows_of(results, "Shop.mean_time")
+    # Nobody waits, so the time in the system is the mean of the two kinds of service.
+    changes = {"low_2": 0.025, "high": 0.075, "mean": 0.1, "chance": 0, "k": 0}
+    for name, change in changes.items():
+        assert rows[f"Desk.attend_client_{name}"]["up"] == pytest.approx(change, abs=0.01)
+    assert rows["Shop.arrive_value"]["swing"] == pytest.approx(0, abs=1e-6)
+    assert rows["Desk.servers"]["down_design"] is None  # a count never moves to 0
+    plain = run_study(model)
+    assert results.estimate("Shop.mean_time", 0) == plain.estimate("Shop.mean_time")
