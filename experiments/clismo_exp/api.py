@@ -34,6 +34,7 @@ class Common(TypedDict, total=False):
     time_budget: float | None
     scenarios: PathLike | None
     first: bool
+    guarantee: float | None
     sensitivity: float | str | None
     log_clients: bool
     out: PathLike | None

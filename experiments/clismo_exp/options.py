@@ -6,6 +6,10 @@ from typing import Literal, TypeAlias
 
 from clismo_exp.errors import InputError
 
+# Under `--guarantee`. With fewer replications Student's t is too wide to settle any design, and
+# without a most, a design right on a requirement's limit would be run for ever.
+LEAST_FOR_GUARANTEE, MOST_FOR_GUARANTEE = 20, 100_000
+
 MAX_WORKERS = 1_000_000
 MAX_SEED = 2**63 - 1
 MAX_REPLICATIONS = 1_000_000_000  # the search numbers its own from here, to keep these fresh
@@ -32,6 +36,7 @@ class Options:
     scenarios: str | None = None
     first: bool = False
     sensitivity: float | None = None
+    guarantee: float | None = None
 
     def __post_init__(self) -> None:
         check_count("--seed", self.seed, 0, MAX_SEED)
@@ -49,6 +54,12 @@ class Options:
             raise InputError("--sweep and --scenarios run given designs; drop --mode optimize")
         if self.first and not self.varies:
             raise InputError("--first needs designs to try: give --sweep or --scenarios")
+        if self.guarantee is not None and not 0 < self.guarantee < math.inf:
+            raise InputError(
+                f"--guarantee is a margin above 0, in the objective's units, not {self.guarantee}"
+            )
+        if self.guarantee and (self.first or self.sensitivity):
+            raise InputError("--first and --sensitivity seek no best design; drop --guarantee")
         if self.sensitivity is not None and not 0 < self.sensitivity < 1:
             raise InputError(_NO_SHARE.format(self.sensitivity))
         if self.sensitivity and (self.varies or self.mode == "optimize"):

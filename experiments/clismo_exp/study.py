@@ -18,7 +18,14 @@ from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
 from clismo_exp.grid import Grid
 from clismo_exp.moves import grid_of_moves
-from clismo_exp.options import MAX_REPLICATIONS, Kind, Options, check_count
+from clismo_exp.options import (
+    LEAST_FOR_GUARANTEE,
+    MAX_REPLICATIONS,
+    MOST_FOR_GUARANTEE,
+    Kind,
+    Options,
+    check_count,
+)
 from clismo_exp.wording import assignments
 
 LEAST_FOR_PRECISION = 30
@@ -50,7 +57,9 @@ class Study:
     def warnings(self) -> list[Diagnostic]:
         """The model's, and those about options that have no effect."""
         notes = list(self.grid.warnings)
-        spends = self.kind == "search" or self.precision or self.settles_doubts
+        spends = (
+            self.kind == "search" or self.precision or self.settles_doubts or self.options.guarantee
+        )
         if self.options.budget and self.model.random and not spends:
             notes.append("--budget has no effect in run mode without --precision")
         unpooled = unpooled_percentiles(self.model) if self.model.random else []
@@ -117,17 +126,25 @@ def prepare(
         given = getattr(options, name)
         return written[f"{model.name}.{name}"] if given is None else given
 
+    def is_stated(name: str) -> bool:
+        declared = model.program.attributes[f"{model.name}.{name}"].declared
+        return declared or getattr(options, name) is not None
+
     kind: Kind = "run" if setting("mode") == "run" else "search"
     if options.varies or share:
         kind = "sweep"
     _check(model, options, kind, grid)
-    precision = float(setting("precision")) if model.random else 0.0
+    guaranteed = kind == "sweep" and options.guarantee is not None
+    precision = float(setting("precision")) if model.random and not guaranteed else 0.0
     least = LEAST_FOR_ANSWER if kind == "search" else LEAST_FOR_PRECISION if precision else 1
-    asked = options.replications or model.program.attributes[f"{model.name}.replications"].declared
+    if guaranteed and model.random:
+        least = LEAST_FOR_GUARANTEE
+    asked = is_stated("replications")
     repeats = model.random or (asked and kind != "search")
     replications = max(least, int(setting("replications"))) if repeats else 1
     check_count("replications", replications, 1, MAX_REPLICATIONS)
-    budget = min(max(replications, int(setting("budget"))), MAX_REPLICATIONS)
+    most = MOST_FOR_GUARANTEE if guaranteed and not is_stated("budget") else int(setting("budget"))
+    budget = min(max(replications, most), MAX_REPLICATIONS)
     judged = kind == "sweep" and not (share or all(each.static for each in model.requirements))
     seed, settles_doubts = int(setting("seed")), judged and model.random and not asked
     return Study(model, options, kind, grid, seed, replications, precision, budget, settles_doubts)
@@ -166,7 +183,15 @@ def _check(model: Model, options: Options, kind: Kind, grid: Grid) -> None:
         raise InputError(f"{key} belongs to the whole study, so it cannot differ between designs")
     if options.time_budget is not None and kind != "search":
         raise InputError("--time-budget ends a search, and this study is in run mode")
+    if options.guarantee and kind == "run":
+        raise InputError(
+            "--guarantee chooses among designs: give --sweep, --scenarios or --mode optimize"
+        )
+    if options.guarantee and options.precision and kind == "sweep":
+        raise InputError("--guarantee sets each design's replications; drop --precision")
     missing = None
+    if options.guarantee and model.goal is None:
+        missing = "--guarantee needs minimize() or maximize()"
     if kind == "search" and model.goal is None:
         missing = "optimize mode needs minimize() or maximize()"
     if options.first and not model.requirements:

@@ -78,6 +78,7 @@ def _plan(study: "Study") -> dict[str, Any]:
         "designs": None if search else study.grid.size,
         "replications": study.replications,
         "precision": study.precision or None,
+        "guarantee": study.options.guarantee,
         "settles_doubts": study.settles_doubts,
         "budget": new_search(study).settings.budget if search else study.budget,
         "goal": model.goal,
@@ -92,6 +93,8 @@ def _describe(plan: dict[str, Any]) -> str:
     replications = counted(plan["replications"], "replication")
     if plan["precision"]:
         replications += f" or more, to a precision of {100 * plan['precision']:g}%"
+    elif plan["guarantee"] and plan["kind"] == "sweep":
+        replications += f", or up to {plan['budget']:,} where the guarantee needs them"
     elif plan["settles_doubts"]:
         replications += f", or up to {plan['budget']:,} where a verdict is in doubt"
     designs = counted(plan["designs"] or 0, "design")

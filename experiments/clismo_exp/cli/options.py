@@ -82,6 +82,12 @@ study_options = _together(
         metavar="SHARE",
         help="Move each numeric input down and up by this share, as 10%, and rank the effects.",
     ),
+    click.option(
+        "--guarantee",
+        type=float,
+        metavar="DELTA",
+        help="Go on until the best design is within DELTA of the true best, with 95% probability.",
+    ),
     click.option("--mode", type=click.Choice(["run", "optimize"]), help="[default: the model's]"),
     click.option(
         "--replications",

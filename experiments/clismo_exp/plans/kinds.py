@@ -12,6 +12,10 @@ def plan_for(study: Study) -> type[Plan]:
         from clismo_exp.plans.searching import Searching  # a run need not wait for its imports
 
         return Searching
+    if options.guarantee:
+        from clismo_exp.plans.guaranteeing import GuaranteedSweep
+
+        return GuaranteedSweep
     if options.sensitivity:
         return Sensitivity
     return FirstFeasible if options.first else GivenDesigns

@@ -65,6 +65,7 @@ class Manifest:
     later_budgets: list[int] = field(default_factory=list)
 
     best: int | None = None
+    guarantees: list[dict[str, Any]] = field(default_factory=list)
     finalists: list[int] = field(default_factory=list)
     ties: list[int] = field(default_factory=list)
     written_is_better: bool = False
@@ -78,6 +79,11 @@ class Manifest:
         """The main measures: the objective and the metrics, or else the mean time in the system."""
         own = ["objective", *self.metrics] if self.goal else list(self.metrics)
         return own or [self.column(self.simulation, "mean_time")]
+
+    @property
+    def chosen(self) -> list[int]:
+        """The designs that are marked as best."""
+        return [] if self.best is None else [self.best]
 
     def column(self, structure: str, statistic: str) -> str:
         """The name of a statistic's column, which gives way to a varied attribute's."""

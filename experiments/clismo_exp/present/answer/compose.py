@@ -8,6 +8,7 @@ import numpy as np
 from clismo_exp.causes import is_run_failure
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.guarantee import guarantees
 from clismo_exp.present.answer.headline import chosen_design, headline
 from clismo_exp.present.answer.measures import (
     Estimates,
@@ -44,6 +45,7 @@ def compose(
         )
     else:
         blocks += filter(None, [headline(results)])
+        blocks += guarantees(manifest)
         blocks += _support(results)
     if not manifest.random:
         blocks.append(Line("The model has no randomness, so one replication is exact.", "aside"))

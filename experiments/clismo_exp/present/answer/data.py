@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from clismo_exp.present.answer.guarantee import is_reached
 from clismo_exp.results.reader import ResultFolder
 
 MOST_DESIGNS = 1000
@@ -35,6 +36,10 @@ def answer_data(results: ResultFolder, design: int | None = None) -> dict[str, A
         objective = results.estimate("objective")._asdict() if manifest.goal else None
         best = {"design": manifest.best, "values": results.best, "objective": objective}
     tables = {t: list(results.rows(t, listed)) for t in ("designs", "summary", "comparisons")}
+    if manifest.options.guarantee:
+        tables["guarantees"] = [
+            {**g, "reached": is_reached(manifest, g)} for g in manifest.guarantees
+        ]
     if manifest.options.sensitivity:
         tables["sensitivity"] = results.sensitivity.to_pylist()
     return {**overview(results), "best": best, "design_count": total, **tables}
