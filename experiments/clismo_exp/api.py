@@ -88,17 +88,18 @@ def optimize(model: ModelLike, **keywords: Unpack[Common]) -> Results:
 def resume(
     folder: PathLike,
     *,
+    budget: int | None = None,
     workers: int | None = None,
     address: str | None = None,
     config: PathLike | None = None,
     report: bool = True,
     progress: bool = True,
 ) -> Results:
-    """Finish an interrupted study, as `clismo-exp resume` does."""
+    """As `clismo-exp resume`: finish an interrupted study, or carry a search on to a `budget`."""
     path, watcher = Path(folder), Watcher(progress)
     target = launch.resume_target(path, address, Path(config) if config else None, workers)
     with launch.open_executor(_direct(target), workers, watcher) as executor:
-        return _finish(launch.resume(path, executor, watcher), report, watcher)
+        return _finish(launch.resume(path, executor, watcher, budget), report, watcher)
 
 
 def _start(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:

@@ -50,4 +50,4 @@ def static_slacks(model: Model, design: Design) -> dict[str, float]:
 def _excess(left: Floats, right: Floats, rounded: ArrayLike) -> Floats:
     excess = left - right
     close = np.abs(excess) < _ROUNDING * np.maximum(np.abs(left), np.abs(right))
-    return np.where(close & rounded, 0.0, excess)
+    return np.where(np.logical_and(close, rounded), 0.0, excess)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.search import exact
-from benchmarks.search.catalogue import PROBLEMS
+from benchmarks.search.catalogue import HARD, SMALL, problem_for
 from benchmarks.search.curves import Point, budget_to_target
 
 ROTA = (4, 3, 3, 4, 4, 6, 7, 10, 11, 10, 8, 9, 10, 9, 8, 7, 8, 10, 12, 10, 8, 7, 5, 5)
@@ -32,14 +32,25 @@ OPTIMA = {
 UNLIKE = {"presses": {"Pressing.servers": ("Hand", "Robot", "Bench", "Power")}}
 
 
-@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("name", SMALL)
 def test_the_exact_value_is_what_the_engine_measures(name):
-    problem = PROBLEMS[name]
+    problem = SMALL[name]
     assert problem.gap(problem.model.design(OPTIMA[name])) < 1e-4
     design = problem.model.design(UNLIKE.get(name, OPTIMA[name]))
     values = problem.simulate(design, 1, range(300))[:, 0]
     error = values.std() / np.sqrt(len(values))
-    assert values.mean() == pytest.approx(problem.value(design), abs=4 * error + 1e-9)
+    assert values.mean() == pytest.approx(problem.judge(design)[0], abs=4 * error + 1e-9)
+
+
+@pytest.mark.parametrize("name", HARD)
+def test_a_generated_model_as_written_is_feasible_and_measures_its_exact_value(name):
+    problem = problem_for(name, 0)
+    design = problem.model.design()
+    exact_value, feasible = problem.judge(design)
+    assert feasible
+    assert exact_value > 1.05 * problem.optimum
+    values = problem.simulate(design, 1, range(200))[:, 0]
+    assert values.mean() == pytest.approx(exact_value, rel=0.03)
 
 
 def test_the_large_flow_line_has_its_published_optimum():

@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.search.catalogue import Problem
+from benchmarks.search.catalogue import problem_for
 from benchmarks.search.peers import Attempt, Variant
 
-LADDER = (31, 62, 125, 250, 500, 1000, 2000, 4000, 8000)
+LADDER = (31, 62, 125, 250, 500, 1000, 2000, 4000, 8000, 16000)
 USUAL_BUDGET = 1000
 _SETTLED = 500  # the budget from which a variant that trails is given up
 TARGET = 1.0  # percent
@@ -30,12 +30,12 @@ def _is_complete(curve: list[Point]) -> bool:
     return curve[-1].budget >= USUAL_BUDGET and any(point.gap <= TARGET for point in curve)
 
 
-def our_curve(problem: Problem, seeds: range, ladder: Sequence[int]) -> list[Point]:
+def our_curve(name: str, seeds: range, ladder: Sequence[int]) -> list[Point]:
     """Our search plans for its budget, so every rung is a new search."""
     curve = []
     for budget in ladder:
-        winners = [problem.search(seed, budget).finalists[0].design for seed in seeds]
-        curve.append(_point(budget, [problem.gap(design) for design in winners]))
+        gaps = [problem_for(name, seed).gap_of_search(seed, budget) for seed in seeds]
+        curve.append(_point(budget, gaps))
         if _is_complete(curve):
             break
     return curve
@@ -44,28 +44,28 @@ def our_curve(problem: Problem, seeds: range, ladder: Sequence[int]) -> list[Poi
 class _Runs:
     """Every seed of a peer at one number of replications per design, carried on rung by rung."""
 
-    def __init__(self, variant: Variant, problem: Problem, seeds: range) -> None:
+    def __init__(self, variant: Variant, name: str, seeds: range) -> None:
         peer, replications = variant
         self.replications = replications
-        self._attempts = [Attempt(problem, seed, replications) for seed in seeds]
+        self._attempts = [Attempt(problem_for(name, seed), seed, replications) for seed in seeds]
         self._steps = [peer(attempt) for attempt in self._attempts]
 
     def reach(self, budget: int) -> Point:
         for attempt, steps in zip(self._attempts, self._steps, strict=True):
-            while attempt.spent + self.replications <= budget and next(steps, True) is None:
+            while attempt.spent + attempt.replications <= budget and next(steps, True) is None:
                 pass
         gaps = [attempt.problem.gap(attempt.answer) for attempt in self._attempts]
         return _point(budget, gaps, self.replications)
 
 
 def peer_curve(
-    variants: list[Variant], problem: Problem, seeds: range, ladder: Sequence[int]
+    variants: list[Variant], name: str, seeds: range, ladder: Sequence[int]
 ) -> list[Point]:
     """At each rung, the best variant in hindsight.
 
     Two run at a time. When the later one leads, the earlier gives way to the next.
     """
-    runs = (_Runs(variant, problem, seeds) for variant in variants)
+    runs = (_Runs(variant, name, seeds) for variant in variants)
     earlier, later = next(runs), next(runs)
     curve = []
     for budget in ladder:

@@ -5,25 +5,17 @@ Each study runs from end to end, and its answer is judged by the exact steady st
 
 import argparse
 import math
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
 from scipy.optimize import brentq
 
-import clismo_exp
 from benchmarks.measure import print_table
 from benchmarks.search.catalogue import FOLDER
 from benchmarks.search.exact import Values, erlang_b
+from benchmarks.search.problem import KnownProblem
 
 PRICES = (1, 2, 4)
-
-
-class Edge(NamedTuple):
-    judge: Callable[[Values], tuple[float, bool]]  # the objective, and whether it is feasible
-    optimum: float
 
 
 def pace(design: Values) -> tuple[float, bool]:
@@ -47,29 +39,23 @@ def least_cost_of_lines(servers: int) -> float:
     return servers + 4 * speed * speed
 
 
+def edge(name: str, judge: Callable[[Values], tuple[float, bool]], optimum: float) -> KnownProblem:
+    return KnownProblem((FOLDER / f"{name}.csm").read_text(), judge, optimum)
+
+
 EDGES = {
-    "pace": Edge(pace, 0.8),
+    "pace": edge("pace", pace, 0.8),
     # By a Lagrange multiplier, each machine's spare speed is inverse to the root of its price.
-    "speeds": Edge(speeds, sum(PRICES) + sum(map(math.sqrt, PRICES)) ** 2 / 3),
-    "lines": Edge(lines, min(map(least_cost_of_lines, range(2, 23)))),
+    "speeds": edge("speeds", speeds, sum(PRICES) + sum(map(math.sqrt, PRICES)) ** 2 / 3),
+    "lines": edge("lines", lines, min(map(least_cost_of_lines, range(2, 23)))),
 }
 
 
-def answer(name: str, seed: int, budget: int | None) -> tuple[Values | None, int]:
-    """The best design, and the replications that the whole study took."""
-    with tempfile.TemporaryDirectory() as scratch:
-        quietly = {"workers": 1, "report": False, "progress": False}
-        results = clismo_exp.optimize(
-            FOLDER / f"{name}.csm", seed=seed, budget=budget, out=Path(scratch, "out"), **quietly
-        )
-        return results.best, results.manifest.done
-
-
 def row(name: str, seeds: int, budget: int | None) -> list[object]:
-    edge = EDGES[name]
-    answers, spent = zip(*(answer(name, seed, budget) for seed in range(seeds)), strict=True)
-    verdicts = [edge.judge(each) for each in answers if each is not None]
-    gaps = [100 * abs(value / edge.optimum - 1) for value, feasible in verdicts if feasible]
+    problem = EDGES[name]
+    answers, spent = zip(*(problem.answer(seed, budget) for seed in range(seeds)), strict=True)
+    verdicts = [problem.judge(each) for each in answers if each is not None]
+    gaps = [100 * abs(value / problem.optimum - 1) for value, feasible in verdicts if feasible]
     return [name, seeds, len(verdicts), len(gaps), fmean(gaps), max(gaps), fmean(spent)]
 
 

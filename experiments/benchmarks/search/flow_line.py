@@ -8,19 +8,19 @@ from statistics import fmean, median
 
 import clismo_exp
 from benchmarks.measure import command_seconds, print_table
-from benchmarks.search.catalogue import FLOW50
+from benchmarks.search.catalogue import FLOW50, FOLDER
 
 _WITHIN = 0.1
 
 
 def run(seed: int, options: list[str]) -> tuple[float, float]:
     """The wall time of the whole command, and how far its answer's true throughput falls short."""
-    command = [Path(sys.executable).with_name("clismo-exp"), "run", FLOW50.path.resolve()]
+    command = [Path(sys.executable).with_name("clismo-exp"), "run", FOLDER.resolve() / "flow.csm"]
     command += ["--set", "Line.total=50", "--seed", str(seed), "--out", "results", *options]
     with tempfile.TemporaryDirectory() as scratch:
         seconds = command_seconds(command, Path(scratch))
         best = clismo_exp.open_results(Path(scratch, "results")).best
-    return seconds, FLOW50.optimum - FLOW50.value(FLOW50.model.design(best))
+    return seconds, FLOW50.optimum - FLOW50.judge(FLOW50.model.design(best))[0]
 
 
 def main() -> None:

@@ -80,7 +80,7 @@ def _plan(study: "Study") -> dict[str, Any]:
         "precision": study.precision or None,
         "guarantee": study.options.guarantee,
         "settles_doubts": study.settles_doubts,
-        "budget": new_search(study).settings.budget if search else study.budget,
+        "budget": new_search(study).budget if search else study.budget,
         "goal": model.goal,
         "varied": study.varied,
         "steps": list(model.steps),
@@ -98,12 +98,15 @@ def _describe(plan: dict[str, Any]) -> str:
     elif plan["settles_doubts"]:
         replications += f", or up to {plan['budget']:,} where a verdict is in doubt"
     designs = counted(plan["designs"] or 0, "design")
+    extent = "until it has converged"
+    if plan["budget"]:
+        extent = f"with a budget of {plan['budget']:,} replications"
     work = {
         "run": f"would run {replications}",
         "sweep": f"would run {designs}, each for {replications}",
         "first": f"would try up to {designs} in order, each for {replications}",
-        "search": f"would search to {plan['goal']} its objective, with a budget of "
-        f"{plan['budget']:,} replications, then confirm the winner on {replications}",
+        "search": f"would search to {plan['goal']} its objective, {extent}, "
+        f"then confirm the winner on {replications}",
     }[plan["kind"]]
     lines = [f"{plan['simulation']} {work} (seed {plan['seed']})."]
     lines += [

@@ -105,7 +105,8 @@ study_options = _together(
         "--budget",
         type=int,
         metavar="N",
-        help="The replications of a search, and a design's most for --precision. [default: 2000]",
+        help="The replications of a search [default: until it has converged], and a design's most "
+        "for --precision [default: 2000].",
     ),
     click.option(
         "--time-budget",

@@ -10,12 +10,16 @@ from clismo_exp.cli.options import PATH, address_options, detach_option, executi
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
+@click.option(
+    "--budget", type=int, metavar="N", help="Carry a search on, to N replications in all."
+)
 @execution_options
 @address_options
 @detach_option
 @click.option("--inputs", type=PATH, hidden=True, help="A job's upload, to begin DIR with.")
 def resume(
     folder: Path,
+    budget: int | None,
     workers: int | None,
     report: bool,
     as_json: bool,
@@ -38,10 +42,11 @@ def resume(
     if target and target.is_jobs_api:
         from clismo_exp.running.remote import resume_job
 
-        follow(target, *resume_job(target, folder, how.flags), how)
+        flags = how.flags if budget is None else [*how.flags, "--budget", str(budget)]
+        follow(target, *resume_job(target, folder, flags), how)
         return
     folder = folder.expanduser()
     if inputs is not None:
         launch.require_empty(folder)
         shutil.copytree(inputs, folder, dirs_exist_ok=True)
-    conduct(lambda executor: launch.resume(folder, executor, watcher), how, watcher)
+    conduct(lambda executor: launch.resume(folder, executor, watcher, budget), how, watcher)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from clismo_exp.errors import InputError
+from clismo_exp.plans.pseudo_values import least_replications
 from clismo_exp.study import Study
 
 if TYPE_CHECKING:
@@ -22,6 +23,14 @@ def new_search(study: Study) -> "Search":
 
     model, options = study.model, study.options
     try:
-        return Search(model, Settings.of(model, study.seed, options.budget, options.replications))
+        settings = Settings.of(
+            model,
+            study.seed,
+            options.budget,
+            options.replications,
+            least_replications=least_replications(model),
+            timed=options.time_budget is not None,
+        )
+        return Search(model, settings)
     except ValueError as error:
         raise InputError(model.source.render(None, str(error))) from None

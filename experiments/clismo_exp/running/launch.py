@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from clismo_cluster import Executor, Target, ThreadExecutor, find_target
 from clismo_exp.errors import InputError, StudyInterrupted, command
-from clismo_exp.options import MAX_WORKERS, check_count
-from clismo_exp.plans.checking import check_study
+from clismo_exp.options import MAX_REPLICATIONS, MAX_WORKERS, check_count
+from clismo_exp.plans.checking import check_study, new_search
 from clismo_exp.running.progress import Watcher
 from clismo_exp.store.manifest import LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study
@@ -83,7 +83,9 @@ def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) 
         return _conduct(study, folder, manifest, compiled, executor, watcher)
 
 
-def resume(folder: Path, executor: Executor, watcher: Watcher) -> "Results":
+def resume(
+    folder: Path, executor: Executor, watcher: Watcher, budget: int | None = None
+) -> "Results":
     """Replay a study, taking from its folder all that is there and sound."""
     from clismo_exp.results.recheck import require_same_numbers
     from clismo_exp.store import folder as folders
@@ -92,11 +94,31 @@ def resume(folder: Path, executor: Executor, watcher: Watcher) -> "Results":
     with folders.driving(folder):
         manifest = Manifest.read(folder)
         study = folders.stored_study(folder, manifest)
+        if budget is not None:
+            _raise_budget(folder, manifest, study, budget)
         with _resumable(folder):
             compiled = _compile(study, executor, watcher)
             require_same_numbers(folder, manifest, compiled)
         folders.sweep_up(folder)
         return _conduct(study, folder, manifest, compiled, executor, watcher)
+
+
+def _raise_budget(folder: Path, manifest: Manifest, study: Study, budget: int) -> None:
+    """A replay goes through every earlier budget, so each is kept."""
+    from clismo_exp.results.reader import ResultFolder
+
+    check_count("--budget", budget, 1, MAX_REPLICATIONS)
+    if manifest.kind != "search":
+        raise InputError(f"--budget carries a search on, and {folder} holds a {manifest.kind}")
+    if manifest.later_budgets[-1:] == [budget]:
+        return  # the same command again, after an interruption
+    spent = ResultFolder(folder).generations["replications"].to_pylist()[-1:]
+    first = 0 if manifest.status == "done" else new_search(study).budget or 0
+    if budget <= (reached := max(first, *spent, *manifest.later_budgets, 0)):
+        raise InputError(
+            f"--budget counts all of a search's replications, so it must be above {reached:,}"
+        )
+    manifest.later_budgets.append(budget)
 
 
 def _compile(study: Study, executor: Executor, watcher: Watcher) -> "CompiledModel":

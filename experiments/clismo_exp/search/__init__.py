@@ -4,6 +4,7 @@ from clismo_exp.search.records import (
     Candidate,
     Finalist,
     Generation,
+    Neighbours,
     SearchResult,
     Trial,
 )
@@ -15,6 +16,7 @@ __all__ = [
     "Candidate",
     "Finalist",
     "Generation",
+    "Neighbours",
     "Search",
     "SearchResult",
     "Settings",

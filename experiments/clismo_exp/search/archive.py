@@ -1,7 +1,7 @@
 """Every design that a search has met: its number, its totals, and why it is infeasible."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -24,6 +24,9 @@ class Archive:
         written = model.design()
         written = model.design({key: written[key] for key in model.genes})
         self.designs = [written]
+        self.spent = 0  # replications
+        self.committed = 0  # likewise, with those that are yet to be told
+        self.asked: set[int] = set()
         self.numbers = {written: 0}
         self.failures: dict[object, str] = {}  # by design, or by the draws of an invalid one
         self._totals = np.zeros((1, 2 + len(self.requirements)))  # replications, then measures
@@ -36,32 +39,38 @@ class Archive:
                 self._totals = np.concatenate([self._totals, np.zeros_like(self._totals)])
         return number
 
-    def was_run(self, design: Design) -> bool:
-        return design in self.numbers and bool(self._totals[self.numbers[design], 0])
+    def has_rows(self, number: int) -> bool:
+        """Whether it has been run, and has never failed."""
+        return bool(self._totals[number, 0]) and not self.failed(number)
 
     def record(
-        self, numbers: Sequence[int], replications: int, results: Sequence[Floats | Cause]
-    ) -> tuple[list[int], Floats]:
-        """The places of the designs that gave usable rows, and [design, replication, measure]."""
-        causes = {at: str(each) for at, each in enumerate(results) if isinstance(each, Cause)}
+        self, counts: Mapping[int, int], results: Sequence[Floats | Cause]
+    ) -> dict[int, Floats]:
+        """The measures [replication, measure] of each design that gave usable rows."""
         width = 1 + len(self._model.metrics) + 2 * len(self._model.requirements)
-        rows = np.zeros((len(results), replications, width))
-        for at, result in enumerate(results):
-            if not isinstance(result, Cause):
-                if len(result) != replications:
-                    raise ValueError(f"a trial has {replications} rows, not {len(result)}")
-                rows[at] = result[:, :width]
-        measures = self._measures(rows.reshape(-1, width)).reshape(len(results), replications, -1)
-        for at in np.flatnonzero(np.isnan(measures).any(axis=(1, 2))).tolist():
-            if cause := self._mend(measures[at]):
-                causes[at] = cause
-        for at, cause in causes.items():
-            self.failures[self.designs[numbers[at]]] = cause
-        usable = [at for at in range(len(results)) if at not in causes]
-        ran = [numbers[at] for at in usable]
-        self._totals[ran, 0] += replications
-        self._totals[ran, 1:] += measures[usable].sum(axis=1)
-        return usable, measures[usable]
+        causes, rows = {}, {}
+        for (number, count), result in zip(counts.items(), results, strict=True):
+            if isinstance(result, Cause):
+                causes[number] = str(result)
+            elif len(result) == count:
+                rows[number] = result[:, :width]
+            else:
+                raise ValueError(f"a trial has {count} rows, not {len(result)}")
+        self.spent += sum(counts.values())
+        found = {}
+        if rows:
+            table = self._measures(np.concatenate(list(rows.values())))
+            ends = np.cumsum([counts[number] for number in rows])
+            found = dict(zip(rows, np.split(table, ends[:-1]), strict=True))
+            if np.isnan(table).any():
+                causes |= {n: cause for n in found if (cause := self._fill_nulls(n, found[n]))}
+        for number, cause in causes.items():
+            self.failures[self.designs[number]] = cause
+            found.pop(number, None)
+        for number, measures in found.items():
+            self._totals[number, 0] += len(measures)
+            self._totals[number, 1:] += measures.sum(axis=0)
+        return found
 
     def objective(self, number: int) -> float:
         """The mean of all its replications."""
@@ -107,13 +116,14 @@ class Archive:
         # An infinite value still ranks last or first, and sums of its squares stay finite.
         return np.clip(measures, -HUGE, HUGE)
 
-    def _mend(self, measures: Floats) -> str | None:
+    def _fill_nulls(self, number: int, measures: Floats) -> str | None:
         """Leaves nulls out of a slack's mean, or says why the design is infeasible."""
         if np.isnan(measures[:, 0]).any():
             return str(Cause.NAN_OBJECTIVE)
-        for name, slack in zip(self.requirements, measures.T[1:], strict=True):
+        for place, name in enumerate(self.requirements, 1):
+            slack = measures[:, place]
             null = np.isnan(slack)
-            if null.all():
+            if null.all() and not self._totals[number, 0]:
                 return requirement_label(name)
-            slack[null] = slack[~null].mean()
+            slack[null] = self.means([number])[0, place] if null.all() else slack[~null].mean()
         return None

@@ -55,6 +55,9 @@ class Space:
         self._model = model
         self._uniform = uniform
         self._columns: dict[tuple[str, int, int], list[int]] = {}
+        self._places: list[tuple[int, int]] = []  # by gene: its line, and the pass of its loop
+        self.widths: list[float] = []  # by gene: the most values that it has had
+        self._lengths: set[int] = set()
         self.sites: list[int] = []  # by gene: the first gene that its place in the source drew
         self.unordered: list[bool] = []  # by gene; it grows as new draws are met
 
@@ -72,6 +75,8 @@ class Space:
             if visit == len(columns):
                 columns.append(len(genome))
                 self.unordered.append(draw.kind == "category")
+                self._places.append((draw.at.line, visit))
+                self.widths.append(0)
                 self.sites.append(columns[0])
                 genome.append(math.nan)
                 sizes.append(math.nan)
@@ -83,11 +88,19 @@ class Space:
                 genome[column], sizes[column] = min(max(quantile, 0.0), 1.0), REAL
                 return genome[column]
             size = _count(draw)
+            self.widths[column] = max(self.widths[column], size)
             index = min(int(quantile * size), size - 1)
             genome[column], sizes[column] = (index + 0.5) / size, size
             return int(draw.low) + index
 
-        return self._draw(choose), Genome(genome, sizes)
+        design = self._draw(choose)
+        self._lengths.add(sum(visit + 1 for visit in visits.values()))
+        return design, Genome(genome, sizes)
+
+    @property
+    def varies_in_length(self) -> bool:
+        """Whether the genomes built so far differ in their number of draws."""
+        return len(self._lengths) > 1
 
     def stack(self, genomes: Collection[Genome]) -> Genomes:
         width = len(self.unordered)
@@ -96,6 +109,16 @@ class Space:
             table[0, row, : len(sizes)] = quantiles
             table[1, row, : len(sizes)] = sizes
         return Genomes(table[0], table[1])
+
+    def arrays(self, genome: Genome) -> tuple[Floats, Floats]:
+        """Its quantiles and its sizes, with a place for every gene that has been met."""
+        blank = [math.nan] * (len(self.unordered) - len(genome.sizes))
+        return np.array([*genome.quantiles, *blank]), np.array([*genome.sizes, *blank])
+
+    def distance(self, gene: int, other: int) -> tuple[int, int]:
+        """How far apart two genes stand: in the passes of their loops, then in the source."""
+        (line, visit), (other_line, other_visit) = self._places[gene], self._places[other]
+        return abs(visit - other_visit), abs(line - other_line)
 
     def widen(self, genomes: Genomes) -> Genomes:
         """The same genomes, with a column for each gene met since they were stacked."""

@@ -9,6 +9,7 @@ from clismo.model import Design
 HUGE = 1e100  # stands for infinity in the search's arithmetic
 
 Phase: TypeAlias = Literal["search", "selection"]
+Ending: TypeAlias = Literal["converged", "enumerated", "budget", "work", "time", "generations"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Trial:
     number: int
     design: Design
     replications: range
+    island: int | None = None  # None where the islands compete, and in the final selection
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,14 @@ class Candidate(NamedTuple):
     replications: int = 0
 
 
+class Neighbours(NamedTuple):
+    """The designs that differ from the winner in one gene. If one was `better`, it has won."""
+
+    designs: int
+    replications: int  # of each
+    better: bool
+
+
 @dataclass(frozen=True, slots=True)
 class SearchResult:
     """`finalists` has the winner first. Where that is not feasible, it is the nearest miss."""
@@ -71,7 +81,8 @@ class SearchResult:
     infeasible: Mapping[str, int]  # distinct designs, by cause
     designs: int  # distinct designs tried, infeasible ones too
     spent: int
-    enumerated: bool  # whether every possible design was tried
+    ending: Ending
+    neighbours: Neighbours | None  # None if they were not compared with the winner
     candidates: tuple[Candidate, ...]  # the winner, then ever safer designs to fall back on
     written: Design
     written_allowed: bool  # whether the `possible` functions can return the model as written

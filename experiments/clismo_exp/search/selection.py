@@ -1,90 +1,131 @@
-"""The final selection: successive halving on common random numbers."""
+"""Selection: successive halving (Karnin, Koren and Somekh, 2013) on common random numbers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from clismo_exp.array_types import Floats
+from clismo_exp.search.problem import Problem
+from clismo_exp.search.rounds import Allowance, Course, Results
 from clismo_exp.search.settings import LARGEST_ROUND
-from clismo_exp.search.standings import ASSURED, FINALISTS, Standing, interleaved, ordered
+from clismo_exp.search.standings import (
+    FINALISTS,
+    Shortlist,
+    Standing,
+    best_exact,
+    interleaved,
+    ordered,
+)
 
-# In standard errors of slack. The first picks the winner; the others keep safer and bolder
+_MARGIN = 1.5  # standard errors of slack: a winner with less is often refused by fresh replications
+LENIENT = -3.0  # a margin for leaders, which stand on the edge of their requirements
+# In standard errors of slack, beside the margin that picks the winner. They keep safer and bolder
 # designs in the running until it is clear which side of a requirement each lies on.
-_MARGINS = (ASSURED, 0.0, 4.0, -1.0)
-_CLEAR = 6.0  # standard errors that settle a question
+_OTHER_MARGINS = (2.5, 0.5, -1.0)
+_CLEAR = 6.0  # standard errors that settle a question, however often it is asked
 _ENOUGH = 20  # replications from which a standard error is trusted that far
 
 
-class Selection:
-    """`priors` are what the search believed of each design, worth `weight` replications."""
+def select(
+    problem: Problem,
+    shortlist: Shortlist,
+    allowance: Allowance,
+    size: int,
+    kept: Collection[int] = (),
+    margin: float = _MARGIN,
+) -> Course[list[Standing]]:
+    """The standings, best first, after at most `size` replications.
 
-    def __init__(self, numbers: Sequence[int], priors: Floats, weight: float) -> None:
-        self._numbers = list(numbers)
-        self._priors = priors
-        self._weight = weight
-        self._rows: Floats = np.empty((len(numbers), 0, priors.shape[1]))
-        self._entries = [
-            Standing(number, np.empty(0), prior, math.inf)
-            for number, prior in zip(numbers[:FINALISTS], priors, strict=False)
-            if weight
-        ]
+    The winner meets each requirement by `margin` standard errors, if any does. Designs in `kept`
+    stay in the running unless they are clearly beaten.
+    """
+    archive = problem.archive
+    if not problem.noisy:
+        yield from allowance.run(dict.fromkeys(shortlist.numbers, 1))
+        return best_exact(archive, shortlist.numbers)
+    selection = _Selection(shortlist, 1 + len(archive.requirements), kept, margin)
+    end = allowance.spent + size
+    while numbers := selection.numbers:
+        left = min(end - allowance.spent, allowance.left)
+        count = selection.next_count(left, archive.spent)
+        if not count or left < max(len(numbers) * allowance.count(count), allowance.least_round):
+            break
+        count = allowance.count(max(count, allowance.least_round // len(numbers)))
+        selection.tell((yield from allowance.run(dict.fromkeys(numbers, count))))
+    standings = [each for each in selection.standings if not archive.failed(each.number)]
+    if not standings:  # there was nothing to spend
+        numbers = [number for number in shortlist.numbers if archive.has_rows(number)]
+        standings = [Standing(n, np.empty(0), archive.means([n])[0], math.inf) for n in numbers]
+    return sorted(standings, key=lambda each: not each.feasible)
+
+
+class _Selection:
+    """`numbers` are still in the running. `standings` has each design as it stood when last run."""
+
+    def __init__(
+        self, shortlist: Shortlist, measures: int, kept: Collection[int], margin: float
+    ) -> None:
+        self.numbers = list(shortlist.numbers)
+        self.standings: list[Standing] = []
+        self._beliefs = np.broadcast_to(shortlist.beliefs, (len(self.numbers), measures))
+        self._weights = np.broadcast_to(shortlist.weights, self._beliefs.shape)
+        self._kept, self._margins = kept, (margin, *_OTHER_MARGINS)
+        self._rows: Floats = np.empty((len(self.numbers), 0, measures))
         self._halving = True
-        self._fewest = 2 if priors.shape[1] == 1 else 4
-        self._settled = False
+        self._fewest = 2 if measures == 1 else len(self._margins)
 
-    def next_round(self, budget: int, spent: int) -> tuple[list[int], int]:
-        """The designs to run, and how many replications of each: none once it is over."""
-        count = len(self._numbers)
-        if not count or self._settled:
-            return [], 0
-        rounds = 1 + max(0, math.ceil(math.log2(count / self._fewest)))
-        share = min(max(budget // (rounds * count), 2), budget // count)
+    def next_count(self, left: int, spent: int) -> int:
+        """The replications of each design in the next round."""
+        designs = len(self.numbers)
+        if designs == 1 and self._rows.shape[1] >= _ENOUGH:
+            return 0
+        rounds = 1 + max(0, math.ceil(math.log2(designs / self._fewest)))
+        share = min(max(left // (rounds * designs), 2), left // designs)
         # Rounds build up to their share, since a clear case needs far less.
-        most = max(_ENOUGH, min(spent, LARGEST_ROUND) // count)
+        most = max(_ENOUGH, min(spent, LARGEST_ROUND) // designs)
         self._halving = share <= most
-        return self._numbers, min(share, most)
+        return min(share, most)
 
-    def tell(self, usable: list[int], measures: Floats) -> None:
-        self._keep(usable)
-        self._rows = np.concatenate([self._rows, measures], axis=1)
-        if not usable:
+    def tell(self, results: Results) -> None:
+        self._keep([at for at, number in enumerate(self.numbers) if number in results])
+        if not self.numbers:
             return
+        self._rows = np.concatenate([self._rows, [results[n] for n in self.numbers]], axis=1)
         estimates, errors = self._estimate()
-        orders = [ordered(estimates, margin * errors[:, 1:]) for margin in _MARGINS]
-        best = orders[0][:FINALISTS].tolist()
-        entries = [
-            Standing(self._numbers[at], self._rows[at, :, 0], estimates[at], errors[at, 1:])
-            for at in best
+        orders = [ordered(estimates, margin * errors[:, 1:]) for margin in self._margins]
+        ranked = orders[0].tolist()
+        standings = [
+            Standing(self.numbers[at], self._rows[at, :, 0], estimates[at], errors[at, 1:])
+            for at in ranked[: 2 * FINALISTS]
         ]
-        self._entries = entries + [
-            each for each in self._entries if each.number not in self._numbers
-        ]
-        del self._entries[2 * FINALISTS :]
+        running = set(self.numbers)
+        standings += [each for each in self.standings if each.number not in running]
+        self.standings = standings[: 2 * FINALISTS]
 
-        beaten = self._beaten(best[0], estimates, errors)
+        beaten = self._beaten(ranked[0], estimates, errors)
         survivors = [at for at in interleaved(orders) if not beaten[at]]
         if self._halving:
-            del survivors[max(self._fewest, math.ceil(len(usable) / 2)) :]
-        self._settled = len(survivors) == 1 and self._rows.shape[1] >= _ENOUGH
+            half = max(self._fewest, math.ceil(len(self.numbers) / 2))
+            survivors[half:] = [at for at in survivors[half:] if self.numbers[at] in self._kept]
         self._keep(survivors)
 
-    def standings(self) -> list[Standing]:
-        """Best first, each design as it stood when last run."""
-        return self._entries
-
     def _keep(self, places: list[int]) -> None:
-        self._numbers = [self._numbers[at] for at in places]
-        self._priors, self._rows = self._priors[places], self._rows[places]
+        self.numbers = [self.numbers[at] for at in places]
+        self._beliefs, self._weights = self._beliefs[places], self._weights[places]
+        self._rows = self._rows[places]
 
     def _estimate(self) -> tuple[Floats, Floats]:
         count = self._rows.shape[1]
         means = self._rows.mean(axis=1)
         spreads = self._rows.std(axis=1, ddof=min(1, count - 1))
+        believed = self._weights > 0
+        shifts = np.where(believed, self._beliefs - means, 0)
+        # Of costs only the differences are believed, so that a design without a belief compares.
+        shifts[:, 0] -= shifts[:, 0].sum() / max(believed[:, 0].sum(), 1)
         # A measure without noise is known exactly, and its ties must stay ties.
-        weight = self._weight * (count == 1 or np.ptp(self._rows, axis=1).any(axis=0))
-        estimates = means + (self._priors - means) * (weight / (count + weight))
-        return estimates, spreads / np.sqrt(count + weight)
+        weights = self._weights * (count == 1 or np.ptp(self._rows, axis=1).any(axis=0))
+        return means + shifts * (weights / (count + weights)), spreads / np.sqrt(count + weights)
 
     def _beaten(self, leader: int, estimates: Floats, errors: Floats) -> list[bool]:
         """Which designs are beyond doubt infeasible, or worse than a feasible leader."""

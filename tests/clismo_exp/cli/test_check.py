@@ -5,7 +5,7 @@ from pathlib import Path
 def test_it_says_what_would_be_run_and_runs_nothing(shop, clismo_cli):
     said = clismo_cli("check", shop, "--sweep", "Desk.servers=3..8").stdout
     assert "would run 6 designs, each for 30 replications" in said
-    assert "budget of 2,000" in clismo_cli("check", shop, "--mode", "optimize").stdout
+    assert "until it has converged" in clismo_cli("check", shop, "--mode", "optimize").stdout
     assert not Path("results").exists()
 
 

@@ -116,7 +116,7 @@ def test_precision_is_that_of_the_pooled_figure(clinic, run_study):
 
 
 def test_a_search_goes_by_them(clinic, run_study):
-    results = run_study(clinic, mode="optimize", replications=20, budget=6000)
+    results = run_study(clinic, mode="optimize", budget=6000)
     assert 27 < true_percentile(results.best["M.gap"]) < 32.5
 
 

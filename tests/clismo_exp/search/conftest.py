@@ -1,5 +1,6 @@
 """Real models give the designs; plain functions with known optima stand for the engine."""
 
+import math
 import textwrap
 from dataclasses import dataclass
 
@@ -79,24 +80,25 @@ def run_search():
     """`truth` gives a design's row or cause. Noise is `sd` of a design's own, and thrice that
     which its replication shares; it is added to the columns in `noisy`."""
 
-    def run(model, truth, sd=0.0, noisy=(0,), wrap_up_after=None, **given):
+    def run(model, truth, sd=0.0, noisy=(0,), wrap_up_after=None, further=None, **given):
         settings = Settings(**given) if given else Settings.of(model)
-        done = Run(Search(model, settings), [], [])
+        done = further or Run(Search(model, settings), [], [])
         rng = np.random.default_rng(settings.seed)
         while trials := done.search.ask():
-            count = len(trials[0].replications)
+            count = max(len(trial.replications) for trial in trials)
             shared, results = 3 * rng.normal(size=(count, 1)), []
             for trial in trials:
                 result = truth(**named(trial.design))
                 if not isinstance(result, Cause):
                     result = np.tile(np.array(result, float), (count, 1))
                     result[:, noisy] += sd * (shared + rng.normal(size=(count, len(noisy))))
+                    result = result[: len(trial.replications)]
                 results.append(result)
             done.rounds.append(trials)
             done.generations.append(done.search.tell(results))
             if len(done.rounds) == wrap_up_after:
                 done.search.wrap_up()
-        assert done.search.spent <= settings.budget
+        assert done.search.spent <= (done.search.budget or math.inf)
         return done
 
     return run

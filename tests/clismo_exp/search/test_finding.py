@@ -113,7 +113,7 @@ def test_a_small_space_is_enumerated_and_equal_designs_are_one(model_of, run_sea
     first = [tuple(trial.design.chosen.values()) for trial in run.rounds[0]]
     assert sorted(first) == [(a, b) for a in range(1, 6) for b in range(1, a + 1)]
     assert run.rounds[0][0].number == 0
-    assert run.outcome.enumerated
+    assert run.outcome.ending == "enumerated"
     assert run.outcome.designs == 15
     assert run.winner == {"a": 4, "b": 2}
 

@@ -1,7 +1,6 @@
 """Settings, budgets, replication numbers, replay and the final selection."""
 
 import itertools
-import statistics
 
 import numpy as np
 import pytest
@@ -34,11 +33,10 @@ def test_each_round_shares_new_replication_numbers(model, run_search):
     run = run_search(model, bowl, sd=0.01, budget=500)
     start = FIRST_REPLICATION
     for trials in run.rounds:
-        (shared,) = {trial.replications for trial in trials}
-        assert shared.start == start
+        assert {trial.replications.start for trial in trials} == {start}
         assert len({trial.number for trial in trials}) == len(trials)
-        start = shared.stop
-    sizes = [len(trials) * len(trials[0].replications) for trials in run.rounds]
+        start = max(trial.replications.stop for trial in trials)
+    sizes = [sum(len(trial.replications) for trial in trials) for trials in run.rounds]
     assert [each.spent for each in run.generations] == list(itertools.accumulate(sizes))
     assert run.search.spent > 450
 
@@ -78,9 +76,10 @@ def test_mut_prob_is_the_chance_that_a_gene_changes(model, run_search, mut_prob)
 
 
 def test_the_default_budget_grows_to_what_the_settings_need(model_of):
-    assert Settings.of(model_of()) == Settings(seed=0, budget=2000)
+    assert Settings.of(model_of()) == Settings(seed=0, budget=None)
+    assert Search(model_of(), Settings(pop_size=9)).budget == 2000
     large = model_of(simulation="pop_size = 50\nmax_iter = 40\nreplications = 10\nseed = 4")
-    assert 20_000 < Settings.of(large).budget <= 25_000
+    assert 20_000 < Search(large, Settings.of(large)).budget <= 25_000
     assert Settings.of(large).seed == 4
     assert (Settings.of(large, 1, 900).seed, Settings.of(large, 1, 900).budget) == (1, 900)
 
@@ -108,17 +107,21 @@ def test_asking_twice_changes_nothing_and_results_must_match(model):
 
 
 def test_wrapping_up_goes_to_a_selection_in_proportion(model, run_search):
-    run = run_search(model, bowl, sd=0.01, wrap_up_after=3, budget=10**9)
-    assert len(run.bred) == 3
-    assert run.generations[-1].phase == "selection"
-    assert run.search.spent <= 1.25 * run.generations[2].spent < 10_000
+    run = run_search(model, bowl, sd=0.01, wrap_up_after=19, budget=10**9, timed=True)
+    assert len(run.bred) == 20  # the last had been asked for
+    assert (run.generations[-1].phase, run.outcome.ending) == ("selection", "time")
+    assert run.search.spent <= 1.25 * run.generations[19].spent < 10_000
 
 
-def test_a_large_budget_fills_many_workers(model, run_search):
-    run = run_search(model, bowl, sd=0.5, budget=1_000_000)
-    assert len(run.rounds) < 60
-    assert statistics.median(len(t) * len(t[0].replications) for t in run.rounds) > 16 * 1024
-    assert bowl(**run.winner) < 0.005
+def test_a_large_budget_fills_many_workers(model):
+    search, rng, ready = Search(model, Settings(budget=2_000_000)), np.random.default_rng(0), {}
+    while rounds := search.ask_all():
+        ready[search.spent] = sum(len(trial.replications) for each in rounds for trial in each)
+        truths = [(bowl(*t.design.chosen.values()), len(t.replications)) for t in rounds[0]]
+        search.tell([rng.normal(mean, 0.5, (count, 1)) for mean, count in truths])
+    spans = np.diff([*ready, search.spent])
+    assert spans[np.array(list(ready.values())) >= 16 * 1024].sum() > 0.9 * search.spent
+    assert bowl(*search.outcome().finalists[0].design.chosen.values()) < 0.005
 
 
 def test_finalists_that_cannot_be_told_apart_are_tied(model_of, run_search):

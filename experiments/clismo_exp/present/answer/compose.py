@@ -8,6 +8,7 @@ import numpy as np
 from clismo_exp.causes import is_run_failure
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.ending import ending
 from clismo_exp.present.answer.guarantee import guarantees
 from clismo_exp.present.answer.headline import chosen_design, headline
 from clismo_exp.present.answer.measures import (
@@ -170,9 +171,9 @@ def _search(results: ResultFolder) -> Iterator[Block]:
     if (chosen := chosen_design(manifest)) is not None:
         yield from _against_written(results, chosen)
     if generations := results.generations.num_rows:
-        ended = "" if manifest.out_of_time_after is None else ", ended by the time budget"
         designs = counted(results.count_designs(), "design")
-        yield Line(f"The search ran {designs} in {counted(generations, 'generation')}{ended}.")
+        yield Line(f"The search ran {designs} in {counted(generations, 'generation')}.")
+    yield from ending(results)
     yield from _infeasible(manifest)
     if ties := manifest.ties[:_MOST_TIES]:
         some = f", among them these {len(ties)}" if len(ties) < len(manifest.ties) else ""

@@ -11,7 +11,7 @@ MOST_DESIGNS = 1000
 
 _FROM_MANIFEST = (
     *("study", "simulation", "kind", "seed", "goal", "error", "warnings", "seconds", "workers"),
-    *("done", "planned", "finalists", "ties", "infeasible"),
+    *("done", "planned", "finalists", "ties", "infeasible", "ended_by", "neighbours"),
 )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clismo_exp.search.genes import Genomes
-from clismo_exp.search.variation import snap
+from clismo_exp.search.opening.variation import snap
 
 
 class Lengths:

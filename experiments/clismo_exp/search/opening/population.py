@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clismo_exp.array_types import Floats
-from clismo_exp.search.features import Coordinates, Points
-from clismo_exp.search.genes import Genome, Space
-from clismo_exp.search.settings import Schedule
+from clismo_exp.search.opening.features import Coordinates, Points
+from clismo_exp.search.opening.surrogate import Covariances, Fit, Surrogate
+from clismo_exp.search.problem import Problem
 from clismo_exp.search.standings import FINALISTS, interleaved, ordered
-from clismo_exp.search.surrogate import Covariances, Fit, Surrogate
 
 _NUMBER, _GENERATION, _COUNT, _MEASURES = range(4)
 _LEAST_PENALTY = 2.0
@@ -21,13 +20,13 @@ _MARGINS = (0.0, 0.3, -0.3)
 class Population:
     """Scores are estimates of the measures (cost, then slacks), in units of their usual spread."""
 
-    def __init__(self, space: Space, measures: int, schedule: Schedule, noisy: bool) -> None:
-        self._space = space
-        self._size = schedule.population
-        self._noisy = noisy
+    def __init__(self, problem: Problem, size: int) -> None:
+        self._problem, self._size = problem, size
+        self._space, self._noisy = problem.space, problem.noisy
+        measures = 1 + len(problem.archive.requirements)
         self._surrogates = [Surrogate(), Surrogate()]
         self._observed: Floats = np.empty((0, _MEASURES + measures))
-        self._genomes = space.stack([])
+        self._genomes = problem.space.stack([])
         self._penalty = _LEAST_PENALTY
         self._fits: list[Fit] = []
         self._origin: Floats = np.zeros(measures)
@@ -38,14 +37,14 @@ class Population:
         self.genomes = self._genomes
         self.scores: Floats = np.empty((0, measures))
 
-    def observe(
-        self, generation: int, brood: dict[int, Genome], means: Floats, replications: int
-    ) -> None:
+    def observe(self, generation: int, brood: list[int], means: Floats, replications: int) -> None:
+        if not brood:
+            return
         wanted = max(4 * self._size, 10 * len(self._space.unordered))
         capacity = min(max(wanted, _SMALL_WINDOW), _LARGE_WINDOW)
         labels = [(number, generation, replications) for number in brood]
         rows = np.hstack([np.reshape(labels, (-1, _MEASURES)), means])
-        genomes = list(brood.values())
+        genomes = [self._problem.genomes[number] for number in brood]
         if len(rows) > capacity // 2:
             best = ordered(means)[: capacity // 2]
             rows, genomes = rows[best], [genomes[at] for at in best]

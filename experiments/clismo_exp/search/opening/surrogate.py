@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clismo_exp.array_types import Floats
-from clismo_exp.search.features import Points, squared_distances
+from clismo_exp.search.opening.features import Points, squared_distances
 
 _SLOPE, _BENDS, _PRODUCTS, _SMOOTH, _QUIRK, _OFFSET, _DRIFT, _TILT, _ERROR, _MISFIT = range(10)
 _FIRST_WEIGHTS = np.array([1.4, 4.5, 0.4, 0.2, 0.01, 0.1, 0.03, 0.03, 0.03, 0.01])

@@ -1,0 +1,93 @@
+"""A climb: generations that vary the leader's coarse genes, and others for its fine ones."""
+
+import numpy as np
+
+from clismo_exp.array_types import Floats, Ints
+from clismo_exp.search.climbing.coarse import CoarseClimb
+from clismo_exp.search.climbing.fine import FineClimb
+from clismo_exp.search.climbing.leader import Leader
+from clismo_exp.search.problem import Problem
+from clismo_exp.search.repair import Repair
+from clismo_exp.search.rounds import Allowance, Course
+from clismo_exp.search.settings import LARGEST_ROUND
+from clismo_exp.search.standings import FINALISTS, Shortlist
+
+_MANY_VALUES = 64  # an integer with more is too long a way for single steps, and starts as a real
+# A generation is this share of what the island has spent, since the differences that are left grow
+# ever smaller. Reals need more generations: their strategy learns a little from each.
+_COARSE_SHARE, _FINE_SHARE = 1 / 6, 1 / 30
+_PATIENCE = 5  # quiet generations, over which the spending doubles
+
+
+class Climb:
+    """It starts from the design `start`, when the island has `spent` so many replications."""
+
+    def __init__(self, problem: Problem, repair: Repair, start: int, spent: int) -> None:
+        self._problem, self._start = problem, start
+        self._leader = Leader(problem, start)
+        self._fine = FineClimb(problem, repair, self._leader)
+        self._coarse = CoarseClimb(problem, repair, self._leader, self._fine)
+        self._spent = spent
+        self._fine_ahead = 0  # how much more the fine genes have had than the coarse ones
+        self._narrowed: set[int] = set()
+        self.finished = False
+
+    @property
+    def leader(self) -> int | None:
+        return self._leader.number
+
+    def run(self, allowance: Allowance) -> Course[None]:
+        while not self.finished and allowance.left >= self._least_left(allowance):
+            coarse, fine = self._genes()
+            coarse_open = len(coarse) and self._coarse.quiet < _PATIENCE
+            fine_open = len(fine) and not self._fine.finished
+            before, leader = allowance.spent, self.leader
+            if leader is None or not (coarse_open or fine_open):
+                self.finished = True
+            elif len(coarse) and (not fine_open or self._fine_ahead >= 0):
+                size = self._size(_COARSE_SHARE / (1 + bool(fine_open)), allowance)
+                yield from self._coarse.generation(coarse, size, allowance)
+                # Moves that are settled are only looked at again after the reals have had more.
+                self._fine_ahead -= max(allowance.spent - before, 1) * (1 + self._coarse.quiet)
+                self._fine.finished &= self.leader == leader
+            else:
+                yield from self._fine.generation(self._size(_FINE_SHARE, allowance), allowance)
+                self._fine_ahead += allowance.spent - before
+            self._spent += allowance.spent - before
+
+    def shortlist(self, replications: int) -> Shortlist:
+        coarse, _ = self._genes()
+        found = list(self._fine.shortlist(replications // 4))  # about what a finalist gets
+        if len(coarse):
+            found += self._coarse.shortlist(coarse)
+        beliefs: dict[int, Floats] = {}
+        for individual, belief in found:
+            if len(beliefs) < FINALISTS and (number := self._problem.admit(individual)) is not None:
+                beliefs.setdefault(number, belief)
+        # A start that is far on the safe side would win whenever the others are in doubt.
+        start = None if len(self._leader.slacks) else self._start
+        tables = np.reshape(list(beliefs.values()), (-1, 2, 1 + len(self._leader.slacks))).swapaxes(
+            0, 1
+        )
+        return Shortlist(list(beliefs), *tables).joined([self.leader, start])
+
+    def _size(self, share: float, allowance: Allowance) -> float:
+        """It leaves room for the leader, who may get a third as much as all the others."""
+        wanted = max(share * self._spent, allowance.least_round)
+        return min(wanted, LARGEST_ROUND, 0.7 * allowance.left)
+
+    def _least_left(self, allowance: Allowance) -> float:
+        """Less than this is better left to the selection than spent on a small generation."""
+        small = min(max(_FINE_SHARE * self._spent, allowance.least_round), LARGEST_ROUND)
+        return max(small, 2 * allowance.least)
+
+    def _genes(self) -> tuple[Ints, Ints]:
+        """The leader's coarse genes and its fine ones. An integer turns coarse for good once the
+        strategy's steps have become shorter than its own."""
+        space, known = self._problem.space, self._fine.genes
+        sizes = space.arrays(self._leader.individual.genome)[1]
+        self._narrowed.update(known[self._fine.spreads * sizes[known] < 1].tolist())
+        fine = (sizes > _MANY_VALUES) & ~np.array(space.unordered, dtype=bool)
+        fine[list(self._narrowed)] = False
+        self._fine.take(np.flatnonzero(fine))
+        return np.flatnonzero((sizes > 1) & ~fine), self._fine.genes
