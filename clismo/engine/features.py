@@ -1,39 +1,86 @@
 # mypy: disable-error-code="empty-body"
-"""What a model uses. `uses` is a constant in a model's code, so all else is compiled away."""
+"""What a model uses. `uses` is a constant in a model's code, so all else is compiled away.
 
-from enum import IntEnum, auto
+Each feature lists what in a model turns it on: `name()` is a function, `name` an attribute that is
+given, `name: type` one of that type, `.name` a statistic or a given name that is read, and `name!`
+an operation. A phrase is a fact that `native.codegen.features` works out.
+"""
+
+from enum import IntEnum
+from typing import Self
 
 from clismo.engine.linkage import external
 from clismo.engine.state import Run
 
+_BATCHES = ("max_batch", "min_batch", "batch_wait", "combine")
+_INTERRUPTS = ("preempt", "shift_end")
+_OUT_OF_ORDER = (*_BATCHES, *_INTERRUPTS, "pick()", "overflow", "move_client!", "ready() for each")
+_NAMED = "servers: list[server]"
+
 
 class Feature(IntEnum):
-    CLIENT_LIMIT = auto()
-    DRAIN = auto()
-    SEVERAL_STEPS = auto()
-    SEVERAL_SOURCES = auto()
-    CLIENT_VARIABLES = auto()
-    STORED_CLIENTS = auto()  # an attribute may hold a client after it has left
-    NAMED_SERVERS = auto()
-    DISTINCT_SERVERS = auto()  # it can matter which idle server is taken
-    SHARED_SERVERS = auto()
-    ROTA = auto()
-    INITIAL = auto()
-    ENTRY = auto()
-    BALK = auto()
-    DIVERT = auto()
-    QUEUE_LIMIT = auto()
-    BLOCKING = auto()
-    PATIENCE = auto()
-    RANKED_QUEUE = auto()  # not plain first in, first out
-    PREEMPT = auto()
-    INTERRUPT = auto()  # by pre-emption or by a shift's end
-    KEEP = auto()
-    TURNAROUND = auto()
-    FAILURES = auto()
-    LOG = auto()
-    TRACE = auto()
-    CHECKED = auto()  # the checked build
+    triggers: tuple[str, ...]
+
+    def __new__(cls, *triggers: str) -> Self:
+        feature = int.__new__(cls, len(cls.__members__))
+        feature._value_ = len(cls.__members__)
+        feature.triggers = triggers
+        return feature
+
+    CLIENT_LIMIT = "client_limit"
+    DRAIN = "drain"
+    SEVERAL_STEPS = "several steps"
+    SEVERAL_SOURCES = "several sources"
+    CLIENT_VARIABLES = "assigned client attributes"
+    STORED_CLIENTS = "attributes that hold clients"
+    NAMED_SERVERS = _NAMED, ".current_server"
+    DISTINCT_SERVERS = _NAMED, "time_to_failure()", "choose"
+    ROTA = "servers: list[int]", "servers: list[float]"
+    INITIAL = "initial()"
+    ENTRY = "entry()", "send!"
+    BALK = "balk()"
+    DIVERT = "divert()"
+    QUEUE_LIMIT = "queue_limit"
+    BLOCKING = "a queue limit after a step"
+    PATIENCE = "patience()"
+    RANKED_QUEUE = "priority()", "repair_priority", *_OUT_OF_ORDER
+    TURNAROUND = "turnaround()"
+    FAILURES = "time_to_failure()"
+    JOINED_TIME = ".joined_time"
+    # Without it, a service has one server, of the step's own, and goes to the head of its queue.
+    MATCHING = (
+        *("servers: step", "any resource", "needs", "needs()", "keep", "overtake", "time_sharing"),
+        *("repaired_by", "fails_by", "ready()", "always_fed", "becomes", *_OUT_OF_ORDER),
+    )
+    NEEDS_FUNCTION = "needs()"
+    OVERFLOW = "overflow"
+    PREFERS = "prefers"
+    PICK = "pick()"
+    OVERTAKE = "overtake"
+    KEEP = "keep"
+    PREEMPT = "preempt"
+    INTERRUPT = _INTERRUPTS
+    TIME_SHARING = "time_sharing"
+    CLOCK_FAILURES = "fails_by"
+    REPAIRERS = "repaired_by"
+    READY = "ready()"
+    READY_READS_COUNTS = "ready() reads counts"
+    BATCHES = _BATCHES
+    DEADLINES = "overflow", "batch_wait"
+    BECOMES = "becomes"
+    CURRENT_BATCH = "current_batch!"
+    ALWAYS_FED = "always_fed"
+    TIMERS = "timer()"
+    CLIENT_TIMERS = "timers on clients"
+    LIVELY_TIMERS = "timers that can let a client start"
+    SEND = "send!"
+    ANCESTORS = "parents of other clients"
+    MOVE = "move_client!"
+    STEP_LISTS = ".queue", ".in_service"
+    UNCOUNTED = "in_totals"
+    LOG = "the client log"
+    TRACE = "the trace"
+    CHECKED = "the checked build"
 
 
 @external

@@ -7,6 +7,7 @@ MAX_EVENTS = 100_000_000_000  # in one replication, well before the order of tie
 MAX_EVENTS_AT_ONE_TIME = 30_000_000
 MAX_EVENTS_WITHOUT_COMPLETION = 50_000_000
 MAX_DIVERSIONS = 1_000_000  # of one client at one time
+MAX_SEND_DEPTH = 100  # of `send` in the `init()` of a client that is being sent
 
 # A call of a model's function may use this much fuel. A simple operation uses one unit.
 FUEL = 4_000_000_000

@@ -13,6 +13,8 @@ from clismo.syntax.span import Span
 
 EMPTY = Var("[]", ListOf(INT))  # never emitted: `convert` makes an empty list of the wanted type
 
+_ANY_ATTRIBUTE = "."
+
 
 @dataclass(frozen=True, slots=True)
 class LoweredHelper:
@@ -102,6 +104,8 @@ class Emitter:
         for statement in walk(tuple(statements)):
             if isinstance(statement, Call) and statement.callee in LIST_CHANGERS:
                 changed |= self.homes[statement.args[0]]
+            elif isinstance(statement, Call) and statement.callee == "send":
+                changed.add(_ANY_ATTRIBUTE)  # through the new client's init()
             elif isinstance(statement, Call) and statement.callee in self._by_name:
                 changed |= self._by_name[statement.callee].changes
         return frozenset(changed)
@@ -111,6 +115,8 @@ class Emitter:
     ) -> Operand:
         """The list as it was before statement `since`: a copy, if it may change after that."""
         homes = self.homes.get(operand)
+        if homes and any(home.startswith(".") for home in homes):
+            homes |= {_ANY_ATTRIBUTE}
         if not homes or homes.isdisjoint(also | self.changes(self.block[since:])):
             return operand
         copy = self.fresh(operand.type)

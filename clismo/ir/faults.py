@@ -33,6 +33,16 @@ class Fault(IntEnum):
     NEVER_EMPTIES = 21
     DEADLOCK = 22
     OUT_OF_MEMORY = 23
+    BAD_NEED = 24
+    TOO_MANY_NEEDS = 25
+    BAD_COST = 26
+    BAD_SIZE = 27
+    NOT_IN_COMBINE = 28
+    BAD_OBSERVATION = 29
+    NO_PARENT = 30
+    SENDS_TOO_DEEP = 31
+    ENDLESS_INSTANT = 32
+    NO_STATISTIC = 33
 
 
 class OperationError(Exception):

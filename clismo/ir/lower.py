@@ -10,9 +10,15 @@ from clismo.ir.paths import falls_through
 from clismo.semantics.checker import Checked
 from clismo.semantics.typed import Mode, Unit
 from clismo.semantics.types import SIMULATION, ListOf
+from clismo.semantics.vocabulary import DEFAULT_CLIENT
 
 Choices = dict[str, dict[str, Function]]
-_SUFFIXES = {Mode.RUN: "", Mode.MEASURE: " in a measure"}
+_SUFFIXES = {
+    Mode.RUN: "",
+    Mode.MEASURE: " in a measure",
+    Mode.CHOICE: " in pick",
+    Mode.CONDITION: " in ready",
+}
 
 
 def lower(checked: Checked) -> tuple[Program, Choices]:
@@ -42,7 +48,26 @@ def lower(checked: Checked) -> tuple[Program, Choices]:
         for key, by_text in checked.units.choices.items()
     }
     helpers = {name: helper.function for name, helper in lowering.by_name.items()}
-    return Program(checked.simulation, structures, attributes, helpers), choices
+    simulation = checked.structures[checked.simulation]
+    owners = [each for each in checked.structures.values() if each.kind is not SIMULATION]
+    program = Program(
+        checked.simulation,
+        structures,
+        attributes,
+        helpers,
+        client_types=_client_types(checked, functions[checked.simulation]),
+        tracked=tuple(each.key for owner in (simulation, *owners) for each in owner.tracked),
+        observed=tuple(simulation.observed),
+    )
+    return program, choices
+
+
+def _client_types(checked: Checked, of_simulation: list[Function]) -> tuple[str, ...]:
+    """Those that arrive, in the order of their functions, and then the others in file order."""
+    sources = (each for each in of_simulation if each.name in ("arrive", "initial"))
+    arriving = [spec for function in sources for spec in function.specs]
+    made = [name for name in checked.structures if name in checked.made_types]
+    return tuple(dict.fromkeys([*arriving, *made])) or (DEFAULT_CLIENT,)
 
 
 class _Lowering:

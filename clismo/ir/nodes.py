@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from clismo.semantics.types import Scalar, Type
+from clismo.semantics.types import Scalar, Type, type_of_kind
 from clismo.syntax.span import Span
 
 
@@ -86,6 +86,7 @@ class Function:
 
     In a run, a client's or a server's function has the parameter `self`, and a step's or a
     server's function about one client has `current_client`. Any other `self` is a constant.
+    `current_server` and `current_resource` follow, where they are read.
     A `require` returns the list [left, right], and its `relation` is "<=", ">=" or "==".
     """
 
@@ -124,6 +125,10 @@ class Structure:
     functions: tuple[Function, ...]  # in file order
     at: Span
 
+    @property
+    def type(self) -> Scalar:
+        return type_of_kind(self.kind)
+
 
 @dataclass(frozen=True, slots=True)
 class Program:
@@ -133,6 +138,9 @@ class Program:
     structures: Mapping[str, Structure]  # in file order, then DefaultClient
     attributes: Mapping[str, Attribute]  # by key, each after those that it reads
     helpers: Mapping[str, Function]  # by name and argument types, as in "middle(int, int)"
+    client_types: tuple[str, ...] = ()  # those that may occur
+    tracked: tuple[str, ...] = ()  # keys of attributes
+    observed: tuple[str, ...] = ()
 
 
 def walk(block: Block) -> Iterator[Statement]:

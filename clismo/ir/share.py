@@ -45,7 +45,7 @@ def share(program: Program) -> Program:
         key: replace(attribute, value=shared(attribute.value))
         for key, attribute in program.attributes.items()
     }
-    return Program(program.simulation, structures, attributes, helpers)
+    return replace(program, structures=structures, attributes=attributes, helpers=helpers)
 
 
 def _effect_of(helper: Function, effects: dict[str, Effect]) -> Effect:

@@ -1,11 +1,10 @@
 """What can be told about a program from its functions, without running them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
 
 from clismo.ir.nodes import Call, Const, Function, Program, calls_in
 from clismo.ir.operations import OPERATIONS
-from clismo.semantics.types import SERVER, STEP, ListOf
+from clismo.semantics.types import CLIENT
 
 
 def run_functions(program: Program) -> list[Function]:
@@ -63,34 +62,13 @@ def is_static(program: Program, function: Function) -> bool:
                 if any((a.owner, a.name) == (owner, name) for a in assigned):
                     return False
             case "get", (holder, Const(name)):
-                kinds = [program.structures[a.owner].kind for a in assigned if a.name == name]
+                kinds = [program.structures[a.owner].type for a in assigned if a.name == name]
                 if holder.type in kinds:
                     return False
     return True
 
 
-def is_random(program: Program, written: Mapping[str, Any], variable: Collection[str]) -> bool:
-    """Whether two replications of a design may differ. Designs differ in `variable`."""
-    operations = list(calls(program, run_functions(program)))
-    if any(OPERATIONS[call.callee].draws for call in operations):
-        return True
-    wear = bool(functions_named(program, "time_to_failure"))
-    remember = (
-        wear
-        or any(call.callee == "statistic" and call.args[0].type is SERVER for call in operations)
-        or any(
-            attribute.assigned and program.structures[attribute.owner].kind is SERVER
-            for attribute in program.attributes.values()
-        )
-    )
-
-    def pick_matters(step: str) -> bool:
-        key, choose = f"{step}.servers", f"{step}.choose"
-        servers, of = written[key], program.attributes[key].type
-        if of is STEP or (written[choose] != "random" and choose not in variable):
-            return False
-        if of == ListOf(SERVER):
-            return key in variable or len(servers if remember else set(servers)) > 1
-        return wear and (key in variable or servers not in (0, 1))
-
-    return any(pick_matters(s.name) for s in program.structures.values() if s.kind is STEP)
+def reads_client(function: Function) -> bool:
+    """Whether a step's function looks at `current_client`."""
+    given = [each for each in function.params if each.type is CLIENT]
+    return any(each in call.args for call in calls_in(function.body) for each in given)

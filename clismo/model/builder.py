@@ -106,20 +106,28 @@ class Builder:
     def _make_plan(self, keys: tuple[str, ...]) -> _Plan:
         attributes = self.program.attributes
         for key in keys:
-            if key not in attributes:
+            owner, _, name = key.partition(".")
+            structure = self.program.structures.get(owner)
+            is_engines = structure and name in ENGINE_ATTRIBUTES[structure.kind]
+            if key not in attributes and not is_engines:
                 problem = error(f"no attribute is named {key!r}", None, suggest(key, attributes))
                 raise DesignError(self.source, [problem])
-            if not attributes[key].declared:
+            if key not in attributes or not attributes[key].declared:
                 # Native code leaves out the features that a model does not mention.
                 hint = "write it in the model, or load the model with it in `settings` or `varied`"
-                problem = error(f"the model leaves out {key}", attributes[key].at, hint)
+                problem = error(
+                    f"the model leaves out {key}", structure.at if structure else None, hint
+                )
                 raise DesignError(self.source, [problem])
         derived = derived_from(self.program, keys)
         return _Plan(derived, self._configuration.reader({*keys, *derived}))
 
     def _usable_steps(self, variable: Collection[str]) -> tuple[str, ...]:
         key = f"{self.program.simulation}.steps"
-        steps = [step for step in self.written[key] if step != EXIT]
+        structures = self.program.structures
+        steps = [
+            step for step in self.written[key] if step != EXIT and structures[step].kind is STEP
+        ]
         if key in variable:
             steps += [s.name for s in self.program.structures.values() if s.kind is STEP]
         return tuple(dict.fromkeys(steps))

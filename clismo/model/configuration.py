@@ -1,22 +1,30 @@
 """The engine's settings for each design, read again only where a value is new."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
-from operator import itemgetter, methodcaller
-from typing import Any, TypeAlias, TypeVar
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from clismo.ir.nodes import Program
 from clismo.model.design import DesignError, Overlay
-from clismo.model.settings import RunSettings, StepSettings
-from clismo.model.validation import OF_THE_OWNER, Validation
-from clismo.semantics.types import SIMULATION, STEP
+from clismo.model.settings import PoolSettings, RunSettings, StepSettings
+from clismo.model.validation.pools import pool_of
+from clismo.model.validation.reading import Reading
+from clismo.model.validation.runs import read_run
+from clismo.model.validation.steps import read_step
+from clismo.semantics.types import RESOURCE, STEP, ListOf
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
-from clismo.syntax.diagnostics import error
 from clismo.syntax.source import Source
 
 REMEMBERED = 512  # sets of values, for each step
 
-Settings: TypeAlias = tuple[RunSettings, dict[str, StepSettings]]
+
+class Settings(NamedTuple):
+    run: RunSettings
+    steps: dict[str, StepSettings]
+    resources: dict[str, PoolSettings]
+
+
 Reader: TypeAlias = Callable[[Mapping[str, Any]], Settings]
 T = TypeVar("T")
 
@@ -35,36 +43,43 @@ class Configuration:
 
     def reader(self, keys: Collection[str]) -> Reader:
         """What gives the settings of a design from the values of its changed attributes, `keys`."""
-        run, steps = self.as_written
-        of_run = self._changed(keys, self.program.simulation, ENGINE_ATTRIBUTES[SIMULATION])
-        links = [f"{step}.servers" for step in steps]
-        links = [key for key in links if self.program.attributes[key].type is STEP]
-        if any(key in keys for key in [f"{self.program.simulation}.steps", *links]):
-            of_steps = [self._changed(keys, step, ENGINE_ATTRIBUTES[STEP]) for step in self.steps]
-            return self._memo([key for some in [of_run, *of_steps] for key in some], self._read_all)
-        read_run = self._memo(of_run, Validation.run) if of_run else None
-        read_steps = []
-        for name, settings in steps.items():
-            own = self._changed(keys, name, ENGINE_ATTRIBUTES[STEP])
-            shared = self._changed(keys, settings.owner, ("servers", *OF_THE_OWNER))
-            if own or shared:
-                read = self._memo([*dict.fromkeys(own + shared)], methodcaller("step", name))
-                read_steps.append((name, read))
+        changed = [key for key in self.program.attributes if key in keys and self._configures(key)]
+        if any(self.program.attributes[key].type in (STEP, ListOf(STEP)) for key in changed):
+            return self._memo(changed, self._read_all)  # then any setting may depend on any other
+        run, steps, resources = self.as_written
+        of_run = self._rereader(changed, read_run)
+        of_steps = {n: self._rereader(changed, partial(read_step, name=n)) for n in steps}
+        of_resources = {n: self._rereader(changed, partial(pool_of, name=n)) for n in resources}
+        step_readers = [(name, read) for name, read in of_steps.items() if read]
+        resource_readers = [(name, read) for name, read in of_resources.items() if read]
 
-        def reader(changed: Mapping[str, Any]) -> Settings:
-            updated = steps.copy() if read_steps else steps
-            for name, read in read_steps:
-                updated[name] = read(changed)
-            return read_run(changed) if read_run else run, updated
+        def reader(values: Mapping[str, Any]) -> Settings:
+            return Settings(
+                of_run(values) if of_run else run,
+                _updated(steps, step_readers, values),
+                _updated(resources, resource_readers, values),
+            )
 
         return reader
 
-    @staticmethod
-    def _changed(keys: Collection[str], owner: str, names: Collection[str]) -> list[str]:
-        return [key for name in names if (key := f"{owner}.{name}") in keys]
+    def _configures(self, key: str) -> bool:
+        attribute = self.program.attributes[key]
+        return attribute.name in ENGINE_ATTRIBUTES[self.program.structures[attribute.owner].kind]
+
+    def _rereader(
+        self, changed: list[str], read: Callable[[Reading], T]
+    ) -> Callable[[Mapping[str, Any]], T] | None:
+        """None if nothing has changed in the structures that `read` looks at."""
+        if not changed:
+            return None
+        reading = Reading(self.program, self.written)
+        read(reading)
+        owners = {key.rpartition(".")[0] for key in reading.keys}
+        keys = [key for key in changed if key.rpartition(".")[0] in owners]
+        return self._memo(keys, read) if keys else None
 
     def _memo(
-        self, keys: list[str], read: Callable[[Validation], T]
+        self, keys: list[str], read: Callable[[Reading], T]
     ) -> Callable[[Mapping[str, Any]], T]:
         @lru_cache(REMEMBERED)
         def settings(values: Any) -> T:
@@ -74,18 +89,32 @@ class Configuration:
         pick = itemgetter(*keys)
         return lambda changed: settings(pick(changed))
 
-    def _checked(self, values: Mapping[str, Any], read: Callable[[Validation], T]) -> T:
-        validation = Validation(self.program, values)
-        settings = read(validation)
-        if validation.problems:
-            raise DesignError(self.source, validation.problems)
+    def _checked(self, values: Mapping[str, Any], read: Callable[[Reading], T]) -> T:
+        reading = Reading(self.program, values)
+        settings = read(reading)
+        if reading.problems:
+            raise DesignError(self.source, reading.problems)
         return settings
 
-    def _read_all(self, validation: Validation) -> Settings:
+    def _read_all(self, reading: Reading) -> Settings:
         key = f"{self.program.simulation}.steps"
-        steps = [step for step in validation.steps if step != EXIT]
+        steps = [step for step in reading.steps if step != EXIT and not reading.is_resource(step)]
         if strangers := [step for step in steps if step not in self.steps]:
             message = f"the model was loaded without {strangers[0]} among its steps"
-            hint = f"load it with {key} in `settings` or `varied`"
-            validation.problems.append(error(message, self.program.attributes[key].at, hint))
-        return validation.run(), {step: validation.step(step) for step in steps}
+            reading.report(key, message, f"load it with {key} in `settings` or `varied`")
+        resources = [
+            each.name for each in self.program.structures.values() if each.kind is RESOURCE
+        ]
+        return Settings(
+            read_run(reading),
+            {step: read_step(reading, step) for step in steps},
+            {resource: pool_of(reading, resource) for resource in resources},
+        )
+
+
+def _updated(
+    written: dict[str, T],
+    readers: list[tuple[str, Callable[[Mapping[str, Any]], T]]],
+    values: Mapping[str, Any],
+) -> dict[str, T]:
+    return written | {name: read(values) for name, read in readers} if readers else written

@@ -97,12 +97,27 @@ def fixed_statistics(model: Model) -> set[str]:
     def is_set(attribute: str, value: object) -> bool:
         return always([model.name], attribute, value)
 
+    def none_has(*attributes: str) -> bool:
+        return not any(
+            f"{s}.{name}" in program.attributes for s in model.steps for name in attributes
+        )
+
+    operations = {call.callee for call in analysis.calls(program, analysis.run_functions(program))}
+    stays, one_by_one = (
+        "move_client" not in operations,
+        none_has("max_batch", "min_batch", "batch_wait", "combine"),
+    )
     has_room = always(model.steps, "queue_limit", inf)
-    keeps_all = has_room and lacks("balk") and lacks("patience")
+    never_evicts = not any(
+        (key := f"{step}.preempt") in variable or written[key] == "leave" for step in model.steps
+    )
+    keeps_all = has_room and lacks("balk") and lacks("patience") and stays and never_evicts
+    only_arrivals = "send" not in operations and none_has("always_fed", "becomes")
     drains, counts_clients = is_set("drain", True), not is_set("client_limit", inf)
     empties = drains and not counts_clients
     arrivals = analysis.functions_named(program, "arrive", "batch", "initial")
     scheduled = not counts_clients and all(analysis.is_static(program, f) for f in arrivals)
+    scheduled &= only_arrivals
     no_warmup = is_set("warmup", 0)
     of_steps = {
         "balked": lacks("balk"),
@@ -112,16 +127,18 @@ def fixed_statistics(model: Model) -> set[str]:
         "failures": lacks("time_to_failure"),
         "mean_down": lacks("time_to_failure"),
         "preempted": always(model.steps, "preempt", "no")
-        and always(model.steps, "shift_end", "finish"),
+        and always((*model.steps, *model.resources), "shift_end", "finish"),
+        "moved": stays,
         "waiting": empties,
     }
     of_types = {
         "arrived": scheduled,
         "completed": scheduled and empties and keeps_all and no_warmup,
         "lost": keeps_all,
+        "merged": none_has("becomes"),
         "in_system": empties,
     }
-    endless = is_set("time_limit", inf) and lacks("initial")
+    endless = is_set("time_limit", inf) and lacks("initial") and only_arrivals and one_by_one
     of_simulation = of_types | {
         "completed": of_types["completed"] or (endless and counts_clients and no_warmup),
         "end_time": is_set("drain", False) and not counts_clients,
@@ -130,6 +147,9 @@ def fixed_statistics(model: Model) -> set[str]:
         of_types["completed"] = of_simulation["completed"]
     return {
         *_named(model.steps, of_steps),
+        *_named(
+            model.resources, {n: of_steps[n] for n in ("failures", "mean_down", "mean_blocked")}
+        ),
         *_named(model.client_types, of_types),
         *_named([model.name], of_simulation),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-from clismo.model.settings import RunSettings, StepSettings
+from clismo.model.settings import PoolSettings, RunSettings, StepSettings
 from clismo.syntax.diagnostics import ModelError
 
 Value: TypeAlias = int | float | bool | str | tuple[int | float | bool | str, ...]
@@ -19,7 +19,14 @@ class Design:
     `design[key]` is the value of any attribute; that of a `column` is a read-only memoryview.
     """
 
-    __slots__ = ("_written", "changed", "chosen", "run_settings", "step_settings")
+    __slots__ = (
+        "_written",
+        "changed",
+        "chosen",
+        "resource_settings",
+        "run_settings",
+        "step_settings",
+    )
 
     def __init__(
         self,
@@ -28,12 +35,20 @@ class Design:
         written: Mapping[str, Any],
         run_settings: RunSettings,
         step_settings: Mapping[str, StepSettings],
+        resource_settings: Mapping[str, PoolSettings],
     ) -> None:
         self.chosen = chosen
         self.changed = changed
         self._written = written
         self.run_settings = run_settings
         self.step_settings = step_settings
+        self.resource_settings = resource_settings
+
+    @property
+    def pools(self) -> list[PoolSettings]:
+        """Those of the steps that own servers, in their order, and then of the resources."""
+        owned = [step.pool for name, step in self.step_settings.items() if step.owner == name]
+        return [*owned, *self.resource_settings.values()]
 
     def __getitem__(self, key: str) -> Any:
         return self.changed[key] if key in self.changed else self._written[key]

@@ -1,8 +1,8 @@
 """The distributions that are pooled over replications, and the statistics read off them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from clismo.model.model import Model
 from clismo.semantics.statistics import PERCENTILES
 
 _HALF_A_DOUBLING = 64  # buckets of durations
@@ -27,13 +27,16 @@ class Distribution:
         return {f"{self.structure}.p{percent}_{self.quantity}": percent for percent in PERCENTILES}
 
 
-def distributions_of(
-    simulation: str, client_types: Sequence[str], steps: Sequence[str]
-) -> tuple[Distribution, ...]:
+def distributions_of(model: Model) -> tuple[Distribution, ...]:
     """The numbers are those of `engine.observe.pooling.add_replication`."""
-    found = [Distribution(simulation, "time", 0)]
-    for number, name in enumerate(client_types, start=1):
-        found.append(Distribution(name, "time", number if len(client_types) > 1 else 0))
-    for number, name in enumerate(steps, start=len(found)):
-        found.append(Distribution(name, "wait", number))
+    types = model.client_types
+    found = [Distribution(model.name, "time", 0)]
+    for number, name in enumerate(types, start=1):
+        found.append(Distribution(name, "time", number if len(types) > 1 else 0))
+    for name in model.steps:
+        found.append(Distribution(name, "wait", len(found)))
+    for name in (*model.steps, *model.resources):
+        found.append(Distribution(name, "busy", len(found), buckets_per_bin=1))
+    for name in model.program.observed:
+        found.append(Distribution(model.name, name, len(found)))
     return tuple(found)

@@ -68,7 +68,7 @@ def _unpooled(name: str, call: Call) -> Diagnostic:
 
 
 def _percentiles(model: Model) -> set[str]:
-    distributions = distributions_of(model.name, model.client_types, model.steps)
+    distributions = distributions_of(model)
     return {name for each in distributions for name in each.percentiles}
 
 

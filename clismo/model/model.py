@@ -19,6 +19,7 @@ from clismo.model.data import Data
 from clismo.model.design import Design, DesignError, Overlay, Value
 from clismo.model.draws import Chooser, Draw
 from clismo.model.outputs import Requirement, columns_of
+from clismo.model.randomness import is_random
 from clismo.model.values import literal
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source
@@ -54,7 +55,7 @@ class Model:
         free = [*self.genes, *varied]
         self._variable = frozenset([*free, *analysis.derived_from(program, free)])
         self.metrics = analysis.specs_of(program, "metric")
-        self.client_types = analysis.specs_of(program, "arrive", "initial")
+        self.client_types = program.client_types
         self.goal: Literal["minimize", "maximize"] | None = None
         for goal in ("minimize", "maximize"):
             if analysis.functions_named(program, goal):
@@ -65,8 +66,14 @@ class Model:
         )
         self._refuse_simulated_equalities()
         self.steps = self._builder.steps
-        self.columns = columns_of(program, (self.name, *self.client_types, *self.steps))
-        self.random = analysis.is_random(program, self._builder.written, self._variable)
+        written = self.design()
+        # An any_of has no servers, and so no statistics.
+        self.resources = tuple(
+            n for n, pool in written.resource_settings.items() if not pool.any_of
+        )
+        measured = (self.name, *self.client_types, *self.steps, *self.resources)
+        self.columns = columns_of(program, measured)
+        self.random = is_random(program, written, self._variable)
         self.choices = {key: self._choices(translation, key, varied[key]) for key in varied}
         self._read_varying_data()
 

@@ -1,12 +1,13 @@
 """What a replication gives: the columns of its row."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from clismo.ir.nodes import Program
 from clismo.model.analysis import functions_named
-from clismo.semantics.statistics import REPORTED
-from clismo.semantics.types import FLOAT, Scalar
+from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, REPORTED, Statistics, named_after
+from clismo.semantics.types import FLOAT, INT, Scalar
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,18 @@ def columns_of(program: Program, measured: tuple[str, ...]) -> tuple[Column, ...
             for side in ("left", "right")
         ),
         *(
-            Column(f"{name}.{statistic}", "statistic", of)
-            for name in measured
-            for statistic, of in REPORTED[program.structures[name].kind].items()
+            Column(f"{owner}.{name}", "statistic", INT if statistic.type is INT else FLOAT)
+            for owner, statistics in _statistics(program, measured)
+            for name, statistic in statistics.items()
         ),
     )
+
+
+def _statistics(program: Program, measured: tuple[str, ...]) -> Iterator[tuple[str, Statistics]]:
+    for owner in measured:
+        yield owner, REPORTED[program.structures[owner].kind]
+    for key in program.tracked:
+        attribute = program.attributes[key]
+        yield attribute.owner, named_after(attribute.name, OF_TRACK)
+    for name in program.observed:
+        yield program.simulation, named_after(name, OF_OBSERVATION)

@@ -1,25 +1,60 @@
 """What the engine needs to know of a design, validated and in one form."""
 
 from dataclasses import dataclass
+from math import inf
+
+
+@dataclass(frozen=True, slots=True)
+class PoolSettings:
+    """The servers of a step or a resource, or the members of an `any_of`."""
+
+    owner: str
+    count: int | None = 0  # the largest of a rota; None for unlimited
+    names: tuple[str, ...] = ()  # empty unless the servers are named
+    rota: tuple[int | None, ...] = ()  # empty unless there is a rota
+    shift_lengths: tuple[float, ...] = ()  # as long as the rota; each above 0, and inf for never
+    shift_end: str = "finish"
+    choose: str = "random"
+    is_notional: bool = False  # of a step without `servers`, which holds any number of clients
+    any_of: tuple[str, ...] = ()  # owners of servers
+    overflow: tuple[float, ...] = ()
+    prefers: tuple[str, ...] = ()
+    fails_by: str = "service"
+    repaired_by: str | None = None
+    repair_priority: float = 0.0
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.any_of or (self.owner,)
+
+
+@dataclass(frozen=True, slots=True)
+class BatchSettings:
+    least: float = inf
+    most: float = inf
+    wait: float = inf
+    combine: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class StepSettings:
-    """The fields up to `shift_end` describe the servers, so they are always the owner's."""
-
-    owner: str  # the step that owns the servers, which is this one unless it shares them
-    count: int | None  # the largest of a rota; None for unlimited
-    names: tuple[str, ...]  # empty unless the servers are named
-    rota: tuple[int, ...]  # empty unless there is a rota
-    shift_lengths: tuple[float, ...]  # as long as the rota; each above 0, and inf for never
-    choose: str
-    shift_end: str
-    keep: bool
-    releases: tuple[str, ...]  # each in `steps`, and once
+    pool: PoolSettings  # of its `servers`, which are its own unless it shares another's
+    needs: tuple[str, ...]  # owners, and resources that are an `any_of`
+    overtake: bool
+    keep: bool | tuple[str, ...]
+    releases: tuple[str, ...]  # each once
     preempt: str
     queue_limit: int | None
     when_full: str
     wait_target: float
+    time_sharing: bool
+    batch: BatchSettings | None
+    becomes: str | None
+    always_fed: str | None
+
+    @property
+    def owner(self) -> str:
+        return self.pool.owner
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +64,4 @@ class RunSettings:
     client_limit: int | None
     warmup: float
     drain: bool
+    uncounted: tuple[str, ...] = ()  # the client types that are not in the totals

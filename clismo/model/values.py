@@ -26,7 +26,7 @@ def coerce(value: Any, wanted: Type, program: Program) -> Any:
     if not isinstance(value, str):
         return None
     structure = program.structures.get(value)
-    known = (structure and structure.kind is wanted) or (wanted is STEP and value == EXIT)
+    known = (structure and structure.type is wanted) or (wanted is STEP and value == EXIT)
     return str(value) if wanted is STR or known else None
 
 

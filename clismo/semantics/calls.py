@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeAlias
 
+from clismo.semantics.actions import check_move, check_observe, check_send
 from clismo.semantics.changes import change
 from clismo.semantics.helpers import call_helper
 from clismo.semantics.names import member_of
@@ -13,13 +14,23 @@ from clismo.semantics.overloads import call_builtin
 from clismo.semantics.scope import Scope
 from clismo.semantics.signatures import Builtins
 from clismo.semantics.typed import Action, Appended, Change, Expression, Local, Member, Mode
-from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar
+from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar, type_of_kind
 from clismo.semantics.widening import common
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import Span
 
 CallResult: TypeAlias = Expression | Action | Change
+# What other simulation tools call these things.
+_FOREIGN = {
+    **dict.fromkeys(
+        ("wait_until", "wait", "wait_for"),
+        "a client waits for a condition with ready(), a function of its step",
+    ),
+    **dict.fromkeys(("create", "spawn", "generate"), "make a client with send(Type, Step)"),
+    **dict.fromkeys(("seize", "acquire", "request"), "a step takes resources with 'needs = [...]'"),
+    "release": "a step gives back kept servers with 'releases = [...]'",
+}
 
 
 def check_call(scope: Scope, call: tree.Call) -> CallResult:
@@ -32,13 +43,18 @@ def check_call(scope: Scope, call: tree.Call) -> CallResult:
         known = chain(scope.shared.helpers, builtin_names(builtins))
         hint = f"define it at top level, as in 'function {name}(x):'"
         message = f"unknown function '{name}'"
-        refusal = Refusal(message, call.label_at, lambda: suggest(name, known, hint))
+        refusal = Refusal(
+            message, call.label_at, lambda: _FOREIGN.get(name) or suggest(name, known, hint)
+        )
         scope.found.errors.append(refusal)
         _values(scope, call)
         raise refusal
     if builtins[name].draws and mode is Mode.ATTRIBUTE:
         hint = "draw in init() for each client or replication, or in possible() for each design"
         raise Refusal(f"an attribute's value cannot be random, as {name}() is", call.at, hint)
+    if builtins[name].draws and mode is Mode.CONDITION:
+        hint = "draw in a timer or in init(), and keep the result in an attribute"
+        raise Refusal(f"ready() cannot be random, as {name}() is", call.at, hint)
     if name == "column" and mode is not Mode.ATTRIBUTE:
         hint = "put it in an attribute, as in 'times = column(...)', and read that here"
         raise Refusal("column() can be used only in an attribute's value", call.at, hint)
@@ -116,7 +132,7 @@ def _list(scope: Scope, call: tree.Call) -> CallResult:
     names = [type.value for type in Scalar]
     if node.value not in names:
         raise Refusal("this is not a type", node.at, f"in quotes, name one of {', '.join(names)}")
-    return apply("make_list", ListOf(Scalar(node.value)), call.at, [])
+    return apply("make_list", ListOf(type_of_kind(Scalar(node.value))), call.at, [])
 
 
 def _print(scope: Scope, call: tree.Call) -> CallResult:
@@ -166,4 +182,7 @@ _SPECIAL: dict[str, Callable[[Scope, tree.Call], CallResult]] = {
     "max": _extreme,
     "log": _log,
     "float": _float,
+    "send": check_send,
+    "move": check_move,
+    "observe": check_observe,
 }

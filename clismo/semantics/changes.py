@@ -47,6 +47,9 @@ def _slots(scope: Scope, place: Local | Member) -> list[Slot]:
     if not place.attributes:
         hint = "declare an attribute of your own, and count in that"
         raise Refusal(f"the statistic '{name}' cannot be assigned", at, hint)
+    if scope.unit.mode.in_run and not scope.unit.mode.may_assign:
+        message = f"{scope.unit.mode.value} cannot change the attribute '{name}'"
+        raise Refusal(message, at, "it may be asked many times; assign in attend_client()")
     if not scope.unit.mode.in_run:
         message = f"{scope.unit.mode.value} cannot change the attribute '{name}'"
         raise Refusal(message, at, "copy it with 'var', or make a new list with 'xs + [x]'")

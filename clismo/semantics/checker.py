@@ -8,11 +8,12 @@ from clismo.semantics.declarations import Declarations, declare
 from clismo.semantics.graphs import dependency_order, show_cycle
 from clismo.semantics.helpers import new_version
 from clismo.semantics.inference import Inference
+from clismo.semantics.own_statistics import add_observed, untrackable
 from clismo.semantics.scope import SharedState
 from clismo.semantics.signatures import Builtins
 from clismo.semantics.statements import check_unit
 from clismo.semantics.typed import Attribute, Mode, Structure, Unit
-from clismo.semantics.types import SIMULATION
+from clismo.semantics.types import CLIENT, SIMULATION, STEP
 from clismo.semantics.units import Units, Varied, make_units
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import (
@@ -25,6 +26,8 @@ from clismo.syntax.diagnostics import (
 from clismo.syntax.limits import MAX_CALL_DEPTH
 from clismo.syntax.source import Source
 from clismo.syntax.span import START, Span
+
+_MAKERS = ("always_fed", "becomes")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,7 @@ class Checked:
     assigned: set[Attribute]
     uncalled: list[Unit]  # a version without types of each helper that nothing calls
     errors: tuple[Diagnostic, ...]
+    made_types: frozenset[str]  # of the clients that may be sent, fed or assembled
 
 
 def check(
@@ -56,9 +60,11 @@ def check(
     """
     found = declare(module)
     structures = found.structures
-    arriving = _arriving(found)
+    calls = _calls_that_declare(source, module, found)
+    add_observed([s for s in structures.values() if s.kind is SIMULATION], calls, found.errors)
+    arriving = _possible_clients(found, calls, [*settings, *varied])
     units = make_units(found, settings, varied, arriving)
-    uncalled = _infer(found, units, builtins)
+    uncalled = _infer(found, units, builtins, arriving)
     roots = [*units.of_attributes(), *units.functions]
     helpers, callers = _helpers_in_use([*roots, *units.misnamed])
     live = [*roots, *helpers]
@@ -71,10 +77,12 @@ def check(
         *_too_deep([*helpers, *roots]),
         *rules.engine_types(structures.values(), units.values),
         *rules.reads_by_type(live, assigned),
+        *rules.bad_groups(units.functions),
+        *untrackable(each for structure in structures.values() for each in structure.tracked),
     ]
     if whole:
         refusals += rules.missing_members(structures)
-        refusals += rules.unlisted_steps(structures.values(), units.functions, arriving)
+        refusals += rules.unlisted_steps(structures.values(), live, arriving)
     if whole and not refusals:
         refusals = list(_never_typed(live))
     errors = tuple(_diagnostics(refusals))
@@ -89,10 +97,37 @@ def check(
         assigned,
         uncalled,
         errors,
+        _made_types(structures, live),
     )
 
 
-def _arriving(found: Declarations) -> frozenset[str]:
+def _calls_that_declare(
+    source: Source, module: tree.Module, found: Declarations
+) -> list[tree.Call]:
+    """Those of `send` and `observe`. Most files have neither word, and are spared the walk."""
+    names = [
+        name for name in ("send", "observe") if name in source.text and name not in found.helpers
+    ]
+    nodes = (node for each in module.definitions if names for node, _ in tree.descendants(each))
+    calls = [node for node in nodes if isinstance(node, tree.Call) and node.name in names]
+    return sorted(calls, key=lambda call: call.at)
+
+
+def _made_types(structures: Mapping[str, Structure], units: list[Unit]) -> frozenset[str]:
+    steps = (each for each in structures.values() if each.kind is STEP)
+    makers = (
+        step.attributes[name] for step in steps for name in _MAKERS if name in step.attributes
+    )
+    return frozenset().union(*(u.found.sent for u in units), *(a.slot.may_be for a in makers))
+
+
+def _possible_clients(
+    found: Declarations, calls: list[tree.Call], keys: list[str]
+) -> frozenset[str]:
+    """What `send` is given is not known before the types are, so it may be any type."""
+    attributes = [*(each.name for each in found.values), *(key.partition(".")[2] for key in keys)]
+    if any(call.name == "send" for call in calls) or any(name in _MAKERS for name in attributes):
+        return frozenset(each.name for each in found.structures.values() if each.kind is CLIENT)
     functions = (each for structure in found.structures.values() for each in structure.functions)
     specs = (
         spec for each in functions if each.name in ("arrive", "initial") for spec in each.specs
@@ -100,10 +135,14 @@ def _arriving(found: Declarations) -> frozenset[str]:
     return frozenset(spec.name for spec in specs if spec.name in found.structures)
 
 
-def _infer(found: Declarations, units: Units, builtins: Builtins) -> list[Unit]:
+def _infer(
+    found: Declarations, units: Units, builtins: Builtins, client_types: frozenset[str]
+) -> list[Unit]:
     """Check every unit. Returns a version without types of each helper that nothing calls."""
     inference = Inference(lambda unit: check_unit(shared, unit))
-    shared = SharedState(inference, builtins, found.structures, found.helpers, _recursive(found))
+    shared = SharedState(
+        inference, builtins, found.structures, found.helpers, _recursive(found), client_types
+    )
     for stage in (units.of_attributes(), [*units.functions, *units.misnamed]):
         inference.add(stage)
         inference.run()

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from clismo.semantics.own_statistics import add_tracked
+from clismo.semantics.statistics import READABLE
 from clismo.semantics.typed import Attribute, Slot, Structure
-from clismo.semantics.types import CLIENT, SERVER, STEP, Scalar
+from clismo.semantics.types import CLIENT, RESOURCE, SERVER, STEP, Scalar
 from clismo.semantics.vocabulary import (
     DEFAULT_CLIENT,
     ENGINE_ATTRIBUTES,
@@ -18,7 +20,7 @@ from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import START, Span
 
 _RESULT_COLUMNS = ("design", "replication", "generation", "objective")
-NAMED_KINDS = {Specs.PLACES: (SERVER, STEP), Specs.CLIENT_TYPES: (CLIENT,)}
+NAMED_KINDS = {Specs.PLACES: (SERVER, STEP, RESOURCE), Specs.CLIENT_TYPES: (CLIENT,)}
 
 
 @dataclass(slots=True)
@@ -32,8 +34,13 @@ class Declarations:
         """The attribute "Name.attribute", for a value that comes from outside the file."""
         owner, dot, name = key.partition(".")
         structure = self.structures.get(owner)
-        if structure and name in structure.attributes:
-            return structure.attributes[name]
+        if structure and name == "tracked" and name in ENGINE_ATTRIBUTES[structure.kind]:
+            message = f"cannot set '{key}': it decides which results there are"
+            raise Refusal(message, structure.at, "change it in the file")
+        if structure and (
+            name in structure.attributes or name in ENGINE_ATTRIBUTES[structure.kind]
+        ):
+            return add_attribute(structure, name, structure.at, declared=False)
         keys = [each.key for s in self.structures.values() for each in s.attributes.values()]
         reason = f"{owner} has no attribute '{name}'" if structure else f"there is no '{owner}'"
         hint = suggest(key, keys, "name a structure and its attribute, as in Desk.servers")
@@ -58,22 +65,29 @@ def declare(module: tree.Module) -> Declarations:
             found.errors.append(Refusal(f"'{node.name}' is predefined", node.label_at, hint))
         else:
             found.structures[node.name] = _structure(node, found)
-    found.structures.setdefault(DEFAULT_CLIENT, Structure(DEFAULT_CLIENT, CLIENT, START))
+    found.structures.setdefault(
+        DEFAULT_CLIENT, Structure(DEFAULT_CLIENT, CLIENT, START, statistics=READABLE[CLIENT])
+    )
     for structure in found.structures.values():
         found.errors += _function_errors(structure, found.structures)
+    found.errors += _unpaired_breakdowns(found.structures)
     return found
+
+
+def add_attribute(structure: Structure, name: str, at: Span, declared: bool) -> Attribute:
+    """Gives the one that is there already, if any."""
+    if name not in structure.attributes:
+        slot, is_engines = (
+            Slot(f"{structure.name}.{name}"),
+            name in ENGINE_ATTRIBUTES[structure.kind],
+        )
+        structure.attributes[name] = Attribute(structure.name, name, slot, at, is_engines, declared)
+    return structure.attributes[name]
 
 
 def _structure(node: tree.Structure, found: Declarations) -> Structure:
     structure = Structure(node.name, Scalar(node.kind), node.label_at)
     attributes, engine = structure.attributes, ENGINE_ATTRIBUTES[structure.kind]
-
-    def add(name: str, at: Span, declared: bool) -> Attribute:
-        slot = Slot(f"{node.name}.{name}")
-        return attributes.setdefault(
-            name, Attribute(node.name, name, slot, at, name in engine, declared)
-        )
-
     for member in node.members:
         if isinstance(member, tree.Function):
             structure.functions.append(member)
@@ -82,10 +96,30 @@ def _structure(node: tree.Structure, found: Declarations) -> Structure:
                 _twice(f"'{member.name}'", member.label_at, attributes[member.name].at)
             )
         else:
-            found.values[add(member.name, member.label_at, True)] = member.value
+            found.values[add_attribute(structure, member.name, member.label_at, True)] = (
+                member.value
+            )
+    searched = {spec.name for f in structure.functions if f.name == "possible" for spec in f.specs}
     for name in engine:
-        add(name, node.label_at, False)
+        if not engine[name].optional or (name in searched and name != "tracked"):
+            add_attribute(structure, name, node.label_at, False)
+    is_any_of = structure.kind is RESOURCE and "any_of" in attributes
+    structure.statistics = {} if is_any_of else READABLE[structure.kind]
+    if "tracked" in engine and "tracked" in attributes:
+        add_tracked(structure, found.values[attributes["tracked"]], found.errors)
     return structure
+
+
+def _unpaired_breakdowns(structures: dict[str, Structure]) -> Iterator[Refusal]:
+    """A named way to fail needs both its functions, though they may stand in different places."""
+    ways: dict[str, dict[str, Span]] = {"time_to_failure": {}, "repair_time": {}}
+    for function in (each for structure in structures.values() for each in structure.functions):
+        if function.name in ways:
+            ways[function.name] |= {spec.name: spec.at for spec in function.specs}
+    for name, other in zip(ways, reversed(ways), strict=True):
+        for way in ways[name].keys() - ways[other].keys():
+            hint = suggest(way, ways[other], f"add {other}({way})")
+            yield Refusal(f"{name}({way}) has no {other}({way})", ways[name][way], hint)
 
 
 def _function_errors(structure: Structure, structures: dict[str, Structure]) -> Iterator[Refusal]:
@@ -99,7 +133,7 @@ def _function_errors(structure: Structure, structures: dict[str, Structure]) -> 
         specs = ENGINE_FUNCTIONS[structure.kind][name].specs
         yield from _spec_errors(function, specs, structure, structures)
         labels = [f"{name}({spec.name})" for spec in function.specs]
-        if specs is Specs.NONE:
+        if specs is Specs.NONE or (specs is Specs.OPTIONAL_LABEL and not labels):
             labels = ["the objective" if name in ("minimize", "maximize") else f"{name}()"]
         elif specs is Specs.PLACES:
             labels = []  # several may name one place
@@ -110,6 +144,8 @@ def _function_errors(structure: Structure, structures: dict[str, Structure]) -> 
 
 
 def _function_hint(name: str, kind: Scalar) -> str | None:
+    if name in ("wait_until", "condition", "when"):
+        return "a client waits for a condition with ready(), on its step"
     if kinds := [f"a {other}" for other, known in ENGINE_FUNCTIONS.items() if name in known]:
         return f"it belongs in {' or '.join(kinds)}"
     known = ENGINE_FUNCTIONS[kind]
@@ -122,6 +158,7 @@ def _spec_errors(
 ) -> Iterator[Refusal]:
     count = len(function.specs)
     fits = {Specs.NONE: count == 0, Specs.PLACES: True, Specs.CLIENT_TYPES: count > 0}
+    fits[Specs.OPTIONAL_LABEL] = count <= 1
     if not fits.get(specs, count == 1):
         examples = {Specs.NONE: "", Specs.CLIENT_TYPES: DEFAULT_CLIENT}
         hint = f"write {function.name}({examples.get(specs, 'name')})"
@@ -141,7 +178,8 @@ def _spec_errors(
         elif kinds and (name not in structures or structures[name].kind not in kinds):
             known = (other.name for other in structures.values() if other.kind in kinds)
             near = partial(suggest, name, known, f"define it, as in '{kinds[0]} {name}:'")
-            yield Refusal(f"there is no {' or '.join(map(str, kinds))} '{name}'", spec.at, near)
+            wanted = " or ".join(map(str, kinds)).replace(" or ", ", ", max(len(kinds) - 2, 0))
+            yield Refusal(f"there is no {wanted} '{name}'", spec.at, near)
 
 
 def _twice(what: str, at: Span, first: Span) -> Refusal:

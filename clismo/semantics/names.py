@@ -7,18 +7,30 @@ from itertools import chain
 from clismo.semantics import typed
 from clismo.semantics.operators import apply
 from clismo.semantics.scope import Scope
-from clismo.semantics.statistics import READABLE
+from clismo.semantics.statistics import OF_ONE_CLIENT, READABLE, Statistic
 from clismo.semantics.typed import Constant, Expression, Member, Mode
-from clismo.semantics.types import CLIENT, FLOAT, INT, STEP, Scalar, Type, in_words
+from clismo.semantics.types import (
+    CLIENT,
+    FLOAT,
+    INT,
+    RESOURCE,
+    SERVER,
+    STEP,
+    ListOf,
+    Scalar,
+    Type,
+    in_words,
+)
 from clismo.semantics.vocabulary import ENGINE_FUNCTIONS, EXIT
 from clismo.semantics.widening import widest
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import Span
 
-GIVEN = ("self", "current_client")
+GIVEN = ("self", "current_client", "current_server", "current_resource", "current_batch")
 _NUMBERS = {"never": math.inf, "unlimited": math.inf, "pi": math.pi}
 PREDEFINED = (*GIVEN, *_NUMBERS, "time", "clients", EXIT)
+_USE_A_TIMER = "it is asked again only after a change; let a timer set an attribute, and read that"
 _FOREIGN = {
     "true": "True",
     "false": "False",
@@ -39,10 +51,10 @@ def look_up(scope: Scope, node: tree.Name) -> Expression:
         return _named(scope.shared.structures[name], at)
     if name in PREDEFINED:
         return _predefined(scope, name, at)
-    if owner and (name in owner.attributes or name in READABLE[owner.kind]):
+    if owner and (name in owner.attributes or name in owner.statistics):
         return member_of(scope, _self(scope, owner, at), name, at)
     visible = [list(scope.variables), scope.shared.structures, PREDEFINED]
-    visible += [owner.attributes, READABLE[owner.kind]] if owner else []
+    visible += [owner.attributes, owner.statistics] if owner else []
     raise Refusal(f"unknown name '{name}'", at, lambda: _hint(scope, name, chain(*visible)))
 
 
@@ -59,7 +71,7 @@ def _hint(scope: Scope, name: str, visible: Iterable[str]) -> str | None:
 
 
 def _named(structure: typed.Structure, at: Span) -> Constant:
-    return Constant(structure.kind, at, structure.name, may_be=frozenset([structure.name]))
+    return Constant(structure.type, at, structure.name, may_be=frozenset([structure.name]))
 
 
 def _self(scope: Scope, owner: typed.Structure, at: Span) -> Expression:
@@ -78,10 +90,14 @@ def _predefined(scope: Scope, name: str, at: Span) -> Expression:
         if unit.mode is Mode.ATTRIBUTE:
             hint = "attributes are worked out before the run; read it in a function"
             raise Refusal(f"an attribute's value cannot use '{name}'", at, hint)
+        if unit.mode is Mode.CONDITION and name == "time":
+            raise Refusal("ready() cannot read 'time'", at, _USE_A_TIMER)
         type, zero = (FLOAT, 0.0) if name == "time" else (INT, 0)
         return apply(name, type, at, []) if unit.mode.in_run else Constant(type, at, zero)
     if not unit.owner:
         raise Refusal(f"a helper has no '{name}'", at, "pass it as an argument")
+    if name not in ("self", "current_client"):
+        return _at_hand(scope, unit.owner, name, at)
     if name == "self" or (unit.owner.kind is CLIENT and unit.mode.in_run):
         return _self(scope, unit.owner, at)
     if slot := unit.given.get(name):
@@ -91,17 +107,44 @@ def _predefined(scope: Scope, name: str, at: Span) -> Expression:
     raise Refusal("there is no current_client here", at, hint)
 
 
+def _at_hand(scope: Scope, owner: typed.Structure, name: str, at: Span) -> Expression:
+    """The server, its resource or the batch. Each is passed only to a function that reads it."""
+    unit, is_batch = scope.unit, name == "current_batch"
+    function = ENGINE_FUNCTIONS[owner.kind].get(unit.role or "")
+    if not function or not (function.about_batch if is_batch else function.about_server):
+        places = "attend_client(), turnaround(), pick() and on_server_out()"
+        places = (
+            "attend_client(), and in init() of the client that it becomes" if is_batch else places
+        )
+        raise Refusal(f"there is no {name} here", at, f"it exists in {places}")
+    if is_batch:
+        batch = apply("current_batch", ListOf(CLIENT), at, [])
+        batch.may_be = scope.shared.client_types
+        return batch
+    kind = SERVER if name == "current_server" else STEP
+    if kind is owner.kind is SERVER:
+        return _self(scope, owner, at)
+    may_be = frozenset(each.name for each in scope.shared.structures.values() if each.type is kind)
+    slot = unit.given.setdefault(name, typed.Slot(name, kind, may_be))
+    return typed.Local(kind, at, slot, may_be=may_be)
+
+
 def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Member:
     kind = subject.type
     if not isinstance(kind, Scalar) or kind not in READABLE:
-        hint = "only a client, a server, a step or a simulation has attributes"
+        hint = "only a client, a server, a step, a resource or a simulation has attributes"
         raise Refusal(f"{in_words(kind)} has no attribute '{name}'", at, hint)
     candidates = _candidates(scope, subject, name)
     attributes = tuple(s.attributes[name] for s in candidates if name in s.attributes)
     all_declare = len(attributes) == len(candidates) > 0
-    statistic = None if all_declare else READABLE[kind].get(name)
+    offered = [s.statistics for s in candidates if name not in s.attributes]
+    found = next((each[name] for each in offered if name in each), None)
+    found = found if candidates else READABLE[kind].get(name)
     if not attributes:
-        _check_statistic(scope, subject, name, at, candidates)
+        _check_statistic(scope, subject, name, at, candidates, found)
+    if found and not found.is_steady and scope.unit.mode is Mode.CONDITION:
+        raise Refusal(f"ready() cannot read '{name}', which is no count", at, _USE_A_TIMER)
+    statistic = found.type if found else None
     scope.found.reads.update(attributes)
     if kind is CLIENT and isinstance(subject, Constant) and scope.unit.mode.in_run:
         scope.found.type_reads += [(attribute, at) for attribute in attributes]
@@ -109,9 +152,13 @@ def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Member:
         statistic = None
     type = _one_type(scope, attributes, statistic, at)
     exact = isinstance(subject, Constant) or scope.is_given(subject)
+    if isinstance(subject, typed.Local) and subject.slot.name == "current_server":
+        exact = False  # it may have no name
     alike = all_declare and all(attribute.slot.type == type for attribute in attributes)
     certain = exact and alike and subject.may_be == {structure.name for structure in candidates}
     may_be = frozenset().union(*[attribute.slot.may_be for attribute in attributes])
+    if statistic in (CLIENT, ListOf(CLIENT)):
+        may_be |= scope.shared.client_types
     items_unknown = any(attribute.slot.items_unknown for attribute in attributes)
     return Member(
         type,
@@ -130,34 +177,41 @@ def _candidates(scope: Scope, subject: Expression, name: str) -> list[typed.Stru
     """The structures that the subject may be. If none of them fits, the run must decide."""
     structures = scope.shared.structures
     reached = [structures[each] for each in sorted(subject.may_be) if each != EXIT]
-    reached = [structure for structure in reached if structure.kind is subject.type]
+    reached = [structure for structure in reached if structure.type is subject.type]
     named = isinstance(subject, Constant)
     own = isinstance(subject, typed.Local) and subject.slot is scope.unit.given.get("self")
-    if named or own or any(name in s.attributes or name in READABLE[s.kind] for s in reached):
+    if named or own or any(name in s.attributes or name in s.statistics for s in reached):
         return reached
     scope.shared.inference.wait_until_settled(scope.unit)
-    return [structure for structure in structures.values() if structure.kind is subject.type]
+    return [structure for structure in structures.values() if structure.type is subject.type]
 
 
 def _check_statistic(
-    scope: Scope, subject: Expression, name: str, at: Span, candidates: list[typed.Structure]
+    scope: Scope,
+    subject: Expression,
+    name: str,
+    at: Span,
+    candidates: list[typed.Structure],
+    found: Statistic | None,
 ) -> None:
     kind = subject.type
     assert isinstance(kind, Scalar)
     named = isinstance(subject, Constant)
-    if name not in READABLE[kind] or subject.may_be == {EXIT}:
+    if not found or subject.may_be == {EXIT}:
         who = f"{min(subject.may_be)} has no" if named else f"no {kind} has the"
         if not named and len(candidates) == 1:
             who = f"{candidates[0].name} has no"
-        known = chain(READABLE[kind], *[structure.attributes for structure in candidates])
+        known = chain(*[chain(each.statistics, each.attributes) for each in candidates])
         hint = f"declare it in the {kind}, as in '{name} = 0'"
+        if named and candidates and not candidates[0].statistics and name in READABLE[RESOURCE]:
+            raise Refusal(f"{who} statistics", at, "it is an any_of; read those of its members")
         raise Refusal(f"{who} attribute '{name}'", at, lambda: suggest(name, known, hint))
     if not scope.unit.mode.in_run:
         message = f"the statistic '{name}' cannot be read in {scope.unit.mode.value}"
         raise Refusal(message, at, "statistics exist only in a run; read it in a function")
-    if name == "arrival_time" and named:
-        hint = "write 'current_client.arrival_time'"
-        raise Refusal("arrival_time belongs to one client, not to a type", at, hint)
+    if kind is CLIENT and name in OF_ONE_CLIENT and named:
+        hint = f"write 'current_client.{name}'"
+        raise Refusal(f"{name} belongs to one client, not to a type", at, hint)
 
 
 def _one_type(

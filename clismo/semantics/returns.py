@@ -25,6 +25,11 @@ def check_return(scope: Scope, node: tree.Return) -> typed.Return:
         scope.shared.inference.give(unit.result, value, value.at, unit.declares)
     elif unit.wanted:
         value = count_bool(value) if unit.mode is typed.Mode.MEASURE else value
+        if unit.role == "pick" and not isinstance(value.type, ListOf):
+            if not serves(value, FLOAT):
+                message = f"pick() must return a cost, not {in_words(value.type)}"
+                raise Refusal(message, node.value.at, "give a number, or a list of them")
+            value = apply("make_list", ListOf(FLOAT), value.at, [value], [FLOAT])
         if not serves(value, unit.wanted):
             wanted = "a number" if unit.wanted is FLOAT else in_words(unit.wanted)
             message = f"{unit.name}() must return {wanted}, not {in_words(value.type)}"

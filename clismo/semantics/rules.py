@@ -2,8 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from clismo.semantics.typed import Attribute, Structure, Unit
-from clismo.semantics.types import SERVER, SIMULATION, STEP, ListOf, in_words
+from clismo.semantics.typed import Attribute, Constant, Structure, Unit
+from clismo.semantics.types import (
+    CLIENT,
+    FLOAT,
+    INT,
+    RESOURCE,
+    SERVER,
+    SIMULATION,
+    STEP,
+    ListOf,
+    in_words,
+)
 from clismo.semantics.vocabulary import DEFAULT_CLIENT, ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EXIT
 from clismo.syntax.diagnostics import Refusal, nearest
 
@@ -18,34 +28,57 @@ def _has(structure: Structure, *names: str) -> bool:
 
 
 def missing_members(structures: Mapping[str, Structure]) -> Iterator[Refusal]:
-    served: set[str] = set()  # the servers whose step gives the length of service
-    for step in structures.values():
-        if step.kind is STEP and _has(step, "attend_client"):
-            served |= step.attributes["servers"].slot.may_be
+    served: set[str] = set()  # the servers for which a step may give the length of service
+    for owner in structures.values():
+        if owner.kind is RESOURCE or (owner.kind is STEP and _has(owner, "attend_client")):
+            served |= owner.attributes["servers"].slot.may_be if _gives(owner, "servers") else set()
+    has_source = any(
+        (each.kind is not CLIENT and _has(each, "timer")) or _gives(each, "always_fed")
+        for each in structures.values()
+    )
     for structure in structures.values():
-        for what, hint in _missing(structure, served):
+        for what, hint in _missing(structure, served, has_source):
             yield Refusal(f"{structure.kind} {structure.name} needs {what}", structure.at, hint)
 
 
-def _missing(structure: Structure, served: set[str]) -> Iterator[tuple[str, str]]:
-    attributes = structure.attributes
+def _gives(structure: Structure, name: str) -> bool:
+    attribute = structure.attributes.get(name)
+    return attribute is not None and attribute.engine and attribute.declared
+
+
+def _missing(structure: Structure, served: set[str], has_source: bool) -> Iterator[tuple[str, str]]:
     unattended = not _has(structure, "attend_client")
     attend = ("attend_client()", "add it, and return the length of a service")
+    servers = ("'servers'", "add, for example, 'servers = 1'")
+    if "capacity" in structure.attributes:
+        servers = ("'servers'", "the number that it serves at once is 'servers', not 'capacity'")
+    has_servers = _gives(structure, "servers")
     if structure.kind is SERVER and unattended and structure.name not in served:
         yield attend
+    if structure.kind is RESOURCE and not (has_servers or _gives(structure, "any_of")):
+        yield servers
     if structure.kind is STEP:
-        if not attributes["servers"].declared:
-            yield "'servers'", "add, for example, 'servers = 1'"
-        elif unattended and attributes["servers"].slot.type not in (None, STEP, ListOf(SERVER)):
+        type = structure.attributes["servers"].slot.type if has_servers else INT
+        if not (has_servers or _gives(structure, "needs") or _has(structure, "needs")):
+            yield servers
+        elif unattended and type not in (None, STEP, ListOf(SERVER)):
             yield attend
     if structure.kind is SIMULATION:
-        if not attributes["steps"].declared:
+        if not _gives(structure, "steps"):
             yield "'steps'", "list them in order, as in 'steps = [First, Second]'"
-        if not (attributes["time_limit"].declared or attributes["client_limit"].declared):
+        if not (_gives(structure, "time_limit") or _gives(structure, "client_limit")):
             yield "'time_limit' or 'client_limit'", "add, for example, 'time_limit = 1000'"
-        if not _has(structure, "arrive", "initial"):
+        if not (has_source or _has(structure, "arrive", "initial")):
             hint = f"add 'arrive({DEFAULT_CLIENT}):', and return the gap between arrivals"
             yield "arrive() or initial()", hint
+
+
+def bad_groups(functions: Iterable[Unit]) -> Iterator[Refusal]:
+    for unit in functions:
+        type = unit.result.type if unit.role == "batch_by" and unit.result else None
+        if type and (type is FLOAT or isinstance(type, ListOf)):
+            message = f"batch_by() must return an int or a string, not {in_words(type)}"
+            yield Refusal(message, unit.at, "clients with equal values go together")
 
 
 def engine_types(
@@ -53,12 +86,19 @@ def engine_types(
 ) -> Iterator[Refusal]:
     for structure in structures:
         for name, engine in ENGINE_ATTRIBUTES[structure.kind].items():
-            attribute = structure.attributes[name]
+            if not (attribute := structure.attributes.get(name)):
+                continue
             type, unit = attribute.slot.type, values.get(attribute)
             if unit and type and type not in engine.types:
                 origin = f"in {unit.origin}: " if unit.origin else ""
                 message = f"{origin}{attribute.key} cannot be {in_words(type)}"
-                yield Refusal(message, attribute.at, f"it must be {engine.wanted}")
+                hint = f"it must be {engine.wanted}"
+                if name == "servers" and type == ListOf(STEP):
+                    hint = (
+                        "to take all of them at once, write 'needs = [...]'; "
+                        "for any one of them, name a resource with 'any_of = [...]'"
+                    )
+                yield Refusal(message, attribute.at, hint)
             elif not unit and attribute.declared:
                 hint = f"add '{name} = ...' to {structure.name}"
                 yield Refusal(f"{attribute.key} needs a value", structure.at, hint)
@@ -76,6 +116,10 @@ def unlisted_steps(
                 for name in sorted(value.may_be - listed):
                     message = f"{unit.name}() can lead to {name}, which is not in 'steps'"
                     yield Refusal(message, value.at, f"add {name} to the simulation's steps")
+        for value in unit.found.destinations if used else ():
+            if isinstance(value, Constant) and (unlisted := value.may_be - listed):
+                message = f"{min(unlisted)} is not in 'steps'"
+                yield Refusal(message, value.at, "name one of the simulation's steps")
 
 
 def reads_by_type(units: Iterable[Unit], assigned: set[Attribute]) -> Iterator[Refusal]:

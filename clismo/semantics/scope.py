@@ -26,6 +26,7 @@ class SharedState:
     structures: dict[str, Structure]
     helpers: dict[str, tree.Helper]
     recursive: set[str]
+    client_types: frozenset[str] = frozenset()  # all that may occur
     versions: dict[object, Unit] = field(default_factory=dict)  # of helpers
     depth: int = 0  # of the checker's own recursion, through all the units that are under way
 
@@ -78,7 +79,7 @@ class Scope:
         return self.unit.variables.setdefault(node, Slot(name))
 
     def is_given(self, value: typed.Expression) -> bool:
-        """Whether it is `self` or `current_client`, as the engine passes them."""
+        """Whether it is `self`, `current_client` or the like, as the engine passes them."""
         return isinstance(value, typed.Local) and value.slot in self.unit.given.values()
 
     def read(self, slot: Slot, node: tree.Node | typed.Expression) -> typed.Local:

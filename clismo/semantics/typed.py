@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeAlias
 
-from clismo.semantics.types import Scalar, Type
+from clismo.semantics.statistics import Statistics
+from clismo.semantics.types import Scalar, Type, type_of_kind
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.span import Span
@@ -17,9 +18,15 @@ class Mode(Enum):
     POSSIBLE = "possible()"
     RUN = "a run"
     MEASURE = "a measure"
+    CHOICE = "pick()"
+    CONDITION = "ready()"
 
     @property
     def in_run(self) -> bool:
+        return self not in (Mode.ATTRIBUTE, Mode.POSSIBLE)
+
+    @property
+    def may_assign(self) -> bool:
         return self in (Mode.RUN, Mode.MEASURE)
 
 
@@ -55,6 +62,13 @@ class Structure:
     at: Span
     attributes: dict[str, Attribute] = field(default_factory=dict)
     functions: list[tree.Function] = field(default_factory=list)
+    statistics: Statistics = field(default_factory=dict)
+    tracked: list[Attribute] = field(default_factory=list)
+    observed: list[str] = field(default_factory=list)
+
+    @property
+    def type(self) -> Scalar:
+        return type_of_kind(self.kind)
 
 
 @dataclass(eq=False, repr=False)
@@ -90,7 +104,7 @@ class Member(Expression):
     subject: Expression
     name: str
     attributes: tuple[Attribute, ...]
-    statistic: Scalar | None
+    statistic: Type | None
     certain: bool
 
 
@@ -186,6 +200,8 @@ class Findings:
     type_reads: list[tuple[Attribute, Span]] = field(default_factory=list)  # as `Job.size`
     returns: list[Expression] = field(default_factory=list)
     relation: str | None = None
+    sent: frozenset[str] = frozenset()  # client types
+    destinations: list[Expression] = field(default_factory=list)  # of `send` and `move`
     meanings: dict[tree.Node, Expression] = field(default_factory=dict)  # for an editor
 
 
@@ -210,6 +226,6 @@ class Unit:
     origin: str | None = None  # where its text came from, if not from the file
     parameters: dict[str, Slot] = field(default_factory=dict)
     passed: tuple[Type, ...] = ()  # a helper's argument types, which its parameters may outgrow
-    given: dict[str, Slot] = field(default_factory=dict)  # `self` and `current_client`
+    given: dict[str, Slot] = field(default_factory=dict)  # `self`, `current_client` and the like
     variables: dict[tree.Node, Slot] = field(default_factory=dict)  # by the declaring node
     found: Findings = field(default_factory=Findings)

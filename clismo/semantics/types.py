@@ -14,6 +14,7 @@ class Scalar(Enum):
     SERVER = "server"
     STEP = "step"
     SIMULATION = "simulation"
+    RESOURCE = "resource"  # only a kind of structure: as a value it is a step
 
     def __str__(self) -> str:
         return self.value
@@ -32,6 +33,12 @@ Type: TypeAlias = Scalar | ListOf
 INT, FLOAT, BOOL, STR = Scalar.INT, Scalar.FLOAT, Scalar.BOOL, Scalar.STR
 CLIENT, SERVER, STEP, SIMULATION = Scalar.CLIENT, Scalar.SERVER, Scalar.STEP, Scalar.SIMULATION
 STRUCTURE_KINDS = (CLIENT, SERVER, STEP, SIMULATION)
+RESOURCE = Scalar.RESOURCE
+
+
+def type_of_kind(kind: Scalar) -> Scalar:
+    """Steps and resources can stand in one list, so they are of one type."""
+    return STEP if kind is RESOURCE else kind
 
 
 def in_words(type: Type) -> str:

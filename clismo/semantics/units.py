@@ -13,6 +13,7 @@ from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.parser import parse_value
 
 Varied = Mapping[str, Sequence[str | int | float | bool]]
+_MODES = {"pick": Mode.CHOICE, "ready": Mode.CONDITION}
 
 
 @dataclass(slots=True)
@@ -36,8 +37,10 @@ def make_units(
     units = Units()
     for structure in found.structures.values():
         for attribute in structure.attributes.values():
-            if value := found.values.get(attribute) or _default(structure, attribute):
+            if value := found.values.get(attribute):
                 units.values[attribute] = _value(found, attribute, value, declares=True)
+            else:
+                _give_default(found, units, attribute)
     for key, text in settings.items():
         _set(found, units, key, text)
     for key, values in varied.items():
@@ -75,11 +78,12 @@ def _origin(attribute: Attribute, text: object) -> str:
     return f"the given value {attribute.key}={text!s:.60}"
 
 
-def _default(structure: Structure, attribute: Attribute) -> tree.Expression | None:
-    engine = ENGINE_ATTRIBUTES[structure.kind][attribute.name]
-    if isinstance(engine.default, tuple):
-        return tree.List(attribute.at, ())
-    return None if engine.default is None else tree.Literal(attribute.at, engine.default)
+def _give_default(found: Declarations, units: Units, attribute: Attribute) -> None:
+    default = ENGINE_ATTRIBUTES[found.structures[attribute.owner].kind][attribute.name].default
+    if default is not None:
+        at = attribute.at
+        node = tree.List(at, ()) if isinstance(default, tuple) else tree.Literal(at, default)
+        units.values[attribute] = _value(found, attribute, node, declares=True)
 
 
 def _value(
@@ -122,6 +126,8 @@ def _vary(
     try:
         attribute = found.find(key)
         attribute.declared = True
+        if attribute not in units.values:
+            _give_default(found, units, attribute)
         units.choices[key] = {}
         for value in (*texts, *numbers.values()):
             if isinstance(value, str):
@@ -146,10 +152,12 @@ def _possible(owner: Structure, node: tree.Function) -> Unit | None:
 
 def _function(owner: Structure, node: tree.Function, arriving: frozenset[str]) -> Unit:
     engine = ENGINE_FUNCTIONS[owner.kind][node.name]
-    mode = Mode.MEASURE if engine.measures else Mode.RUN
+    mode = Mode.MEASURE if engine.measures else _MODES.get(node.name, Mode.RUN)
     unit = Unit(node.name, node.label_at, mode, node.body, owner, tuple(s.name for s in node.specs))
     unit.role = node.name
     unit.wanted = ListOf(FLOAT) if node.name == "require" else engine.result
+    if node.name == "batch_by":
+        unit.result, unit.declares = Slot("the result of batch_by()"), True
     _give_names(unit, owner.kind, engine.about_client, arriving)
     return unit
 

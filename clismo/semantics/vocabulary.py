@@ -1,6 +1,6 @@
 """The attributes and functions that the engine knows, for each kind of structure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from math import inf
 
@@ -9,6 +9,7 @@ from clismo.semantics.types import (
     CLIENT,
     FLOAT,
     INT,
+    RESOURCE,
     SERVER,
     SIMULATION,
     STEP,
@@ -20,18 +21,23 @@ from clismo.semantics.types import (
 
 DEFAULT_CLIENT = "DefaultClient"
 EXIT = "exit"
+ITS_ENTRY = "its entry()"  # where `send` puts a client unless it names a step
 NUMBER = (INT, FLOAT)
 NUMBERS = (ListOf(INT), ListOf(FLOAT))
 
 
 @dataclass(frozen=True, slots=True)
 class EngineAttribute:
-    """`default` is None for one that must be given; it has the first of `types`."""
+    """`default` has the first of `types`, or is None.
+
+    An `optional` one exists only where it is given, so that a model does not pay for the others.
+    """
 
     default: int | float | bool | str | tuple[()] | None
     types: tuple[Type, ...]
     wanted: str
     words: tuple[str, ...] = ()  # all the values that a str may have
+    optional: bool = False
 
 
 def _words(*words: str) -> EngineAttribute:
@@ -44,24 +50,61 @@ def _number(default: int | float) -> EngineAttribute:
 
 _FLAG = EngineAttribute(False, (BOOL,), "True or False")
 
+_STEPS = (ListOf(STEP),)
+_SERVERS = (*NUMBER, *NUMBERS, ListOf(SERVER))
+_TRACKED = EngineAttribute((), (ListOf(STR),), "a list of names in quotes", optional=True)
+_CLIENT_TYPE = EngineAttribute(None, (CLIENT,), "a client type", optional=True)
+
+
+def _optional(attribute: EngineAttribute) -> EngineAttribute:
+    return replace(attribute, optional=True)
+
+
+_OF_OWNERS = {
+    "choose": _words("random", "first", "longest_idle"),
+    "shift_length": EngineAttribute(inf, (FLOAT, INT, *NUMBERS), "a number or a list of them"),
+    "shift_end": _words("finish", "resume", "restart"),
+    "prefers": EngineAttribute((), _STEPS, "a list of steps", optional=True),
+    "fails_by": _optional(_words("service", "clock")),
+    "repaired_by": EngineAttribute(None, (STEP,), "a resource", optional=True),
+    "repair_priority": _optional(_number(0.0)),
+    "tracked": _TRACKED,
+}
+
 ENGINE_ATTRIBUTES: dict[Scalar, dict[str, EngineAttribute]] = {
-    CLIENT: {},
+    CLIENT: {"in_totals": EngineAttribute(True, (BOOL,), "True or False", optional=True)},
     SERVER: {},
     STEP: {
         "servers": EngineAttribute(
             None,
-            (*NUMBER, *NUMBERS, ListOf(SERVER), STEP),
-            "a number, a list of servers, a rota of numbers or another step",
+            (*_SERVERS, STEP),
+            "a number, a list of servers, a rota of numbers, a resource or another step",
+            optional=True,
         ),
-        "choose": _words("random", "first", "longest_idle"),
-        "shift_length": EngineAttribute(inf, (FLOAT, INT, *NUMBERS), "a number or a list of them"),
-        "shift_end": _words("finish", "resume", "restart"),
-        "keep": _FLAG,
-        "releases": EngineAttribute((), (ListOf(STEP),), "a list of steps"),
-        "preempt": _words("no", "resume", "restart"),
+        **_OF_OWNERS,
+        "needs": EngineAttribute((), _STEPS, "a list of resources", optional=True),
+        "overtake": EngineAttribute(True, (BOOL,), "True or False", optional=True),
+        "keep": EngineAttribute(False, (BOOL, *_STEPS), "True, False or a list of resources"),
+        "releases": EngineAttribute((), _STEPS, "a list of steps or resources"),
+        "preempt": _words("no", "resume", "restart", "leave"),
         "queue_limit": _number(inf),
         "when_full": _words("block", "leave"),
         "wait_target": _number(0.0),
+        "time_sharing": _optional(_FLAG),
+        "always_fed": _CLIENT_TYPE,
+        "max_batch": _optional(_number(inf)),
+        "min_batch": _optional(_number(inf)),
+        "batch_wait": _optional(_number(inf)),
+        "combine": EngineAttribute((), (ListOf(CLIENT),), "a list of client types", optional=True),
+        "becomes": _CLIENT_TYPE,
+    },
+    RESOURCE: {
+        "servers": EngineAttribute(
+            None, _SERVERS, "a number, a list of servers or a rota of numbers", optional=True
+        ),
+        **_OF_OWNERS,
+        "any_of": EngineAttribute((), _STEPS, "a list of resources", optional=True),
+        "overflow": EngineAttribute((), NUMBERS, "a list of waits", optional=True),
     },
     SIMULATION: {
         "steps": EngineAttribute(None, (ListOf(STEP),), "a list of steps"),
@@ -80,6 +123,7 @@ ENGINE_ATTRIBUTES: dict[Scalar, dict[str, EngineAttribute]] = {
         "mut_prob": _number(0.1),
         "best_sel": _number(3),
         "new_rand": _number(2),
+        "tracked": _TRACKED,
     },
 }
 
@@ -88,41 +132,56 @@ class Specs(Enum):
     """What may stand in a function's brackets."""
 
     NONE = "nothing"
-    PLACES = "servers and steps"
+    PLACES = "servers, steps and resources"
     CLIENT_TYPES = "one or more client types"
     ATTRIBUTE = "one attribute"
     LABEL = "one name"
+    OPTIONAL_LABEL = "one name or nothing"
 
 
 @dataclass(frozen=True, slots=True)
 class EngineFunction:
-    """`result` is None for no value, and for `possible` and `require`, which have their own."""
+    """`result` is None for no value, and for those that have rules of their own."""
 
-    result: Scalar | None
+    result: Type | None
     specs: Specs = Specs.NONE
     about_client: bool = False
+    about_server: bool = False
+    about_batch: bool = False
     measures: bool = False  # it runs after the replication, where `/` by zero gives NaN
 
 
 _OF_ALL = {"init": EngineFunction(None), "possible": EngineFunction(None, Specs.ATTRIBUTE)}
+_TIMER = {"timer": EngineFunction(FLOAT, Specs.LABEL)}
+_OF_SERVERS = {
+    "turnaround": EngineFunction(FLOAT, about_client=True, about_server=True),
+    "time_to_failure": EngineFunction(FLOAT, Specs.OPTIONAL_LABEL),
+    "repair_time": EngineFunction(FLOAT, Specs.OPTIONAL_LABEL),
+}
 _OF_SERVICE = {
-    "attend_client": EngineFunction(FLOAT, about_client=True),
-    "turnaround": EngineFunction(FLOAT, about_client=True),
-    "time_to_failure": EngineFunction(FLOAT),
-    "repair_time": EngineFunction(FLOAT),
+    "attend_client": EngineFunction(FLOAT, about_client=True, about_server=True, about_batch=True),
+    **_OF_SERVERS,
 }
 
 ENGINE_FUNCTIONS: dict[Scalar, dict[str, EngineFunction]] = {
     CLIENT: {
-        "init": EngineFunction(None, about_client=True),
+        "init": EngineFunction(None, about_client=True, about_batch=True),
         "possible": _OF_ALL["possible"],
         "entry": EngineFunction(STEP, about_client=True),
-        "on_server_out": EngineFunction(None, Specs.PLACES, about_client=True),
+        "on_server_out": EngineFunction(None, Specs.PLACES, about_client=True, about_server=True),
+        "timer": EngineFunction(FLOAT, Specs.LABEL, about_client=True),
     },
     SERVER: {**_OF_ALL, **_OF_SERVICE},
+    RESOURCE: {**_OF_ALL, **_OF_SERVERS, **_TIMER},
     STEP: {
         **_OF_ALL,
         **_OF_SERVICE,
+        **_TIMER,
+        "needs": EngineFunction(ListOf(STEP), about_client=True),
+        "pick": EngineFunction(ListOf(FLOAT), about_client=True, about_server=True),
+        "ready": EngineFunction(BOOL, about_client=True),
+        "size": EngineFunction(FLOAT, about_client=True),
+        "batch_by": EngineFunction(None, about_client=True),
         "priority": EngineFunction(FLOAT, about_client=True),
         "balk": EngineFunction(BOOL, about_client=True),
         "patience": EngineFunction(FLOAT, about_client=True),
@@ -131,6 +190,7 @@ ENGINE_FUNCTIONS: dict[Scalar, dict[str, EngineFunction]] = {
     },
     SIMULATION: {
         **_OF_ALL,
+        **_TIMER,
         "arrive": EngineFunction(FLOAT, Specs.CLIENT_TYPES),
         "batch": EngineFunction(FLOAT, Specs.CLIENT_TYPES),
         "initial": EngineFunction(FLOAT, Specs.CLIENT_TYPES),

@@ -5,10 +5,10 @@ from clismo.syntax.grammar import END, UnexpectedToken
 from clismo.syntax.span import Span
 from clismo.syntax.tokens import KEYWORDS, Token
 
-TOP_WORDS = ("client", "server", "step", "simulation", "function")
+TOP_WORDS = ("client", "server", "step", "resource", "simulation", "function")
 _FORMS = {
-    "top_line": "a top-level line is 'client', 'server', 'step' or 'simulation' with a name and "
-    "':', or 'function name(a, b):'",
+    "top_line": "a top-level line is 'client', 'server', 'step', 'resource' or 'simulation' with "
+    "a name and ':', or 'function name(a, b):'",
     "member_line": "a structure holds attributes, 'name = value', and functions, 'name():'",
 }
 _FOREIGN = {

@@ -211,7 +211,7 @@ class Function(Node):
 
 @dataclass(eq=False, repr=False)
 class Structure(Node):
-    kind: typing.Literal["client", "server", "step", "simulation"]
+    kind: typing.Literal["client", "server", "step", "resource", "simulation"]
     name: Identifier
     members: tuple[Attribute | Function, ...]
 

@@ -8,7 +8,7 @@ from clismo import Model
 from clismo.ir.faults import RunError
 from clismo.ir.nodes import Const
 from clismo.model import DesignError, analysis
-from clismo.model.validation import LEAST_COUNTS
+from clismo.model.validation.runs import LEAST_COUNTS
 from clismo.semantics.types import FLOAT, INT, ListOf
 from clismo.syntax.diagnostics import ModelError
 from clismo_exp.errors import InputError

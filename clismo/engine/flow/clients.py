@@ -1,68 +1,74 @@
-"""Clients enter and leave the system. Their records are reused, so memory follows their number."""
+"""Clients come into being and leave. Their records are reused, so memory follows their number."""
 
-from clismo.engine import hooks
+from clismo.engine import hooks, limits
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import joining
-from clismo.engine.limits import MAX_CLIENTS
-from clismo.engine.linkage import inline, rare
+from clismo.engine.flow import timers
+from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import WORD
 from clismo.engine.observe import measures, tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.random import streams
-from clismo.engine.resources import deadlock, keeping
-from clismo.engine.runtime import answers, arena, attributes, callbacks, clock, intrinsics, ranking
-from clismo.engine.state import CLIENT_SIZE, NO_SERVER, NO_STEP, Client, ClientType, Run, Variables
+from clismo.engine.records.entities import CLIENT_SIZE, NO_CLIENT, NO_STEP, Client, ClientType
+from clismo.engine.records.values import Variables
+from clismo.engine.resources import activities, deadlock, granting, keeping
+from clismo.engine.runtime import arena, attributes, callbacks, intrinsics, signals
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 
 @inline
-def source_key(kind: ClientType) -> int:
-    return intrinsics.wrapping_add(
-        kind.key, intrinsics.wrapping_multiply(kind.gaps, streams.NEXT_VISIT)
-    )
-
-
-@inline
-def await_arrival(run: Run, kind: ClientType) -> None:
-    kind.gaps += 1
-    when = clock.after(run, hooks.arrive(run, source_key(kind), kind.number))
-    if uses(run, Feature.SEVERAL_SOURCES):
-        ranking.place(run.live.sources, kind.source_slot, when, ranking.next_order(run))
-    else:
-        run.live.sources.entries[1].key = when
-
-
-@inline
-def create(run: Run, kind: ClientType) -> None:
+def make(run: Run, kind: ClientType, key: int) -> Client:
+    """A client that has arrived, and has yet to run its `init()`."""
     live = run.live
     client = live.spare if live.spare else new_record(run)
-    live.spare = client.next
-    kind.serial = intrinsics.wrapping_add(kind.serial, streams.NEXT_CLIENT)
-    client.key = intrinsics.wrapping_add(kind.key, kind.serial)
+    live.spare = client.request.next
+    client.key = key
     client.kind = kind.number
     client.arrived = live.now
     client.waited = 0
-    if uses(run, Feature.LOG) or uses(run, Feature.TRACE):
+    if uses(run, Feature.JOINED_TIME):
+        client.request.joined_step = live.now
+    if uses(run, Feature.SEND):
+        client.parent, client.children, client.holders = NO_CLIENT, 0, 1
+    if uses(run, Feature.LOG) or uses(run, Feature.TRACE) or uses(run, Feature.MOVE):
         live.clients_made += 1
         client.number = live.clients_made
     if uses(run, Feature.CLIENT_VARIABLES):
         variables = Variables(client.address + CLIENT_SIZE)
         attributes.initialise(run, variables, run.outline.clients, kind.number)
     kind.arrived += 1
-    live.present += 1
-    measures.change(kind.present, live.now, 1)
+    count_present(run, kind, 1)
+    return client
+
+
+@inline
+def count_present(run: Run, kind: ClientType, by: int) -> None:
+    run.live.present += by
+    measures.change(kind.present, run.live.now, by)
+    signals.note_count(run, kind.signal)
+    signals.note_count(run, run.live.conditions.totals)
+
+
+@inline
+def initialise(run: Run, client: Client) -> None:
     tracing.of_client(run, Happening.ARRIVE, client, NO_STEP)
     hooks.init_client(run, client.key, client)
-    step = answers.step_or(run, hooks.entry(run, client.key, client), live.first_step)
-    if uses(run, Feature.ENTRY) and not step:
-        complete(run, client)
-    else:
-        joining.enter(run, client, step)
+    timers.start_for(run, client)
+
+
+@inline
+def create(run: Run, kind: ClientType) -> Client:
+    """The next client of a type's own series."""
+    kind.serial = intrinsics.wrapping_add(kind.serial, streams.NEXT_CLIENT)
+    client = make(run, kind, intrinsics.wrapping_add(kind.key, kind.serial))
+    activities.list_batch(run, NO_CLIENT)
+    initialise(run, client)
+    return client
 
 
 @rare
 def new_record(run: Run) -> Client:
-    if run.live.present >= MAX_CLIENTS:
+    if run.live.present >= limits.MAX_CLIENTS:
         deadlock.check(run)
         callbacks.fail(run, Fault.TOO_MANY_CLIENTS, callbacks.NO_SITE, 0)
     client = Client(arena.allocate(run, CLIENT_SIZE + run.outline.clients.variables * WORD))
@@ -73,20 +79,26 @@ def new_record(run: Run) -> Client:
 
 @inline
 def complete(run: Run, client: Client) -> None:
-    kind = run.live.types[client.kind]
-    measures.record(kind.times, run.live.now - client.arrived)
+    live, kind = run.live, run.live.types[client.kind]
+    measures.record(kind.times, live.now - client.arrived)
     kind.waited += client.waited
-    run.live.completed += 1
+    live.completed += not (uses(run, Feature.UNCOUNTED) and kind.is_uncounted)
     tracing.of_client(run, Happening.COMPLETE, client, NO_STEP)
-    if uses(run, Feature.CLIENT_LIMIT) and run.live.completed >= run.live.client_limit:
+    if uses(run, Feature.CLIENT_LIMIT) and live.completed >= live.client_limit:
         stop(run)
     depart(run, client, kind)
 
 
 @inline
+def release_all(run: Run, client: Client) -> None:
+    if uses(run, Feature.KEEP) and client.kept:
+        keeping.give_up_all(run, keeping.unlink_released(run, client, NO_STEP), client)
+        granting.grant(run)
+
+
+@inline
 def lose(run: Run, client: Client) -> None:
-    if uses(run, Feature.KEEP):
-        keeping.release_kept(run, client, NO_STEP, NO_SERVER)
+    release_all(run, client)
     kind = run.live.types[client.kind]
     kind.lost += 1
     tracing.of_client(run, Happening.LOSE, client, NO_STEP)
@@ -96,14 +108,45 @@ def lose(run: Run, client: Client) -> None:
 @inline
 def depart(run: Run, client: Client, kind: ClientType) -> None:
     live = run.live
-    measures.change(kind.present, live.now, -1)
-    live.present -= 1
+    count_present(run, kind, -1)
+    timers.stop_for(run, client)
     client.step = NO_STEP
-    if not uses(run, Feature.STORED_CLIENTS):
-        client.next = live.spare
-        live.spare = client
+    if uses(run, Feature.MOVE):
+        client.number = 0
+    if uses(run, Feature.SEND):
+        leave_family(run, client)
+    else:
+        recycle(run, client)
     if uses(run, Feature.DRAIN) and live.draining and live.present == 0:
         stop(run)
+
+
+@inline
+def recycle(run: Run, client: Client) -> None:
+    if not uses(run, Feature.STORED_CLIENTS):
+        client.request.next = run.live.spare
+        run.live.spare = client
+
+
+@shared
+def leave_family(run: Run, client: Client) -> None:
+    """A parent's record lasts while it can be read: through its children, or their descendants."""
+    parent = client.parent
+    if parent:
+        parent.children -= 1
+        signals.note_change(run, parent.signal)
+        if not uses(run, Feature.ANCESTORS):
+            let_go(run, parent)
+    while client and let_go(run, client) and uses(run, Feature.ANCESTORS):
+        client = client.parent
+
+
+@inline
+def let_go(run: Run, client: Client) -> bool:
+    client.holders -= 1
+    if client.holders == 0:
+        recycle(run, client)
+    return client.holders == 0
 
 
 @inline

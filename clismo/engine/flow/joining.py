@@ -1,41 +1,70 @@
 """A client comes to a step: it starts, waits, or is turned away."""
 
-from clismo.engine import hooks
+from clismo.engine import hooks, limits
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import blocking, clients
-from clismo.engine.limits import MAX_DIVERSIONS
+from clismo.engine.flow import clients, room
 from clismo.engine.linkage import inline
-from clismo.engine.observe import tracing, visits
+from clismo.engine.observe import measures, tracing, visits
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.observe.visits import Outcome
 from clismo.engine.random import streams
-from clismo.engine.resources import interrupts, keeping, queues, servers, service
-from clismo.engine.runtime import answers, callbacks, intrinsics, ranking
-from clismo.engine.state import NO_STEP, Client, Run, Step
+from clismo.engine.records.entities import (
+    NO_ACTIVITY,
+    NO_SERVER,
+    NO_STEP,
+    Client,
+    Demand,
+    Line,
+    Pool,
+    Step,
+)
+from clismo.engine.records.plans import Gate
+from clismo.engine.resources import (
+    activities,
+    batches,
+    claims,
+    demands,
+    gates,
+    granting,
+    interrupts,
+    lines,
+    matching,
+    nominees,
+    pools,
+    queues,
+    requests,
+    sharing,
+)
+from clismo.engine.runtime import answers, callbacks, intrinsics, ranking, signals
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 
 @inline
+def is_carried(run: Run, client: Client) -> bool:
+    return uses(run, Feature.MOVE) and client.request.is_carried
+
+
+@inline
 def balks(run: Run, client: Client, step: Step) -> bool:
-    """Begins a visit. A client that does not balk is given its priority."""
+    """Begins a visit. A client that does not balk is asked what it wants."""
     client.key = intrinsics.wrapping_add(client.key, streams.NEXT_VISIT)
-    if uses(run, Feature.BALK) and hooks.balk(run, queues.key_at(client, step), step, client):
+    if uses(run, Feature.JOINED_TIME) and not is_carried(run, client):
+        client.request.joined_step = run.live.now
+    if uses(run, Feature.BALK) and hooks.balk(run, requests.key_at(client, step), step, client):
         return True
-    if uses(run, Feature.RANKED_QUEUE):
-        client.priority = hooks.priority(run, queues.key_at(client, step), step, client)
+    ask_wants(run, client, step)
+    if uses(run, Feature.BATCHES) and step.plan.is_batch:
+        batches.describe(run, client, step)
     return False
 
 
 @inline
-def has_room(run: Run, client: Client, step: Step) -> bool:
-    if not uses(run, Feature.QUEUE_LIMIT):
-        return True
-    pool = servers.pool_of(run, step)
-    if (step.queue.level < step.queue_limit) | (pool.occupied < pool.on_duty):
-        return True
-    if keeping.kept_for(run, client, step):
-        return True
-    return bool(interrupts.victim_of(run, step, client.priority))
+def ask_wants(run: Run, client: Client, step: Step) -> None:
+    if uses(run, Feature.RANKED_QUEUE):
+        client.request.priority = hooks.priority(run, requests.key_at(client, step), step, client)
+    if uses(run, Feature.MATCHING):
+        client.request.wanted = demands.wanted_by(run, client, step)
 
 
 @inline
@@ -44,7 +73,7 @@ def enter(run: Run, client: Client, step: Step) -> None:
     diversions = 0
     while True:
         balked = balks(run, client, step)
-        if not balked and has_room(run, client, step):
+        if not balked and room.has_room(run, client, step, NO_ACTIVITY):
             join(run, client, step)
             return
         step = turn_away(run, client, step, balked)
@@ -52,46 +81,157 @@ def enter(run: Run, client: Client, step: Step) -> None:
             return
         diversions += 1
         run.live.countdown -= 1
-        if diversions > MAX_DIVERSIONS:
+        if diversions > limits.MAX_DIVERSIONS:
             callbacks.fail(run, Fault.CLOCK_STOPPED, callbacks.NO_SITE, step.address)
 
 
+def enter_later(run: Run, client: Client, step: Step) -> None:
+    """`enter`, for the callers that are not worth a copy of it."""
+    enter(run, client, step)
+
+
+@inline
 def enter_diverted(run: Run, client: Client, step: Step) -> None:
     if uses(run, Feature.DIVERT) and step:
-        enter(run, client, step)
+        enter_later(run, client, step)
 
 
 @inline
 def arrive_at(run: Run, client: Client, step: Step) -> None:
     step.arrived += 1
     client.step = step
+    if is_carried(run, client) and client.request.patience_slot:
+        step.impatient += 1
+    signals.note_count(run, step.signal)
     visits.begin(run, client)
 
 
 def join(run: Run, client: Client, step: Step) -> None:
-    pool = servers.pool_of(run, step)
+    request = client.request
     arrive_at(run, client, step)
-    if uses(run, Feature.RANKED_QUEUE):
-        client.order = ranking.next_order(run)
-        client.begun = False
-    server = keeping.kept_for(run, client, step)
-    if server:
-        servers.reassign(run, server, step)
-    elif pool.occupied < pool.on_duty:
-        server = servers.occupy(run, pool, step)
+    if not is_carried(run, client):
+        if uses(run, Feature.RANKED_QUEUE) or uses(run, Feature.MATCHING):
+            request.order = ranking.next_order(run)
+        if uses(run, Feature.JOINED_TIME) or uses(run, Feature.MATCHING):
+            request.joined_step = run.live.now
+    if uses(run, Feature.INTERRUPT):
+        request.begun = False
+    if uses(run, Feature.MATCHING):
+        join_by_matching(run, client, step)
+        if uses(run, Feature.MOVE):
+            request.is_carried = False
+    elif step.pool.occupied < step.pool.on_duty:
+        server = pools.choose(run, step.pool)
+        pools.occupy(run, server, step)
+        step.waits.zeros += 1
+        activities.start(run, server, client, step)
     else:
-        server = interrupts.victim_of(run, step, client.priority)
-        if not server:
-            queues.wait(run, client, step)
+        requests.ask_patience(run, client, step)
+        requests.begin_waiting(run, client, step)
+        queues.push(run, step.line, client)
+        note_wait(run, client, step)
+
+
+@inline
+def note_wait(run: Run, client: Client, step: Step) -> None:
+    requests.note_length(step)
+    tracing.of_client(run, Happening.WAIT, client, step)
+
+
+@inline
+def join_by_matching(run: Run, client: Client, step: Step) -> None:
+    if sharing.shares_time(run, step):
+        record_start_at_once(run, client, step)
+        sharing.start(run, client, step)
+        return
+    demands.settle_on(run, client)
+    demand = client.request.demand
+    is_batch = lines.is_for_batch(run, demand)
+    if nominees.picks(run, demand) and not is_batch:
+        join_to_be_picked(run, client, step)
+    elif is_batch or not start_at_once(run, client, step):
+        requests.ask_patience(run, client, step)
+        requests.begin_waiting(run, client, step)
+        lines.enter(run, client)
+        if is_batch:
+            gather(run, client.request.line)
+            tracing.of_client(run, Happening.WAIT, client, step)
             return
-        interrupts.interrupt(run, server, step.plan.preempt)
-        servers.reassign(run, server, step)
-    step.waits.zeros += 1
-    service.start(run, server, client, step)
+        if gates.gate_of(run, demand) != Gate.NONE:
+            gates.recheck(run, client.request.line)
+        note_wait(run, client, step)
+
+
+@inline
+def record_start_at_once(run: Run, client: Client, step: Step) -> None:
+    if is_carried(run, client):
+        requests.record_start(run, client)
+    else:
+        step.waits.zeros += 1
+
+
+@inline
+def start_at_once(run: Run, client: Client, step: Step) -> bool:
+    demand = client.request.demand
+    gates.wake(run)
+    if uses(run, Feature.READY) and run.live.granting.rechecks:
+        let_better_ones_start(run, client, demand)
+    is_met = matching.can_meet(run, demand, requests.waited_at_step(run, client))
+    if not (is_met or interrupts.can_preempt(run, client, demand)):
+        return False
+    if not room.may_start(run, client, demand):
+        return False
+    if uses(run, Feature.PREEMPT) and not is_met:
+        interrupts.make_way(run, step)
+    record_start_at_once(run, client, step)
+    activities.start(run, claims.take(run, client, NO_SERVER), client, step)
+    if uses(run, Feature.PREEMPT) and not is_met:
+        granting.grant(run)
+    return True
+
+
+def let_better_ones_start(run: Run, client: Client, demand: Demand) -> None:
+    """A joining client never passes a better one that has just become ready."""
+    mark_pools(run, demand)
+    line = demand.step.newest_line
+    while line:
+        if line.needs_recheck:
+            lines.mark(run, line)
+        line = line.older
+    granting.grant_before(run, client)
+
+
+@inline
+def mark_pools(run: Run, demand: Demand) -> None:
+    for index in range(demand.pools.length):
+        pools.mark(run, Pool(demand.pools.items[index]))
+
+
+def join_to_be_picked(run: Run, client: Client, step: Step) -> None:
+    """Every pair is priced afresh, so the client stands in line before it is known to wait."""
+    requests.begin_waiting(run, client, step)
+    lines.enter(run, client)
+    lines.mark(run, client.request.line)
+    mark_pools(run, client.request.demand)
+    granting.grant(run)
+    if client.request.line:
+        requests.ask_patience(run, client, step)
+        note_wait(run, client, step)
+
+
+@inline
+def gather(run: Run, line: Line) -> None:
+    """Whether a batch can start is decided once all who come together have joined."""
+    if not line.is_gathering:
+        line.is_gathering = True
+        line.next_gathering, run.live.granting.gathering = run.live.granting.gathering, line
 
 
 def turn_away(run: Run, client: Client, step: Step, balked: bool) -> Step:
     arrive_at(run, client, step)
+    if is_carried(run, client):
+        requests.end_patience(run, client)
+        client.request.is_carried = False
     step.balked += balked
     step.rejected += not balked
     visits.end(run, client, Outcome.BALKED if balked else Outcome.REJECTED)
@@ -99,22 +239,35 @@ def turn_away(run: Run, client: Client, step: Step, balked: bool) -> Step:
     return divert(run, client, step)
 
 
+@inline
+def leave_queue(run: Run, client: Client) -> None:
+    line = client.request.line if uses(run, Feature.MATCHING) else client.step.line
+    if uses(run, Feature.MATCHING):
+        lines.leave(run, client)
+        lines.mark_successor(run, line)
+    else:
+        queues.pull(run, line, client)
+    requests.stop_waiting(run, client)
+
+
 def renege(run: Run) -> None:
     client = Client(ranking.first(run.live.patience))
     step = client.step
-    pool = servers.pool_of(run, step)
-    queues.withdraw(run, pool, client)
+    requests.end_patience(run, client)
+    leave_queue(run, client)
+    measures.record(step.waits, requests.waited_at_step(run, client))
     step.reneged += 1
     visits.end(run, client, Outcome.RENEGED)
     tracing.of_client(run, Happening.RENEGE, client, step)
-    blocking.notice(run, pool)
+    if uses(run, Feature.OVERTAKE) or uses(run, Feature.BATCHES):
+        granting.grant(run)
     enter_diverted(run, client, divert(run, client, step))
 
 
 @inline
 def divert(run: Run, client: Client, step: Step) -> Step:
     """The step to try next; a client without one is lost."""
-    number = hooks.divert(run, queues.key_at(client, step), step, client)
+    number = hooks.divert(run, requests.key_at(client, step), step, client)
     other = answers.step_or(run, number, NO_STEP)
     if not other:
         clients.lose(run, client)

@@ -1,42 +1,87 @@
-"""A service ends, and the client moves on."""
+"""A service ends, and its clients move on."""
 
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import blocking, clients, joining
+from clismo.engine.flow import assembly, blocking, clients, joining, room
 from clismo.engine.linkage import inline
 from clismo.engine.observe import tracing, visits
-from clismo.engine.resources import interrupts, keeping, queues, service
-from clismo.engine.runtime import answers
-from clismo.engine.state import NO_STEP, Client, Run, Server, Step
+from clismo.engine.observe.tracing import Happening
+from clismo.engine.observe.visits import Outcome
+from clismo.engine.records.entities import NO_SERVER, NO_STEP, Activity, Client, Phase, Step
+from clismo.engine.records.plans import NOBODY
+from clismo.engine.records.values import NEVER
+from clismo.engine.resources import (
+    activities,
+    granting,
+    keeping,
+    openings,
+    requests,
+    rosters,
+    sharing,
+    victims,
+)
+from clismo.engine.runtime import answers, ranking, signals
+from clismo.engine.state import Run
 
 
 @inline
-def end_service(run: Run, server: Server) -> None:
-    client, step = server.client, server.step
-    interrupts.shield(run, server)
-    step.served += 1
-    if uses(run, Feature.NAMED_SERVERS):
-        server.served += 1
-    if uses(run, Feature.LOG):
-        client.visit.ended = run.live.now
-    tracing.of_server(run, tracing.Happening.END, server)
-    hooks.on_server_out(run, client.key, step, server, client)
-    following = step.next if uses(run, Feature.SEVERAL_STEPS) else NO_STEP
-    number = hooks.route(run, queues.key_at(client, step), step, client)
-    move(run, server, client, answers.step_or(run, number, following))
+def end_service(run: Run, activity: Activity) -> None:
+    client, step = activity.client, activity.step
+    if sharing.shares_time(run, step):
+        sharing.stop(run, activity)
+    elif uses(run, Feature.MATCHING):
+        activities.clear_timer(run, activity)
+        victims.shield(run, activity)
+        activity.phase = Phase.ENDED
+    count_service(run, activity)
+    if uses(run, Feature.BECOMES) and step.plan.becomes != NOBODY:
+        client = assembly.merge(run, activity)
+    while client:
+        following = activities.next_member(run, client)
+        if not (uses(run, Feature.BECOMES) and step.plan.becomes != NOBODY):
+            activities.finish(run, activity, client)
+        default = step.next if uses(run, Feature.SEVERAL_STEPS) else NO_STEP
+        number = hooks.route(run, requests.key_at(client, step), step, client)
+        move_on(run, activity, client, answers.step_or(run, number, default))
+        client = following
 
 
 @inline
-def move(run: Run, server: Server, client: Client, destination: Step) -> None:
+def count_service(run: Run, activity: Activity) -> None:
+    step, member = activity.step, activity.client
+    while member:
+        step.usage.served += 1
+        member = activities.next_member(run, member)
+    if uses(run, Feature.BATCHES):
+        step.batches += 1
+    signals.note_count(run, step.signal)
+    server = activity.lead
+    if uses(run, Feature.MATCHING):
+        run.live.granting.stamp += 1
+    while server:
+        if uses(run, Feature.NAMED_SERVERS):
+            server.served += 1
+            signals.note_count(run, run.live.conditions.servers)
+        if not uses(run, Feature.MATCHING):
+            return
+        # A service counts once for a pool, however many of its servers it took.
+        server.pool.usage.served += server.pool.visited != run.live.granting.stamp
+        server.pool.visited = run.live.granting.stamp
+        signals.note_count(run, server.pool.owner.signal)
+        server = server.next_claimed
+
+
+@inline
+def move_on(run: Run, activity: Activity, client: Client, destination: Step) -> None:
     balked = rejected = False
     if destination:
         balked = joining.balks(run, client, destination)
-        frees_room = destination.pool_address == server.step.pool_address
-        rejected = not (balked or joining.has_room(run, client, destination) or frees_room)
+        freed = blocking.freed_by(run, client)
+        rejected = not (balked or room.has_room(run, client, destination, freed))
         if uses(run, Feature.BLOCKING) and rejected and destination.plan.blocks:
-            blocking.block(run, server, client, destination)
+            blocking.block(run, activity, client, destination)
             return
-    step_off(run, server, client, not destination)
+    step_off(run, activity, client, not destination)
     if not destination:
         clients.complete(run, client)
     elif balked or rejected:
@@ -46,9 +91,40 @@ def move(run: Run, server: Server, client: Client, destination: Step) -> None:
 
 
 @inline
-def step_off(run: Run, server: Server, client: Client, is_leaving: bool) -> None:
-    visits.end(run, client, visits.Outcome.SERVED)
+def step_off(run: Run, activity: Activity, client: Client, is_leaving: bool) -> None:
+    """All the servers that this frees come free together, and take their next clients."""
+    visits.end(run, client, Outcome.SERVED)
+    if not uses(run, Feature.MATCHING):
+        rosters.remove(run, activity.step.in_service, client)
+        keeping.give_up(run, activity.lead, client)
+        return
+    step, released = NO_STEP if is_leaving else activity.step, NO_SERVER
+    if uses(run, Feature.KEEP) and client.kept:
+        released = keeping.unlink_released(run, client, step)
+    if activities.unseat(run, activity, client):
+        if sharing.shares_time(run, activity.step):
+            sharing.step_off(activity)
+        else:
+            keeping.end_claims(run, activity, client, step)
     if uses(run, Feature.KEEP):
-        keeping.step_off(run, server, client, is_leaving)
-    else:
-        service.release(run, server, client)
+        keeping.give_up_all(run, released, client)
+    granting.grant(run)
+
+
+@inline
+def admit_blocked(run: Run) -> bool:
+    """Wherever there is room, longest blocked first; true if there was anybody."""
+    marked, has_admitted = run.live.openings, False
+    while uses(run, Feature.BLOCKING) and ranking.first_key(marked) != NEVER:
+        step = Step(ranking.first(marked))
+        ranking.clear(marked, step.opening_slot)
+        client = blocking.admissible(run, step)
+        if client:
+            blocking.unblock(run, client)
+            server = activities.principal(run, client.activity)
+            tracing.note(run, Happening.UNBLOCK, client, step, server)
+            step_off(run, client.activity, client, False)
+            joining.join(run, client, step)
+            openings.at_step(run, step)
+            has_admitted = True
+    return has_admitted

@@ -4,8 +4,9 @@ import math
 
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
+from clismo.engine.records.values import Counts, Gauge, Sample
 from clismo.engine.runtime import clock, intrinsics
-from clismo.engine.state import Counts, Gauge, Run, Sample
+from clismo.engine.state import Run
 
 # A histogram has 128 buckets to each doubling, so a bucket's values are within 0.8% of each other.
 # After a bucket's count comes its first value, which stands for the others, so that a percentile is
@@ -42,12 +43,16 @@ def change(gauge: Gauge, now: int, by: int) -> None:
         add_wide(gauge, intrinsics.wrapping_multiply(-by, now), high)
 
 
+@inline
+def wide_float(low: int, high: int) -> float:
+    return (high + (low < 0)) * 2.0**64 + low
+
+
 @shared
 def area(gauge: Gauge, now: int) -> float:
     low = intrinsics.wrapping_add(gauge.low, intrinsics.wrapping_multiply(gauge.level, now))
     carry = intrinsics.unsigned_below(low, gauge.low)
-    high = gauge.high + intrinsics.multiply_high(gauge.level, now) + carry
-    return (high + (low < 0)) * 2.0**64 + low
+    return wide_float(low, gauge.high + intrinsics.multiply_high(gauge.level, now) + carry)
 
 
 @shared
@@ -64,14 +69,19 @@ def record(sample: Sample, ticks: int) -> None:
     if intrinsics.seldom(ticks > sample.largest):
         sample.largest = ticks
     bucket = (intrinsics.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
-    histogram, place = sample.histogram, bucket * BUCKET_WORDS
+    tally(sample.histogram, bucket, ticks)
+
+
+@inline
+def tally(histogram: Counts, bucket: int, value: int) -> None:
+    place = bucket * BUCKET_WORDS
     histogram[place] += 1
     if intrinsics.seldom(histogram[place] == 1):
-        histogram[place + FIRST] = histogram[place + LOWEST] = histogram[place + HIGHEST] = ticks
+        histogram[place + FIRST] = histogram[place + LOWEST] = histogram[place + HIGHEST] = value
         histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
         histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
-    histogram[place + LOWEST] = min(histogram[place + LOWEST], ticks)
-    histogram[place + HIGHEST] = max(histogram[place + HIGHEST], ticks)
+    histogram[place + LOWEST] = min(histogram[place + LOWEST], value)
+    histogram[place + HIGHEST] = max(histogram[place + HIGHEST], value)
 
 
 @inline
@@ -109,8 +119,8 @@ def in_any(first: Counts, histograms: int, place: int) -> int:
 
 
 @shared
-def ranked(first: Counts, histograms: int, rank: int) -> int:
-    """The `rank`-th smallest value, from 1, in histograms that lie side by side."""
+def ranked(run: Run, first: Counts, histograms: int, rank: int) -> int:
+    """The `rank`-th smallest value, from 1, in one histogram or in those of all the types."""
     for half in range(HALVES):
         words = in_any(first, histograms, USED_WORDS + half)
         while words:
@@ -119,6 +129,8 @@ def ranked(first: Counts, histograms: int, rank: int) -> int:
             while used:
                 place = (word * 64 + intrinsics.lowest_bit(used)) * BUCKET_WORDS
                 for index in range(histograms):
+                    if histograms > 1 and run.live.types[index].is_uncounted:
+                        continue
                     rank -= histogram_at(first, index)[place]
                     if rank <= 0:
                         return histogram_at(first, index)[place + FIRST]
@@ -137,7 +149,7 @@ def percentile(run: Run, sample: Sample, histograms: int, percent: int) -> float
         return 0.0
     if rank == sample.count:
         return clock.units(run, sample.largest)
-    return clock.units(run, ranked(sample.histogram, histograms, rank))
+    return clock.units(run, ranked(run, sample.histogram, histograms, rank))
 
 
 @inline

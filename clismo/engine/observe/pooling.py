@@ -7,9 +7,10 @@ for each bucket in use, found by hashing, so its size does not depend on the num
 
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.observe import measures
-from clismo.engine.runtime import callbacks, clock, intrinsics
-from clismo.engine.state import Counts, Run, Sample
+from clismo.engine.observe import measures, occupancy, own, statistics
+from clismo.engine.records.values import Counts, Sample
+from clismo.engine.runtime import answers, callbacks, clock, intrinsics
+from clismo.engine.state import Run
 
 # A row's words. The two values are the bits of floats, and the groups' counts come last.
 KEY, LOWEST, HIGHEST, COUNTS = 0, 1, 2, 3
@@ -18,6 +19,8 @@ BUCKET_BITS = 32
 MIDDLE_BUCKET = 1 << (BUCKET_BITS - 1)
 SLOTS_PER_ROW = 4
 SCATTER = 0x2545F4914F6CDD1D
+# What one replication adds to the counts of the levels of `busy`.
+REPLICATION_WEIGHT = 10_000_000
 
 
 @inline
@@ -52,35 +55,67 @@ def add(run: Run, histogram: int, bucket: int, lowest: float, highest: float, co
     row[COUNTS + pooled.group] += count
 
 
+@inline
+def value_of(run: Run, word: int, is_duration: bool) -> float:
+    return clock.units(run, word) if is_duration else answers.unsorted(word)
+
+
 @shared
-def add_durations(run: Run, histogram: int, sample: Sample) -> None:
+def add_sample(run: Run, histogram: int, sample: Sample, first: int, is_duration: bool) -> None:
+    """Its buckets are numbered on from `first`."""
     if sample.zeros:
         add(run, histogram, 0, 0.0, 0.0, sample.zeros)
-    own = sample.histogram
+    counts = sample.histogram
     for half in range(measures.HALVES):
-        words = own[measures.USED_WORDS + half]
+        words = counts[measures.USED_WORDS + half]
         while words:
             word = half * 64 + intrinsics.lowest_bit(words)
-            used = own[measures.USED_BUCKETS + word]
+            used = counts[measures.USED_BUCKETS + word]
             while used:
                 bucket = word * 64 + intrinsics.lowest_bit(used)
                 place = bucket * measures.BUCKET_WORDS
-                lowest = clock.units(run, own[place + measures.LOWEST])
-                highest = clock.units(run, own[place + measures.HIGHEST])
-                add(run, histogram, bucket, lowest, highest, own[place])
+                lowest = value_of(run, counts[place + measures.LOWEST], is_duration)
+                highest = value_of(run, counts[place + measures.HIGHEST], is_duration)
+                add(run, histogram, first + bucket, lowest, highest, counts[place])
                 used = measures.without_lowest_bit(used)
             words = measures.without_lowest_bit(words)
 
 
 @shared
+def add_levels(run: Run, histogram: int, number: int) -> None:
+    """Each replication weighs the same. Rounding the running share keeps whole percents exact."""
+    busy, elapsed = statistics.usage_of(run, run.live.steps[number]).busy, measures.elapsed(run)
+    occupancy.change(run, busy, 0)
+    time = weight = 0
+    for level in range(busy.capacity if elapsed else 0):
+        time += busy.times[level]
+        before, weight = weight, int(time / elapsed * REPLICATION_WEIGHT + 0.5)
+        if weight > before:
+            add(run, histogram, level, level, level, weight - before)
+
+
+@shared
 def add_replication(run: Run) -> None:
     """Numbers the histograms as `clismo.model.distributions.distributions_of` does."""
-    types, steps = run.outline.reported_types, run.outline.reported_steps
-    for number in range(run.outline.clients.count):
-        add_durations(run, 0, run.live.types[number].times)
+    live, outline = run.live, run.outline
+    types, steps = outline.reported_types, outline.reported_steps
+    for number in range(outline.clients.count):
+        if not live.types[number].is_uncounted:
+            add_sample(run, 0, live.types[number].times, 0, True)
     # The times of a lone client type are the simulation's, and are not kept twice.
     for index in range(types.length if types.length > 1 else 0):
-        add_durations(run, 1 + index, run.live.types[types.items[index]].times)
+        add_sample(run, 1 + index, live.types[types.items[index]].times, 0, True)
+    histogram = 1 + types.length
     for index in range(steps.length):
-        add_durations(run, 1 + types.length + index, run.live.steps[steps.items[index]].waits)
+        add_sample(run, histogram, live.steps[steps.items[index]].waits, 0, True)
+        histogram += 1
+    for numbers in (steps, outline.reported_resources):
+        for index in range(numbers.length):
+            add_levels(run, histogram, numbers.items[index])
+            histogram += 1
+    for number in range(outline.observations):
+        for index in range(own.RANGES):
+            first = index * measures.BUCKETS - own.ZERO_BUCKET
+            add_sample(run, histogram, live.observations[number].ranges[index], first, False)
+        histogram += 1
     run.pooled.group = (run.pooled.group + 1) % run.pooled.groups

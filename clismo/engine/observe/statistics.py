@@ -1,6 +1,6 @@
 # mypy cannot see the members of an enum that is made from a table.
 # mypy: disable-error-code="attr-defined"
-"""Reads the statistics that `semantics.statistics` names."""
+"""Reads the statistics that `semantics.statistics` declares. One that is missing here fails."""
 
 import math
 from enum import IntEnum
@@ -8,32 +8,57 @@ from typing import Any
 
 import numpy as np
 
-from clismo.engine.linkage import inline, shared
-from clismo.engine.observe import measures
-from clismo.engine.runtime import attributes, callbacks, clock
-from clismo.engine.state import NAMES_END, NEVER, Client, ClientType, Floats, Pool, Run, Step
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.observe import measures, occupancy, own
+from clismo.engine.records.entities import Client, ClientType, Pool, Step, Usage
+from clismo.engine.records.values import NAMES_END, NEVER
+from clismo.engine.runtime import attributes, callbacks, clock, intrinsics
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
-from clismo.semantics.statistics import PERCENTILES, READABLE, REPORTED
-from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP
+from clismo.semantics import statistics as declared
+from clismo.semantics.types import CLIENT, RESOURCE, SERVER, SIMULATION, STEP
 
-# Each statistic's number is its column among those of its structure.
-OfStep = IntEnum("OfStep", list(REPORTED[STEP]), start=0)  # type: ignore[misc]
-OfClients = IntEnum("OfClients", [*REPORTED[SIMULATION], "arrival_time"], start=0)  # type: ignore[misc]
-OfServer = IntEnum("OfServer", list(READABLE[SERVER]), start=0)  # type: ignore[misc]
-PERCENTS: Any = np.array(PERCENTILES)
-STEP_COLUMNS = len(REPORTED[STEP])
-TYPE_COLUMNS = len(REPORTED[CLIENT])
-SIMULATION_COLUMNS = len(REPORTED[SIMULATION])
+_REPORTED = declared.REPORTED
+# The number of a step's or a simulation's statistic is its column among those of its structure.
+OfStep = IntEnum("OfStep", list({**_REPORTED[STEP], **_REPORTED[RESOURCE]}), start=0)  # type: ignore[misc]
+OfClients = IntEnum("OfClients", list(_REPORTED[SIMULATION]), start=0)  # type: ignore[misc]
+OfOneClient = IntEnum("OfOneClient", list(declared.OF_ONE_CLIENT), start=0)  # type: ignore[misc]
+OfServer = IntEnum("OfServer", list(declared.READABLE[SERVER]), start=0)  # type: ignore[misc]
+OfOwn = IntEnum("OfOwn", list(declared.OF_OBSERVATION), start=0)  # type: ignore[misc]
+PERCENTS: Any = np.array(declared.PERCENTILES)
+OF_RESOURCE: Any = np.array([OfStep[name] for name in _REPORTED[RESOURCE]])
+OF_TRACK: Any = np.array([OfOwn[name] for name in declared.OF_TRACK])
+STEP_COLUMNS = len(_REPORTED[STEP])
+RESOURCE_COLUMNS = len(_REPORTED[RESOURCE])
+TYPE_COLUMNS = len(_REPORTED[CLIENT])
+SIMULATION_COLUMNS = len(_REPORTED[SIMULATION])
+TRACK_COLUMNS = len(declared.OF_TRACK)
+OBSERVATION_COLUMNS = len(declared.OF_OBSERVATION)
+PERCENTILE_COUNT = len(declared.PERCENTILES)
+
+
+@rare
+def missing(run: Run, which: int) -> float:
+    callbacks.fail(run, Fault.NO_STATISTIC, callbacks.NO_SITE, which)
+    return math.nan
+
+
+@inline
+def usage_of(run: Run, step: Step) -> Usage:
+    """A resource's is that of all its servers, and a step's that of the ones it occupies."""
+    is_resource = uses(run, Feature.MATCHING) and not step.plan and bool(step.pool)
+    return step.pool.usage if is_resource else step.usage
 
 
 @inline
 def of_step(run: Run, number: int, which: int) -> float:
-    """Counts are read in place, since models often route by them."""
+    """Of a resource too. Counts are read in place, since models often route by them."""
     step = run.live.steps[number]
     if which == OfStep.waiting:
         return step.queue.level
     if which == OfStep.busy:
-        return step.busy.level
+        return usage_of(run, step).busy.level
     return step_count(run, step, which)
 
 
@@ -42,7 +67,7 @@ def step_count(run: Run, step: Step, which: int) -> float:
     if which == OfStep.arrived:
         return step.arrived
     if which == OfStep.served:
-        return step.served
+        return usage_of(run, step).served
     if which == OfStep.balked:
         return step.balked
     if which == OfStep.rejected:
@@ -52,45 +77,84 @@ def step_count(run: Run, step: Step, which: int) -> float:
     if which == OfStep.preempted:
         return step.preempted
     if which == OfStep.failures:
-        return step.failures
+        return usage_of(run, step).failures
+    if which == OfStep.moved:
+        return step.moved
+    if which == OfStep.batches:
+        return batches_of(run, step)
     if which == OfStep.max_queue:
         return step.max_queue
-    return step_measure(run, step, which)
+    if which == OfStep.on_duty:
+        return math.inf if step.pool.on_duty == NEVER else step.pool.on_duty
+    if which == OfStep.idle:
+        return math.inf if step.pool.on_duty == NEVER else idle_in(step.pool)
+    return queue_measure(run, step, which)
 
 
 @inline
-def step_measure(run: Run, step: Step, which: int) -> float:
+def batches_of(run: Run, step: Step) -> int:
+    return step.batches if uses(run, Feature.BATCHES) else step.usage.served
+
+
+@inline
+def idle_in(pool: Pool) -> int:
+    """On duty, free, and not down."""
+    usable = min(pool.on_duty, pool.size - pool.idle_down) if pool.idle_down else pool.on_duty
+    return max(usable - pool.occupied, 0)
+
+
+@inline
+def queue_measure(run: Run, step: Step, which: int) -> float:
     waits = step.waits
     if which == OfStep.throughput:
-        return measures.per_unit(run, step.served)
+        return measures.per_unit(run, step.usage.served)
     if which == OfStep.mean_wait:
         return measures.mean(run, waits)
     if which == OfStep.max_wait:
         return measures.maximum(run, waits)
+    if 0 <= which - OfStep.p50_wait < PERCENTILE_COUNT:
+        return measures.percentile(run, waits, 1, PERCENTS[which - OfStep.p50_wait])
     if which == OfStep.service_level:
         decided = waits.zeros + waits.count - step.unserved
         decided += step.balked + step.rejected + step.overdue
         return measures.ratio(waits.zeros + step.in_target, decided)
     if which == OfStep.mean_queue:
         return measures.average(run, step.queue)
-    if which == OfStep.mean_busy:
-        return measures.average(run, step.busy)
-    if which == OfStep.mean_blocked:
-        return measures.average(run, step.holding)
-    if which == OfStep.mean_down:
-        return measures.average(run, step.down)
-    if which == OfStep.utilization:
-        return utilization(run, step)
-    return measures.percentile(run, waits, 1, PERCENTS[which - OfStep.p50_wait])
+    if which == OfStep.mean_batch:
+        return measures.ratio(step.usage.served, batches_of(run, step))
+    return server_measure(run, step, which)
 
 
 @inline
-def utilization(run: Run, step: Step) -> float:
-    pool, now = Pool(step.pool_address), run.live.now
-    if not step.plan or pool.plan.count == NEVER:
+def server_measure(run: Run, step: Step, which: int) -> float:
+    used, now = usage_of(run, step), run.live.now
+    if which == OfStep.mean_busy:
+        return measures.ratio(occupancy.area(run, used.busy), measures.elapsed(run))
+    if which == OfStep.mean_blocked:
+        return measures.average(run, used.blocked)
+    if which == OfStep.mean_down:
+        return measures.average(run, used.down) + measures.average(run, used.down_aside)
+    if which == OfStep.utilization:
+        return share_of_duty(run, step.pool, used, 0.0)
+    if which == OfStep.working:
+        resting = measures.area(used.blocked, now) + measures.area(used.paused, now)
+        return share_of_duty(run, step.pool, used, resting)
+    if which == OfStep.total_utilization:
+        everywhere = step.pool.usage if uses(run, Feature.MATCHING) and step.pool else used
+        return share_of_duty(run, step.pool, everywhere, 0.0) if step.pool_plan else math.nan
+    if which == OfStep.max_busy:
+        return occupancy.percentile(run, used.busy, 100)
+    if 0 <= which - OfStep.p50_busy < PERCENTILE_COUNT:
+        return occupancy.percentile(run, used.busy, PERCENTS[which - OfStep.p50_busy])
+    return missing(run, which)
+
+
+@shared
+def share_of_duty(run: Run, pool: Pool, used: Usage, resting: float) -> float:
+    if not pool or pool.plan.count == NEVER:
         return math.nan
-    working = measures.area(step.busy, now) - measures.area(step.down, now)
-    return measures.ratio(working, measures.area(pool.capacity, now))
+    working = occupancy.area(run, used.busy) - measures.area(used.down, run.live.now) - resting
+    return measures.ratio(working, measures.area(pool.capacity, run.live.now))
 
 
 @shared
@@ -102,6 +166,8 @@ def of_types(run: Run, kind: ClientType, histograms: int, which: int) -> float:
         return times.count - kind.unfinished
     if which == OfClients.lost:
         return kind.lost
+    if which == OfClients.merged:
+        return kind.merged
     if which == OfClients.throughput:
         return measures.per_unit(run, times.count - kind.unfinished)
     if which == OfClients.in_system:
@@ -116,7 +182,9 @@ def of_types(run: Run, kind: ClientType, histograms: int, which: int) -> float:
         return clock.units(run, measures.ratio(kind.waited, times.count))
     if which == OfClients.end_time:
         return clock.time(run)
-    return measures.percentile(run, times, histograms, PERCENTS[which - OfClients.p50_time])
+    if 0 <= which - OfClients.p50_time < PERCENTILE_COUNT:
+        return measures.percentile(run, times, histograms, PERCENTS[which - OfClients.p50_time])
+    return missing(run, which)
 
 
 @shared
@@ -127,11 +195,14 @@ def all_types(run: Run) -> ClientType:
     total.arrived = total.lost = total.present.level = total.times.count = total.times.largest = 0
     total.waited = total.times.total = 0.0
     total.times.histogram = types[0].times.histogram
-    total.present.low = total.present.high = total.unfinished = 0
+    total.present.low = total.present.high = total.unfinished = total.merged = 0
     for number in range(run.outline.clients.count):
         kind = types[number]
+        if kind.is_uncounted:
+            continue
         total.arrived += kind.arrived
         total.lost += kind.lost
+        total.merged += kind.merged
         total.unfinished += kind.unfinished
         total.waited += kind.waited
         total.present.level += kind.present.level
@@ -144,18 +215,33 @@ def all_types(run: Run) -> ClientType:
 
 @inline
 def of_simulation(run: Run, which: int) -> float:
-    if which == OfClients.in_system:
+    if which == OfClients.in_system and not uses(run, Feature.UNCOUNTED):
         return run.live.present
     return of_types(run, all_types(run), run.outline.clients.count, which)
 
 
 @inline
-def of_client(run: Run, site: int, client: int, which: int) -> float:
-    if which != OfClients.arrival_time:
-        return of_types(run, run.live.types[attributes.name_of(client)], 1, which)
-    if client < NAMES_END:
-        callbacks.fail(run, Fault.NO_INSTANCE, site, client)
-    return clock.units(run, Client(client).arrived)
+def of_type(run: Run, client: int, which: int) -> float:
+    return of_types(run, run.live.types[attributes.name_of(client)], 1, which)
+
+
+@inline
+def of_one_client(run: Run, site: int, value: int, which: int) -> int:
+    """As a word, since `parent` is no number."""
+    if value < NAMES_END:
+        callbacks.fail(run, Fault.NO_INSTANCE, site, value)
+    client = Client(value)
+    if which == OfOneClient.arrival_time:
+        return intrinsics.bits_of(clock.units(run, client.arrived))
+    if which == OfOneClient.joined_time:
+        return intrinsics.bits_of(clock.units(run, client.request.joined_step))
+    if which == OfOneClient.children:
+        return client.children
+    if which == OfOneClient.parent:
+        if not client.parent:
+            callbacks.fail(run, Fault.NO_PARENT, site, value)
+        return client.parent.address
+    return int(missing(run, which))
 
 
 @shared
@@ -163,57 +249,39 @@ def of_server(run: Run, site: int, value: int, which: int) -> float:
     server = attributes.server_instance(run, site, value)
     if which == OfServer.served:
         return server.served
-    return measures.average(run, server.working)
+    if which == OfServer.utilization:
+        return measures.average(run, server.working)
+    return missing(run, which)
 
 
 @shared
-def queue_area(run: Run, number: int) -> float:
-    """Since time 0, for Python's profile of a queue."""
-    step = run.live.steps[number]
-    return clock.units(run, step.warmup_area + measures.area(step.queue, run.live.now))
+def of_track(run: Run, number: int, which: int) -> float:
+    track = run.live.tracks[number]
+    own.bring_up_to_date(run, track)
+    if measures.elapsed(run) == 0:
+        return math.nan
+    if which == OfOwn.mean:
+        return track.area / measures.elapsed(run)
+    if which == OfOwn.min:
+        return track.lowest
+    if which == OfOwn.max:
+        return track.highest
+    return missing(run, which)
 
 
 @shared
-def report(run: Run, output: Floats) -> int:
-    """Writes the statistics that results hold; gives their count."""
-    outline, total = run.outline, all_types(run)
-    for which in range(SIMULATION_COLUMNS):
-        output[which] = of_types(run, total, outline.clients.count, which)
-    column = SIMULATION_COLUMNS
-    for index in range(outline.reported_types.length):
-        kind = run.live.types[outline.reported_types.items[index]]
-        for which in range(TYPE_COLUMNS):
-            is_all = outline.reported_types.length == 1
-            output[column + which] = output[which] if is_all else of_types(run, kind, 1, which)
-        column += TYPE_COLUMNS
-    for index in range(outline.reported_steps.length):
-        for which in range(STEP_COLUMNS):
-            output[column + which] = of_step(run, outline.reported_steps.items[index], which)
-        column += STEP_COLUMNS
-    return column
-
-
-@shared
-def reset(run: Run) -> None:
-    """The end of the warm-up."""
-    now = run.live.now
-    for number in range(run.outline.clients.count):
-        kind = run.live.types[number]
-        kind.arrived = kind.lost = 0
-        kind.waited = 0.0
-        measures.restart(kind.present, now)
-        measures.empty(kind.times)
-    for number in range(run.outline.steps.count):
-        step = run.live.steps[number]
-        step.arrived = step.served = step.balked = step.rejected = step.reneged = 0
-        step.preempted = step.failures = step.in_target = 0
-        step.max_queue = step.queue.level
-        step.warmup_area = measures.area(step.queue, now)
-        for gauge in (step.busy, step.queue, step.holding, step.down, step.own.capacity):
-            measures.restart(gauge, now)
-        measures.empty(step.waits)
-        server = step.own.newest
-        while server:
-            server.served = 0
-            measures.restart(server.working, now)
-            server = server.older
+def of_observation(run: Run, number: int, which: int) -> float:
+    observation = run.live.observations[number]
+    if which == OfOwn.count:
+        return observation.count
+    if observation.count == 0:
+        return math.nan
+    if which == OfOwn.mean:
+        return observation.total / observation.count
+    if which == OfOwn.min:
+        return observation.lowest
+    if which == OfOwn.max:
+        return observation.highest
+    if 0 <= which - OfOwn.p50 < PERCENTILE_COUNT:
+        return own.percentile(run, observation, PERCENTS[which - OfOwn.p50])
+    return missing(run, which)

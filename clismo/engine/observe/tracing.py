@@ -4,8 +4,18 @@ from enum import IntEnum, auto
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
+from clismo.engine.records.entities import (
+    NO_CLIENT,
+    NO_SERVER,
+    NO_STEP,
+    Activity,
+    Client,
+    Duty,
+    Server,
+    Step,
+)
 from clismo.engine.runtime import callbacks
-from clismo.engine.state import NO_CLIENT, NO_SERVER, NO_STEP, Client, Run, Server, Step
+from clismo.engine.state import Run
 
 
 class Happening(IntEnum):
@@ -26,6 +36,10 @@ class Happening(IntEnum):
     TURNAROUND = auto()
     READY = auto()
     SHIFT = auto()
+    CLAIM = auto()
+    MEND = auto()
+    MOVE = auto()
+    MERGE = auto()
     COMPLETE = auto()
     LOSE = auto()
     WARMUP = auto()
@@ -44,7 +58,17 @@ def note(run: Run, happening: Happening, client: Client, step: Step, server: Ser
 
 @inline
 def of_server(run: Run, happening: Happening, server: Server) -> None:
-    note(run, happening, server.client, server.step, server)
+    note(run, happening, NO_CLIENT, NO_STEP if server.duty == Duty.IDLE else server.step, server)
+
+
+@inline
+def of_start(run: Run, client: Client, activity: Activity, principal: Server) -> None:
+    note(run, Happening.START, client, activity.step, principal)
+    is_first = uses(run, Feature.TRACE) and client == activity.client
+    server = principal.next_claimed if is_first else NO_SERVER
+    while server:
+        note(run, Happening.CLAIM, client, activity.step, server)
+        server = server.next_claimed
 
 
 @inline

@@ -6,7 +6,9 @@ What such a client has waited is only a lower bound, so it counts where it can o
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import measures
-from clismo.engine.state import Client, Run, Sample
+from clismo.engine.records.entities import Client
+from clismo.engine.records.values import Sample
+from clismo.engine.state import Run
 
 
 @inline
@@ -33,11 +35,14 @@ def count_all(run: Run) -> None:
 @inline
 def count(run: Run, client: Client) -> None:
     step, kind = client.step, run.live.types[client.kind]
-    waiting = 0 if client.server else run.live.now - client.joined
-    if not (uses(run, Feature.INTERRUPT) and client.begun):
-        step.overdue += waiting > step.wait_target
-        if waiting > step.usual_wait:
-            measures.record(step.waits, waiting)
+    request = client.request
+    waiting = 0 if client.activity else run.live.now - request.joined
+    if not client.activity and not (uses(run, Feature.INTERRUPT) and request.begun):
+        # The wait of a client that was moved began before it entered this queue.
+        wait = run.live.now - request.joined_step if uses(run, Feature.MOVE) else waiting
+        step.overdue += wait > step.wait_target
+        if wait > step.usual_wait:
+            measures.record(step.waits, wait)
             step.unserved += 1
     if run.live.now - client.arrived > kind.usual_time:
         measures.record(kind.times, run.live.now - client.arrived)

@@ -5,8 +5,9 @@ from enum import IntEnum
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
+from clismo.engine.records.entities import NO_SERVER, Client, Server
 from clismo.engine.runtime import callbacks, clock, intrinsics
-from clismo.engine.state import NO_SERVER, Client, Duty, Run
+from clismo.engine.state import Run
 
 # Not a power of two, so that the columns do not compete for the same cache lines.
 ROWS = 65_000
@@ -22,9 +23,13 @@ class Outcome(IntEnum):
     BALKED = 1
     REJECTED = 2
     RENEGED = 3
-    WAITING = 4
-    IN_SERVICE = 5
-    BLOCKED = 6
+    PREEMPTED = 4
+    MOVED = 5
+    MERGED = 6
+    MADE = 7
+    WAITING = 8
+    IN_SERVICE = 9
+    BLOCKED = 10
 
 
 @inline
@@ -34,6 +39,32 @@ def begin(run: Run, client: Client) -> None:
         client.visit.started = client.visit.ended = NOT_YET
         client.visit.waited_before = client.waited
         client.visit.server = NO_SERVER
+        client.visit.is_made = False
+
+
+@inline
+def start(run: Run, client: Client, server: Server) -> None:
+    if uses(run, Feature.LOG):
+        client.visit.server = server
+        if client.visit.started == NOT_YET:
+            client.visit.started = run.live.now
+
+
+@inline
+def begin_made(run: Run, client: Client, server: Server) -> None:
+    """The visit of a client that `becomes` has just made, on the servers of its parts."""
+    begin(run, client)
+    if uses(run, Feature.LOG):
+        client.visit.server, client.visit.ended = server, run.live.now
+        client.visit.is_made = True
+
+
+@inline
+def server_code(server: Server) -> int:
+    """Its kind if it is named. Else -1, or for one of a resource -2 less that number."""
+    if server and server.kind < 0 and server.pool.plan.is_resource:
+        return -2 - server.pool.owner.number
+    return server.kind if server else -1
 
 
 @inline
@@ -51,15 +82,15 @@ def write(run: Run, client: Client, outcome: Outcome, left: int) -> None:
         client.number,
         client.kind,
         client.step.number,
-        server.kind if server else -1,
-        server.number if server else 0,
-        outcome + 0,
+        server_code(server),
+        server.number if server and not server.pool.plan.is_notional else 0,
+        Outcome.MADE + 0 if visit.is_made and outcome == Outcome.SERVED else outcome + 0,
     ):
         run.log[cell] = number
         cell += ROWS
     waited = client.waited - visit.waited_before
     if outcome == Outcome.WAITING:
-        waited += run.live.now - client.joined
+        waited += run.live.now - client.request.joined
     for ticks in (visit.joined, visit.started, visit.ended, left, waited):
         run.log[cell] = intrinsics.bits_of(
             math.nan if ticks == NOT_YET else clock.units(run, ticks)
@@ -76,8 +107,7 @@ def write_unfinished(run: Run) -> None:
     while client:
         if client.step:
             outcome = Outcome.WAITING
-            if client.server:
-                is_blocked = client.server.duty == Duty.BLOCKED
-                outcome = Outcome.BLOCKED if is_blocked else Outcome.IN_SERVICE
+            if client.activity:
+                outcome = Outcome.BLOCKED if client.destination else Outcome.IN_SERVICE
             write(run, client, outcome, NOT_YET)
         client = client.older

@@ -4,8 +4,9 @@ import math
 
 from clismo.engine.linkage import inline, shared
 from clismo.engine.random import streams, ziggurat
+from clismo.engine.records.values import List
 from clismo.engine.runtime import callbacks, clock, intrinsics
-from clismo.engine.state import List, Run
+from clismo.engine.state import Run
 
 
 @inline

@@ -6,8 +6,9 @@ import numpy as np
 
 from clismo.engine.linkage import inline, shared
 from clismo.engine.random import continuous, streams, ziggurat
+from clismo.engine.records.values import List
 from clismo.engine.runtime import callbacks, intrinsics
-from clismo.engine.state import List, Run
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 # Below this mean a search from zero is faster than rejection, whose constants also need it.

@@ -1,66 +1,165 @@
-"""Finds steps that wait for each other for good.
+"""Finds servers that are held for good, by clients that wait for each other's.
 
 A deadlock never clears, so it is looked for only now and then and at the end: events pay nothing.
 """
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
+from clismo.engine.records.entities import (
+    NO_CLIENT,
+    NO_SERVER,
+    Activity,
+    Client,
+    Demand,
+    Duty,
+    Phase,
+    Pool,
+    Purpose,
+    Server,
+)
+from clismo.engine.records.values import NEVER
+from clismo.engine.resources import activities, matching, pools
 from clismo.engine.runtime import callbacks
-from clismo.engine.state import Duty, Pool, Run, Server
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
+
+
+@inline
+def is_possible(run: Run) -> bool:
+    holds = uses(run, Feature.BLOCKING) or uses(run, Feature.KEEP)
+    return holds or uses(run, Feature.REPAIRERS)
 
 
 @shared
 def check(run: Run) -> None:
-    """Supposes that every pool is stuck, and clears those that can move until none is left."""
-    if not (uses(run, Feature.BLOCKING) or uses(run, Feature.KEEP)):
+    """A model that moves clients can undo any deadlock, for as long as it has events."""
+    if not uses(run, Feature.MOVE):
+        check_at_standstill(run)
+
+
+@shared
+def check_at_standstill(run: Run) -> None:
+    """Supposes every server stuck, and clears those that can move until none is left."""
+    if not is_possible(run):
         return
-    steps, count = run.live.steps, run.outline.steps.count
+    live, count = run.live, run.outline.steps.count
     for number in range(count):
-        pool = steps[number].own
-        pool.stuck = bool(pool.plan) and 0 < most_on_duty(run, pool) <= pool.occupied
-    formed, settled = -1, False
-    while not settled:
-        formed, settled = -1, True
+        live.pools[number].stuck = live.pools[number].occupied
+    has_changed = True
+    while has_changed:
+        has_changed = False
         for number in range(count):
-            pool = steps[number].own
-            if pool.stuck:
-                since = stuck_since(run, pool)
-                formed = max(formed, since)
-                if since < 0:
-                    pool.stuck = settled = False
+            live.pools[number].is_short = live.steps[number].is_stuck = False
+        for number in range(count):
+            pool = live.pools[number]
+            stuck = count_stuck(run, pool) if pool.stuck else 0
+            has_changed |= stuck != pool.stuck
+            pool.stuck = stuck
+    formed = -1
+    for number in range(count):
+        pool = live.pools[number]
+        if pool.stuck and (pool.is_short or room(run, pool) <= 0):
+            pool.is_short = True
+            formed = max(formed, pool.stuck_since)
     if formed >= 0:
-        run.live.now = formed
+        live.now = formed
         callbacks.fail(run, Fault.DEADLOCK, callbacks.NO_SITE, 0)
 
 
 @inline
-def most_on_duty(run: Run, pool: Pool) -> int:
-    return pool.on_duty if run.live.draining and pool.on_duty > 0 else pool.plan.count
+def room(run: Run, pool: Pool) -> int:
+    """The most that there can ever be. Waiting at a step without any is no deadlock."""
+    most = pool.on_duty if run.live.draining and pool.on_duty > 0 else pool.plan.count
+    return (min(most, pools.AMPLE) if most > 0 else pools.AMPLE) - pool.stuck
 
 
-@inline
-def stuck_since(run: Run, pool: Pool) -> int:
-    """When the last of its servers became stuck, or -1 if too many can move."""
-    may_move, since, server = pool.size - most_on_duty(run, pool), 0, pool.newest
-    while server and may_move >= 0:
-        if is_stuck(server):
-            holder = server.client.server
-            since = max(since, holder.since if holder else server.client.joined)
-        else:
-            may_move -= 1
+@shared
+def count_stuck(run: Run, pool: Pool) -> int:
+    count, server = 0, pool.newest
+    pool.stuck_since = 0
+    while server:
+        since = -1
+        if server.duty == Duty.KEPT:
+            since = client_stuck_since(run, server.keeper)
+        elif server.duty in (Duty.BLOCKED + 0, Duty.PAUSED + 0):
+            since = activity_stuck_since(run, activity_of(run, server))
+        count += since >= 0
+        pool.stuck_since = max(pool.stuck_since, since)
         server = server.older
-    return since if may_move >= 0 else -1
+    return count
 
 
 @inline
-def is_stuck(server: Server) -> bool:
-    if server.duty != Duty.BLOCKED and server.duty != Duty.KEPT:
-        return False
-    client = server.client
-    if not client.server:
-        return Pool(client.step.pool_address).stuck and not client.patience_slot
-    if client.server.duty != Duty.BLOCKED:
-        return False
+def activity_of(run: Run, server: Server) -> Activity:
+    return server.activity if uses(run, Feature.MATCHING) else pools.own_activity(server)
+
+
+@shared
+def client_stuck_since(run: Run, client: Client) -> int:
+    """-1 for a client that can still move."""
+    if client.activity and client.destination:
+        return client.blocked_since if is_shut_out(run, client) else -1
+    if client.activity:
+        is_paused = client.activity.phase == Phase.PAUSED
+        return activity_stuck_since(run, client.activity) if is_paused else -1
+    request = client.request if client.request.line else client.leader.request
+    if request.patience_slot or could_meet(run, request.demand, NO_CLIENT):
+        return -1
+    client.step.is_stuck = True
+    return request.joined
+
+
+@shared
+def activity_stuck_since(run: Run, activity: Activity) -> int:
+    since, server, client = -1, activity.lead, activity.client
+    while activity.phase == Phase.PAUSED and server:
+        repair = server.repair
+        if repair and repair.request.line and not could_meet(run, repair.request.demand, NO_CLIENT):
+            since = max(since, repair.request.joined)
+        server = server.next_claimed
+    while activity.phase != Phase.PAUSED and client:
+        if client.destination and is_shut_out(run, client):
+            since = max(since, client.blocked_since)
+        client = activities.next_member(run, client)
+    if since >= 0 and activity.step:
+        activity.step.is_stuck = True
+    return since
+
+
+@shared
+def is_shut_out(run: Run, client: Client) -> bool:
+    """Whether a blocked client can neither start at its next step, nor ever find a place there."""
     step = client.destination
-    return Pool(step.pool_address).stuck and step.queue.level - step.impatient >= step.queue_limit
+    wanted = client.request.wanted if uses(run, Feature.MATCHING) else step.demand
+    if step.queue.level - step.impatient < step.queue_limit or could_meet(run, wanted, client):
+        return False
+    line = step.newest_line
+    while line:
+        is_service = line.members > 0 and line.demand.purpose != Purpose.REPAIR
+        if is_service and could_meet(run, line.demand, NO_CLIENT):
+            return False
+        line = line.older
+    step.is_stuck = True
+    return True
+
+
+@shared
+def could_meet(run: Run, demand: Demand, holder: Client) -> bool:
+    """With the servers that are not stuck, and those of a blocked `holder`."""
+    for index in range(demand.pools.length):
+        pool = Pool(demand.pools.items[index])
+        pool.spare = max(room(run, pool), 0)
+    server = holder.activity.lead if holder else NO_SERVER
+    while server:
+        server.pool.spare += not server.keeper
+        server = server.next_claimed
+    server = holder.kept if holder else NO_SERVER
+    while server:
+        server.pool.spare += 1
+        server = server.next_kept
+    if matching.fits(run, demand, 0, NEVER):
+        return True
+    for index in range(demand.pools.length):
+        pool = Pool(demand.pools.items[index])
+        pool.is_short |= pool.stuck > 0 and pool.spare <= 0
+    return False

@@ -1,56 +1,67 @@
-"""Interrupting a service, for a more urgent client or at the end of a shift."""
+"""Interrupting services, for a more urgent client or at the end of a shift."""
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import blocking
 from clismo.engine.linkage import inline
-from clismo.engine.observe import tracing
-from clismo.engine.resources import breakdowns, queues, servers
-from clismo.engine.runtime import ranking
-from clismo.engine.state import NEVER, NO_SERVER, Duty, Interruption, Pool, Run, Server, Step
+from clismo.engine.observe import tracing, visits
+from clismo.engine.observe.tracing import Happening
+from clismo.engine.observe.visits import Outcome
+from clismo.engine.records.entities import NO_ACTIVITY, NO_CLIENT, Activity, Client, Demand, Step
+from clismo.engine.records.plans import Interruption
+from clismo.engine.resources import (
+    activities,
+    demands,
+    errands,
+    keeping,
+    lines,
+    requests,
+    rosters,
+    victims,
+)
+from clismo.engine.runtime import signals
+from clismo.engine.state import Run
+
+
+def interrupt(run: Run, activity: Activity, manner: int) -> None:
+    """The clients go back to their place in the queue, or leave the step. A pass must follow."""
+    leader, step = activity.client, activity.step
+    keeping.abandon(run, activity)
+    leader.request.work = activity.work
+    leader.request.remaining = (
+        activity.remaining if manner == Interruption.RESUME else activity.work
+    )
+    member = leader
+    while member:
+        following = activities.next_member(run, member)
+        tracing.note(run, Happening.INTERRUPT, member, step, activities.principal(run, activity))
+        step.preempted += 1
+        signals.note_count(run, step.signal)
+        rosters.remove(run, step.in_service, member)
+        if member != leader:
+            activities.count_companion(run, activity, -1)
+        if manner == Interruption.LEAVE:
+            visits.end(run, member, Outcome.PREEMPTED)
+            member.activity, member.companion = NO_ACTIVITY, NO_CLIENT
+            errands.add(run, run.live.evicted, errands.Cause.EVICTION, member, step.number)
+        else:
+            member.leader = leader
+            requests.begin_waiting(run, member, step)
+            requests.note_length(step)
+        member = following
+    if manner != Interruption.LEAVE:
+        demands.settle_on(run, leader)
+        lines.enter(run, leader)
 
 
 @inline
-def expose(run: Run, server: Server) -> None:
-    """Ranks a service among the victims: largest priority first, then latest started."""
-    pool = servers.pool_of(run, server.step)
-    key, order = ~server.client.priority, server.start_order ^ ~ranking.SLOT_MASK
-    server.victim_slot = ranking.add(run, pool.victims, server.address, key, order) + 1
-    if uses(run, Feature.PREEMPT):
-        blocking.notice(run, pool)
+def can_preempt(run: Run, client: Client, demand: Demand) -> bool:
+    """If so, `make_way` interrupts the victims."""
+    if not uses(run, Feature.PREEMPT) or demand.step.plan.preempt == Interruption.NONE:
+        return False
+    return victims.find(run, demand, client.request.priority, requests.waited_at_step(run, client))
 
 
-@inline
-def shield(run: Run, server: Server) -> None:
-    if uses(run, Feature.INTERRUPT) and server.victim_slot:
-        ranking.remove(servers.pool_of(run, server.step).victims, server.victim_slot - 1)
-        server.victim_slot = 0
-
-
-def victim(run: Run, pool: Pool) -> Server:
-    while ranking.first_key(pool.victims) != NEVER:
-        server = Server(ranking.first(pool.victims))
-        if server.due != run.live.now or server.duty != Duty.SERVING:
-            return server
-        shield(run, server)
-    return NO_SERVER
-
-
-@inline
-def victim_of(run: Run, step: Step, priority: int) -> Server:
-    """The service that a client of this priority may interrupt on joining the step, if any."""
-    pool = servers.pool_of(run, step)
-    if not uses(run, Feature.PREEMPT) or step.plan.preempt == Interruption.NONE:
-        return NO_SERVER
-    server = victim(run, pool) if pool.occupied <= pool.on_duty else NO_SERVER
-    return server if server and server.client.priority > priority else NO_SERVER
-
-
-def interrupt(run: Run, server: Server, manner: int) -> None:
-    """Sends the client back to its place in the queue. The server is the caller's to deal with."""
-    client, unspent = server.client, server.due - run.live.now
-    tracing.of_server(run, tracing.Happening.INTERRUPT, server)
-    shield(run, server)
-    breakdowns.spare(run, server, unspent)
-    client.remaining = client.remaining + unspent if manner == Interruption.RESUME else client.work
-    server.step.preempted += 1
-    queues.add(run, client, server.step)
+def make_way(run: Run, step: Step) -> None:
+    chosen = run.live.granting.victims
+    for index in range(chosen.length):
+        if chosen.items[index]:
+            interrupt(run, Activity(chosen.items[index]), step.plan.preempt)

@@ -3,9 +3,13 @@
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import measures, tracing
-from clismo.engine.resources import interrupts, servers, service
-from clismo.engine.runtime import callbacks, clock, intrinsics, ranking
-from clismo.engine.state import NEVER, NO_CLIENT, Duty, Interruption, Pool, Run, Server
+from clismo.engine.observe.tracing import Happening
+from clismo.engine.records.entities import NO_CLIENT, NO_SERVER, Activity, Phase, Pool, Step
+from clismo.engine.records.plans import NOBODY, Interruption
+from clismo.engine.records.values import NEVER
+from clismo.engine.resources import granting, interrupts, lines, victims
+from clismo.engine.runtime import callbacks, clock, intrinsics, ranking, signals
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 
@@ -13,11 +17,13 @@ from clismo.ir.faults import Fault
 def begin_shift(run: Run, pool: Pool, shift: int) -> None:
     pool.shift = shift
     pool.on_duty = pool.plan.rota.items[shift]
-    level = max(pool.on_duty, pool.occupied)
-    measures.change(pool.capacity, run.live.now, level - pool.capacity.level)
+    if pool.plan.count != NEVER:
+        level = max(pool.on_duty, pool.occupied)
+        measures.change(pool.capacity, run.live.now, level - pool.capacity.level)
+    signals.note_count(run, pool.owner.signal)
     length = clock.ticks_of(run, intrinsics.float_of(pool.plan.shift_lengths.items[shift]))
     if length < clock.FINE:
-        callbacks.fail(run, Fault.CLOCK_RESOLUTION, callbacks.NO_SITE, pool.first_step.address)
+        callbacks.fail(run, Fault.CLOCK_RESOLUTION, callbacks.NO_SITE, pool.owner.address)
     end = clock.after(run, length)
     if run.plan.drain and end >= run.plan.time_limit and pool.on_duty > 0:
         end = NEVER
@@ -27,42 +33,56 @@ def begin_shift(run: Run, pool: Pool, shift: int) -> None:
 def change_shift(run: Run) -> None:
     pool = Pool(ranking.first(run.live.shifts))
     begin_shift(run, pool, pool.shift + 1 if pool.shift + 1 < pool.plan.rota.length else 0)
-    tracing.of_client(run, tracing.Happening.SHIFT, NO_CLIENT, pool.first_step)
+    tracing.of_client(run, Happening.SHIFT, NO_CLIENT, pool.owner)
     if uses(run, Feature.INTERRUPT) and pool.plan.shift_end != Interruption.NONE:
         send_home(run, pool)
-    service.fill(run, pool)
+    granting.come_on_duty(run, pool)
 
 
 @inline
 def send_home(run: Run, pool: Pool) -> None:
-    allowed = pool.on_duty + ending_now(run, pool)
-    while pool.occupied > allowed:
-        server = interrupts.victim(run, pool)
-        if not server:
+    ending = ending_now(run, pool)
+    while pool.occupied - ending > pool.on_duty:
+        activity = victims.worst_in(run, pool)
+        if not activity:
             return
-        interrupts.interrupt(run, server, pool.plan.shift_end)
-        servers.rest(run, pool, server)
+        interrupts.interrupt(run, activity, pool.plan.shift_end)
 
 
 @shared
 def ending_now(run: Run, pool: Pool) -> int:
-    timers, count = run.live.timers, 0
+    timers, count = run.live.activities, 0
     slot = ranking.next_with_key(timers, run.live.now, -1)
     while slot >= 0:
-        server = Server(timers.items[slot])
-        count += server.duty == Duty.SERVING and server.step.pool_address == pool.address
+        activity = Activity(timers.items[slot])
+        server = activity.lead if activity.phase == Phase.SERVICE else NO_SERVER
+        while server:
+            count += server.pool == pool
+            server = server.next_claimed
         slot = ranking.next_with_key(timers, run.live.now, slot)
     return count
 
 
 @shared
 def is_awaited(run: Run) -> bool:
-    """Whether any client waits for a server that a later shift brings."""
+    """Whether anybody waits for a server that a later shift brings."""
     for number in range(run.outline.steps.count):
-        step = run.live.steps[number]
-        if step.queue.level or step.first_blocked:
-            pool = Pool(step.pool_address)
-            goes_on = not run.live.draining or pool.on_duty == 0
-            if pool.plan.rota.length and goes_on and pool.plan.count > pool.occupied:
-                return True
+        pool = run.live.pools[number]
+        if not pool.plan or not pool.plan.rota.length or pool.plan.count <= pool.occupied:
+            continue
+        if (not run.live.draining or pool.on_duty == 0) and is_wanted(run, pool):
+            return True
     return False
+
+
+@inline
+def is_wanted(run: Run, pool: Pool) -> bool:
+    if not uses(run, Feature.MATCHING):
+        return pool.owner.queue.level > 0 or bool(pool.owner.first_blocked)
+    for index in range(pool.users.length):
+        step = Step(pool.users.items[index])
+        is_fed = bool(step.plan) and step.plan.always_fed != NOBODY
+        # While draining, even a batch that is too small will go.
+        if step.first_blocked or (step.queue.level > 0 if run.live.draining else is_fed):
+            return True
+    return bool(lines.front(run, pool.lines))

@@ -1,15 +1,16 @@
 """The event loop."""
 
-from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import blocking, clients, joining, moving
+from clismo.engine.flow import arrivals, joining, moving, settling, timers
 from clismo.engine.linkage import inline
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.resources import breakdowns, rota, service
+from clismo.engine.records.entities import Activity, ClientType, Line, Phase, Timer
+from clismo.engine.records.values import NEVER
+from clismo.engine.resources import activities, breakdowns, granting, lines, rota
 from clismo.engine.run import invariants
 from clismo.engine.runtime import ranking
-from clismo.engine.state import NEVER, ClientType, Duty, Run, Server
+from clismo.engine.state import Run
 
 
 def run_events(run: Run) -> int:
@@ -19,9 +20,11 @@ def run_events(run: Run) -> int:
     """
     live = run.live
     while True:
-        timer, arrival = ranking.first_key(live.timers), ranking.first_key(live.sources)
+        activity, arrival = ranking.first_key(live.activities), ranking.first_key(live.sources)
+        timer = ranking.first_key(live.timers) if uses(run, Feature.TIMERS) else NEVER
         patience = ranking.first_key(live.patience) if uses(run, Feature.PATIENCE) else NEVER
-        when = min(timer, patience, arrival)
+        deadline = next_deadline(run)
+        when = min(timer, activity, deadline, patience, arrival)
         shift = next_shift(run, when)
         when = min(when, shift)
         if when >= live.alarm or live.countdown <= 0:
@@ -30,16 +33,28 @@ def run_events(run: Run) -> int:
         live.countdown -= 1
         if uses(run, Feature.ROTA) and shift == when:
             rota.change_shift(run)
-        elif timer == when:
-            ring_timer(run, Server(ranking.first(live.timers)))
+        elif uses(run, Feature.TIMERS) and timer == when:
+            timers.ring(run, Timer(ranking.first(live.timers)))
+        elif activity == when:
+            end_phase(run, Activity(ranking.first(live.activities)))
+        elif uses(run, Feature.DEADLINES) and deadline == when:
+            reach_deadline(run)
         elif uses(run, Feature.PATIENCE) and patience == when:
             joining.renege(run)
         else:
-            arrive(run, ClientType(ranking.first(live.sources)))
-        blocking.admit_all(run)
-        tracing.of_run(run, Happening.SETTLED)
+            arrivals.arrive(run, ClientType(ranking.first(live.sources)))
+        settling.settle(run)
         if uses(run, Feature.CHECKED):
             invariants.check(run)
+            if uses(run, Feature.MATCHING):
+                invariants.check_nobody_could_start(run)
+
+
+@inline
+def next_deadline(run: Run) -> int:
+    if not uses(run, Feature.DEADLINES):
+        return NEVER
+    return min(ranking.first_key(run.live.due), ranking.first_key(run.live.deadlines))
 
 
 @inline
@@ -53,22 +68,29 @@ def next_shift(run: Run, next_other: int) -> int:
 
 
 @inline
-def ring_timer(run: Run, server: Server) -> None:
-    if uses(run, Feature.TURNAROUND) and server.duty == Duty.TURNAROUND:
-        tracing.of_server(run, Happening.READY, server)
-        service.free(run, server)
-    elif uses(run, Feature.FAILURES) and server.duty == Duty.FAILING:
-        breakdowns.break_down(run, server)
-    elif uses(run, Feature.FAILURES) and server.duty == Duty.DOWN:
-        breakdowns.repair(run, server)
+def end_phase(run: Run, activity: Activity) -> None:
+    if uses(run, Feature.TURNAROUND) and activity.phase == Phase.TURNAROUND:
+        tracing.of_server(run, Happening.READY, activity.lead)
+        if uses(run, Feature.MATCHING):
+            activities.clear_timer(run, activity)
+        granting.come_free(run, activity.lead)
+        granting.grant(run)
+    elif uses(run, Feature.FAILURES) and activity.phase == Phase.FAILURE:
+        breakdowns.wear_out(run, activity)
+    elif uses(run, Feature.FAILURES) and activity.phase == Phase.REPAIR:
+        breakdowns.come_up(run, activity.lead)
+    elif uses(run, Feature.CLOCK_FAILURES) and activity.phase == Phase.UP_TIME:
+        breakdowns.fail_by_clock(run, activity.lead)
+    elif activities.is_repair(run, activity.client):
+        breakdowns.end_repair(run, activity)
     else:
-        moving.end_service(run, server)
+        moving.end_service(run, activity)
 
 
-@inline
-def arrive(run: Run, kind: ClientType) -> None:
-    count = hooks.batch(run, clients.source_key(kind), kind.number)
-    run.live.countdown -= max(count - 1, 0)
-    for _ in range(count):
-        clients.create(run, kind)
-    clients.await_arrival(run, kind)
+def reach_deadline(run: Run) -> None:
+    """A client has waited long enough to overflow, or to go in a smaller batch."""
+    deadlines = run.live.deadlines
+    lines.advance_due(run)
+    lines.mark(run, Line(ranking.first(deadlines)))
+    ranking.remove(deadlines, ranking.first_slot(deadlines))
+    granting.grant(run)

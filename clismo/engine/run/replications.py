@@ -4,14 +4,15 @@ from enum import IntEnum
 
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
-from clismo.engine.flow import clients
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.observe import pooling, statistics, tracing, unserved, visits
+from clismo.engine.observe import pooling, reporting, tracing, unserved, visits
+from clismo.engine.observe.tracing import Happening
+from clismo.engine.records.values import NEVER, Floats
 from clismo.engine.resources import deadlock
-from clismo.engine.run import loop, setup, watchdog
+from clismo.engine.run import loop, opening, setup, watchdog
 from clismo.engine.runtime import callbacks, clock, intrinsics, ranking
-from clismo.engine.state import NEVER, Floats, Run, Server
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 # A few milliseconds of events, and what starting a step or a client type costs in events.
@@ -49,27 +50,10 @@ def advance(run: Run) -> int:
 
 @inline
 def begin(run: Run) -> None:
+    live = run.live
     setup.prepare(run)
-    live, outline = run.live, run.outline
     live.begun = True
-    hooks.init_simulation(run, live.key)
-    step = live.first_step
-    while step:
-        hooks.init_step(run, intrinsics.wrapping_add(live.key, step.key), step)
-        step = step.next
-    step = live.first_step
-    while uses(run, Feature.NAMED_SERVERS) and step:
-        for index in range(step.plan.names.length if step.own.members else 0):
-            server = Server(step.own.members.items[index])
-            hooks.init_server(run, server.key, server)
-        step = step.next
-    for index in range(outline.initial.length if uses(run, Feature.INITIAL) else 0):
-        kind = live.types[outline.initial.items[index]]
-        for _ in range(hooks.initial(run, kind.key, kind.number)):
-            clients.create(run, kind)
-    for index in range(outline.arriving.length):
-        clients.await_arrival(run, live.types[outline.arriving.items[index]])
-    tracing.of_run(run, tracing.Happening.SETTLED)
+    opening.begin(run)
     run.effort += live.present - live.countdown
     live.countdown = watchdog.PERIOD
 
@@ -95,14 +79,17 @@ def answer_alarm(run: Run, next_time: int) -> bool:
     elif live.alarm == run.plan.warmup and not live.warm:
         live.now = live.alarm
         live.warm = True
-        statistics.reset(run)
-        tracing.of_run(run, tracing.Happening.WARMUP)
+        reporting.restart(run)
+        tracing.of_run(run, Happening.WARMUP)
         hooks.on_warmup(run, live.key)
+        opening.settle(run)
     elif live.alarm == run.probe:
         live.now = live.alarm
         return True
     else:
         reach_time_limit(run)
+        if not live.over:
+            opening.settle(run)
     return False
 
 
@@ -120,7 +107,7 @@ def reach_time_limit(run: Run) -> None:
 def run_out(run: Run) -> None:
     """Nothing is left to happen."""
     if run.live.present > 0:
-        deadlock.check(run)
+        deadlock.check_at_standstill(run)
         callbacks.fail(run, Fault.NEVER_EMPTIES, callbacks.NO_SITE, 0)
     run.live.over = True
 
@@ -137,7 +124,7 @@ def finish(run: Run) -> None:
     unserved.count_all(run)
     written = hooks.measure(run, live.key, run.output)
     if run.with_statistics:
-        written += statistics.report(run, Floats(run.output.address + written * WORD))
+        written += reporting.report(run, Floats(run.output.address + written * WORD))
     if run.pooled.groups:
         pooling.add_replication(run)
     run.output = Floats(run.output.address + written * WORD)

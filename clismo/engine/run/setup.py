@@ -1,33 +1,46 @@
 """Builds a replication's state from the design. Nothing is left from the one before."""
 
+from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD, size_of
-from clismo.engine.observe import measures
+from clismo.engine.observe import measures, occupancy, own
 from clismo.engine.random import streams
-from clismo.engine.resources import rota, servers
-from clismo.engine.runtime import arena, attributes, callbacks, clock, intrinsics, lists, ranking
-from clismo.engine.state import (
-    NEVER,
-    Addresses,
+from clismo.engine.records.entities import (
+    NO_STEP,
     ClientType,
     ClientTypes,
-    List,
-    Lists,
     Pool,
-    Replication,
-    Rounding,
-    Roundings,
-    Run,
-    Sample,
+    Pools,
+    Purpose,
     Step,
-    StepPlan,
     Steps,
 )
+from clismo.engine.records.plans import NOBODY, Choice, Gate, PoolPlan, StepPlan
+from clismo.engine.records.values import (
+    NEVER,
+    Addresses,
+    Lists,
+    Observation,
+    Observations,
+    Rounding,
+    Roundings,
+    Sample,
+    Samples,
+    Track,
+    Tracks,
+)
+from clismo.engine.resources import demands, lines, pools, rota, wear
+from clismo.engine.runtime import arena, attributes, clock, intrinsics, lists, ranking
+from clismo.engine.state import Replication, Run
 
 REPLICATION_SIZE = size_of(Replication)
 STEP_SIZE = size_of(Step)
+POOL_SIZE = size_of(Pool)
 TYPE_SIZE = size_of(ClientType)
 ROUNDING_SIZE = size_of(Rounding)
+TRACK_SIZE = size_of(Track)
+OBSERVATION_SIZE = size_of(Observation)
+SAMPLE_SIZE = size_of(Sample)
 
 
 @shared
@@ -38,15 +51,39 @@ def prepare(run: Run) -> None:
     live.key = streams.derive(streams.derive(streams.NEXT_DRAW, run.seed), run.replication)
     live.scale = run.plan.scale
     live.client_limit = run.plan.client_limit
-    for each in (live.timers, live.sources, live.patience, live.shifts, live.openings):
+    for each in (live.activities, live.sources, live.patience, live.shifts, live.openings):
         ranking.grow(run, each)
+    has_lists = uses(run, Feature.STEP_LISTS) or uses(run, Feature.CURRENT_BATCH)
+    if has_demands(run) or has_lists or uses(run, Feature.SEND) or uses(run, Feature.TIMERS):
+        prepare_extras(run)
     live.roundings = Roundings(arena.allocate(run, outline.duration_functions * ROUNDING_SIZE))
-    live.scratch = Lists(arena.allocate(run, outline.scratch_lists * attributes.LIST_SIZE))
+    live.scratch = Lists(arena.allocate(run, outline.scratch_lists * lists.LIST_SIZE))
     live.instances = Addresses(arena.allocate(run, outline.servers.count * WORD))
     live.step_variables = attributes.of_all(run, outline.steps)
     live.simulation_variables = attributes.of_all(run, outline.simulations)
     prepare_types(run)
     prepare_steps(run)
+    if run.tracked.length or outline.observations:
+        prepare_own_statistics(run)
+
+
+@inline
+def has_demands(run: Run) -> bool:
+    """The search for deadlock uses them too."""
+    return uses(run, Feature.MATCHING) or uses(run, Feature.BLOCKING)
+
+
+@shared
+def prepare_extras(run: Run) -> None:
+    """What a plain queue does without, so that its replications start sooner."""
+    live, granting = run.live, run.live.granting
+    for each in (live.timers, live.due, live.deadlines, live.sorter, granting.lines):
+        ranking.grow(run, each)
+    granting.needs, granting.matched = lists.create(run), lists.create(run)
+    granting.victims, granting.batch = lists.create(run), lists.create(run)
+    granting.best.cost, live.conditions.reads = lists.create(run), lists.create(run)
+    live.fed_steps, live.gated_steps = lists.create(run), lists.create(run)
+    live.deeper_scratch = lists.create(run)
 
 
 @inline
@@ -64,67 +101,140 @@ def prepare_types(run: Run) -> None:
         kind.number = number
         kind.key = streams.derive(live.key, shape.keys.items[number])
         prepare_sample(run, kind.times, number)
+    for index in range(run.plan.uncounted.length):
+        live.types[run.plan.uncounted.items[index]].is_uncounted = True
     for index in range(run.outline.arriving.length):
         kind = live.types[run.outline.arriving.items[index]]
         kind.source_slot = ranking.claim(run, live.sources, kind.address)
 
 
 @shared
+def prepare_own_statistics(run: Run) -> None:
+    live, outline = run.live, run.outline
+    live.tracks = Tracks(arena.allocate(run, run.tracked.length * TRACK_SIZE))
+    for number in range(run.tracked.length):
+        live.tracks[number].value = intrinsics.float_of(run.tracked.items[number])
+    live.observations = Observations(arena.allocate(run, outline.observations * OBSERVATION_SIZE))
+    for number in range(outline.observations):
+        ranges = Samples(arena.allocate(run, own.RANGES * SAMPLE_SIZE))
+        live.observations[number].ranges = ranges
+        first = outline.clients.count + outline.steps.count + number * own.RANGES
+        for index in range(own.RANGES):
+            prepare_sample(run, ranges[index], first + index)
+    own.restart(run)
+
+
+@shared
 def prepare_steps(run: Run) -> None:
-    live, shape, plans = run.live, run.outline.steps, run.step_plans
-    live.steps = Steps(arena.allocate(run, shape.count * STEP_SIZE))
+    """With `MATCHING`, one more record after the steps stands for no step in calls of hooks."""
+    live, shape = run.live, run.outline.steps
+    records = shape.count + uses(run, Feature.MATCHING)
+    live.steps = Steps(arena.allocate(run, records * STEP_SIZE))
+    live.pools = Pools(arena.allocate(run, shape.count * POOL_SIZE))
+    live.steps[records - 1].number = records - 1
     for number in range(shape.count):
         step = live.steps[number]
         step.number = number
         step.key = shape.keys.items[number]
-        step.own.first_step = step
+        step.can_fail = wear.can_fail(run, step)
+        occupancy.grow(run, step.usage.busy)
         prepare_sample(run, step.waits, run.outline.clients.count + number)
-    for index in range(plans.length - 1, -1, -1):
-        plan = StepPlan(plans.items[index])
-        step, owner = live.steps[plan.number], live.steps[plan.owner]
-        step.plan = plan
-        step.queue_limit = plan.queue_limit
-        step.wait_target = clock.ticks_of(run, plan.wait_target)
-        step.opening_slot = ranking.claim(run, live.openings, step.address)
-        step.pool_address = owner.own.address
-        owner.own.distinct |= plan.distinct
-        if step != owner:
-            step.next_sharing = owner.next_sharing
-            owner.next_sharing = step
-        step.next = live.first_step
-        live.first_step = step
+    for index in range(run.pool_plans.length):
+        prepare_owner(run, PoolPlan(run.pool_plans.items[index]))
+    for index in range(run.step_plans.length - 1, -1, -1):
+        prepare_step(run, StepPlan(run.step_plans.items[index]))
+    for index in range(run.pool_plans.length if has_demands(run) else 0):
+        prepare_choices(run, live.steps[PoolPlan(run.pool_plans.items[index]).number])
     step = live.first_step
-    while step:
-        if step.plan.owner == step.number:
-            prepare_pool(run, step.own, step.plan)
+    while step and has_demands(run):
+        prepare_demand(run, step)
         step = step.next
-
-
-@shared
-def prepare_pool(run: Run, pool: Pool, plan: StepPlan) -> None:
-    pool.plan = plan
-    pool.on_duty = pool.capacity.level = plan.count
-    pool.key = streams.derive(run.live.key, pool.first_step.key)
-    pool.distinct &= plan.count != NEVER
-    ranking.grow(run, pool.queue)
-    ranking.grow(run, pool.victims)
-    if plan.rota.length:
-        pool.shift_slot = ranking.claim(run, run.live.shifts, pool.address)
-        rota.begin_shift(run, pool, 0)
-    if pool.distinct:
-        prepare_servers(run, pool, plan.names)
+    for index in range(run.pool_plans.length):
+        pool = live.pools[PoolPlan(run.pool_plans.items[index]).number]
+        if pool.plan:
+            prepare_servers(run, pool)
 
 
 @inline
-def prepare_servers(run: Run, pool: Pool, names: List) -> None:
-    pool.idle_list = List(arena.allocate(run, attributes.LIST_SIZE))
+def prepare_owner(run: Run, plan: PoolPlan) -> None:
+    owner, pool = run.live.steps[plan.number], run.live.pools[plan.number]
+    owner.pool_plan, owner.source = plan, owner
+    if plan.any_of.length:
+        return
+    owner.pool = pool
+    pool.plan, pool.owner = plan, owner
+    pool.on_duty = plan.count
+    pool.capacity.level = 0 if plan.count == NEVER else plan.count
+    pool.key = streams.derive(run.live.key, owner.key)
+    pool.distinct = plan.names.length > 0 or plan.chooses or owner.can_fail
+    if has_demands(run):
+        pool.users = lists.create(run)
+        occupancy.grow(run, pool.usage.busy)
+        ranking.grow(run, pool.lines)
+        ranking.grow(run, pool.victims)
+
+
+@inline
+def prepare_step(run: Run, plan: StepPlan) -> None:
+    live = run.live
+    step = live.steps[plan.number]
+    step.plan = plan
+    step.source = live.steps[plan.servers]
+    step.pool = step.source.pool
+    step.queue_limit = plan.queue_limit
+    step.wait_target = clock.ticks_of(run, plan.wait_target)
+    step.opening_slot = ranking.claim(run, live.openings, step.address)
+    step.next, live.first_step = live.first_step, step
+    if uses(run, Feature.MATCHING):
+        step.batch_wait = clock.ticks_of(run, plan.batch_wait)
+        ranking.grow(run, step.sharers if plan.time_sharing else step.lines)
+    else:
+        step.line = lines.create(run, step)
+
+
+@inline
+def prepare_choices(run: Run, owner: Step) -> None:
+    plan = owner.pool_plan
+    owner.choices, owner.delays = lists.create(run), lists.create(run)
+    owner.choice_key = streams.derive(run.live.key, owner.key)
+    for index in range(max(plan.any_of.length, 1)):
+        pool = run.live.steps[plan.any_of.items[index]].pool if plan.any_of.length else owner.pool
+        delay = intrinsics.float_of(plan.overflow.items[index]) if plan.overflow.length else 0.0
+        lists.add(run, owner.choices, pool.address)
+        lists.add(run, owner.delays, clock.ticks_of(run, delay))
+        pool.distinct |= plan.any_of.length > 0 and plan.choose == Choice.LONGEST_IDLE
+
+
+@inline
+def prepare_demand(run: Run, step: Step) -> None:
+    for index in range(step.source.choices.length):
+        Pool(step.source.choices.items[index]).distinct |= step.can_fail
+    demands.begin_needs(run, step)
+    step.demand = demands.find(run, step, Purpose.NEW, False)
+    if step.plan.always_fed != NOBODY:
+        lists.add(run, run.live.fed_steps, step.address)
+    if step.plan.gate != Gate.NONE:
+        lists.add(run, run.live.gated_steps, step.address)
+
+
+@shared
+def prepare_servers(run: Run, pool: Pool) -> None:
+    names = pool.plan.names
+    if pool.plan.rota.length:
+        pool.shift_slot = ranking.claim(run, run.live.shifts, pool.address)
+        rota.begin_shift(run, pool, 0)
+    pool.distinct &= pool.plan.count != NEVER
+    if not pool.distinct:
+        return
+    pool.idle_list = lists.create(run)
     if names.length:
-        pool.members = List(arena.allocate(run, attributes.LIST_SIZE))
+        pool.members = lists.create(run)
     for index in range(pool.plan.count):
-        server = servers.create(run, pool, names.items[index] if names.length else servers.UNNAMED)
-        server.step = pool.first_step
-        servers.offer(run, pool, server)
+        server = pools.create(run, pool, names.items[index] if names.length else pools.UNNAMED)
+        pools.offer(run, pool, server)
+        server.idle_order = 0  # all have been idle equally long
+        wear.add_clocks(run, server, NO_STEP)
         if names.length:
-            lists.append(run, callbacks.NO_SITE, pool.members, server.address)
+            lists.add(run, pool.members, server.address)
             is_first = run.live.instances[server.kind] == 0
             run.live.instances[server.kind] = server.address if is_first else -1

@@ -2,9 +2,10 @@
 
 from clismo.engine import limits
 from clismo.engine.linkage import shared
+from clismo.engine.records.values import NEVER
 from clismo.engine.resources import deadlock
 from clismo.engine.runtime import callbacks, clock
-from clismo.engine.state import NEVER, Run
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 PERIOD = 1 << 16

@@ -3,8 +3,10 @@
 from clismo.engine import hooks
 from clismo.engine.limits import FUEL, FUEL_PER_EVENT, MAX_CLIENTS
 from clismo.engine.linkage import inline
+from clismo.engine.records.entities import NO_STEP, Step
+from clismo.engine.records.values import NEVER, List
 from clismo.engine.runtime import callbacks, intrinsics
-from clismo.engine.state import NEVER, NO_STEP, Run, Step
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 
@@ -19,9 +21,32 @@ def count(run: Run, site: int, number: float) -> int:
 def priority(run: Run, site: int, number: float) -> int:
     if number != number:
         callbacks.fail(run, Fault.BAD_PRIORITY, site, 0)
+    return sortable(number)
+
+
+@inline
+def sortable(number: float) -> int:
+    """An int that sorts as the number does."""
     # Adding zero turns -0.0 into 0.0. Negative floats sort backwards as ints, so they are flipped.
     bits = intrinsics.bits_of(number + 0.0)
     return bits ^ (bits >> 63 & NEVER)
+
+
+@inline
+def unsorted(word: int) -> float:
+    return intrinsics.float_of(word ^ (word >> 63 & NEVER))
+
+
+@inline
+def needs(run: Run, site: int, numbers: List) -> List:
+    for index in range(numbers.length):
+        number = numbers.items[index]
+        step = NO_STEP if number == hooks.EXIT else run.live.steps[number]
+        if not step or not step.source or step.source.pool_plan.is_notional:
+            callbacks.fail(run, Fault.BAD_NEED, site, number)
+        if step.plan and step.plan.time_sharing:
+            callbacks.fail(run, Fault.BAD_NEED, site, number)
+    return numbers
 
 
 @inline

@@ -4,8 +4,9 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.limits import MAX_MEMORY
 from clismo.engine.linkage import shared
 from clismo.engine.memory import size_of
+from clismo.engine.records.values import Chunk
 from clismo.engine.runtime import callbacks, checks, intrinsics
-from clismo.engine.state import Chunk, Run
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 CHUNK_SIZE = 1 << 20

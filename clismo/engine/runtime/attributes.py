@@ -1,22 +1,13 @@
 """Instances and their attributes. A client or server value is an instance or a type's name."""
 
 from clismo.engine.linkage import inline, shared
-from clismo.engine.memory import WORD, size_of
+from clismo.engine.memory import WORD
+from clismo.engine.records.entities import CLIENT_SIZE, SERVER_SIZE, Instance, Server
+from clismo.engine.records.plans import Shape
+from clismo.engine.records.values import NAMES_END, List, Variables
 from clismo.engine.runtime import arena, callbacks, lists
-from clismo.engine.state import (
-    CLIENT_SIZE,
-    NAMES_END,
-    SERVER_SIZE,
-    Instance,
-    List,
-    Run,
-    Server,
-    Shape,
-    Variables,
-)
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
-
-LIST_SIZE = size_of(List)
 
 
 @inline
@@ -32,15 +23,15 @@ def initialise(run: Run, variables: Variables, shape: Shape, number: int) -> Non
         variables[index] = run.values[row + index]
     for index in range(shape.scalars, shape.variables):
         if not variables[index]:
-            variables[index] = arena.allocate(run, LIST_SIZE)
+            variables[index] = lists.create(run).address
         lists.assign(run, List(variables[index]), List(run.values[row + index]))
 
 
 @shared
 def of_all(run: Run, shape: Shape) -> Variables:
-    """The variables of every step, or of every simulation, side by side."""
+    """The variables of every step, or of every simulation, side by side; then a signal for each."""
     stride = shape.variables * WORD
-    start = arena.allocate(run, shape.count * stride)
+    start = arena.allocate(run, 2 * shape.count * stride)
     for number in range(shape.count):
         initialise(run, Variables(start + number * stride), shape, number)
     return Variables(start)
@@ -69,5 +60,5 @@ def client_variables(run: Run, site: int, value: int) -> Variables:
 
 @inline
 def servers_of(run: Run, number: int, names: List) -> List:
-    members = run.live.steps[number].own.members
+    members = run.live.pools[number].members
     return members if members else names

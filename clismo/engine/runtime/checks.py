@@ -9,8 +9,9 @@ from enum import IntEnum
 
 from clismo.engine.linkage import external, inline, rare, shared
 from clismo.engine.memory import Array, Part, Record
+from clismo.engine.records.values import NAMES_END
 from clismo.engine.runtime import intrinsics
-from clismo.engine.state import NAMES_END, Run
+from clismo.engine.state import Run
 
 
 class Breach(IntEnum):

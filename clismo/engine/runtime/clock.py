@@ -4,8 +4,9 @@ from enum import IntEnum
 from math import inf
 
 from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.records.values import NEVER
 from clismo.engine.runtime import callbacks, intrinsics
-from clismo.engine.state import NEVER, Run
+from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 # Divisible by 10**7 and by thirds, sevenths and sixtieths of sixtieths.

@@ -4,10 +4,14 @@ import math
 from enum import IntEnum
 
 from clismo.engine.linkage import inline, rare, shared
-from clismo.engine.memory import WORD
+from clismo.engine.memory import WORD, size_of
+from clismo.engine.records.entities import Instance
+from clismo.engine.records.values import NAMES_END, Items, List
 from clismo.engine.runtime import arena, callbacks, intrinsics
-from clismo.engine.state import NAMES_END, Instance, Items, List, Run
+from clismo.engine.state import Run
 from clismo.ir.faults import MAX_LIST_LENGTH, Fault
+
+LIST_SIZE = size_of(List)
 
 
 class Equality(IntEnum):
@@ -57,6 +61,17 @@ def append(run: Run, site: int, items: List, item: int) -> None:
     length = items.length
     resize(run, site, items, length + 1)
     items.items[length] = item
+
+
+@shared
+def create(run: Run) -> List:
+    return List(arena.allocate(run, LIST_SIZE))
+
+
+@inline
+def add(run: Run, items: List, item: int) -> None:
+    """`append`, for the engine's own lists."""
+    append(run, callbacks.NO_SITE, items, item)
 
 
 @shared

@@ -7,8 +7,9 @@ on the data, and cancelling costs the same as adding.
 
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import WORD, size_of
+from clismo.engine.records.values import NEVER, Addresses, Entries, Entry, Ranking
 from clismo.engine.runtime import arena, intrinsics
-from clismo.engine.state import NEVER, Addresses, Entries, Entry, Ranking, Run
+from clismo.engine.state import Run
 
 # An order's low bits hold the slot. `limits.MAX_MEMORY` allows for fewer items than these count.
 SLOT_BITS = 26
@@ -31,7 +32,28 @@ def first_key(ranking: Ranking) -> int:
 
 @inline
 def first(ranking: Ranking) -> int:
-    return ranking.items[ranking.entries[1].order & SLOT_MASK]
+    return ranking.items[first_slot(ranking)]
+
+
+@inline
+def first_slot(ranking: Ranking) -> int:
+    return ranking.entries[1].order & SLOT_MASK
+
+
+@inline
+def first_order(ranking: Ranking) -> int:
+    return ranking.entries[1].order & ~SLOT_MASK
+
+
+@inline
+def is_placed(ranking: Ranking, slot: int) -> bool:
+    return ranking.entries[ranking.capacity + slot].key != NEVER
+
+
+@inline
+def holds(ranking: Ranking, slot: int, key: int, order: int) -> bool:
+    entry = ranking.entries[ranking.capacity + slot]
+    return entry.key == key and entry.order == order | slot
 
 
 @inline

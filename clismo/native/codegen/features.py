@@ -1,57 +1,81 @@
 """Works out which of the engine's features any design of a model can use."""
 
+from collections.abc import Iterator
+
 from clismo.engine.features import Feature
-from clismo.model.analysis import run_functions, specs_of
-from clismo.model.model import Model
+from clismo.ir.nodes import Call, Const, Program, calls_in
+from clismo.model import analysis
 from clismo.native.codegen.layout import Layout
-from clismo.semantics.types import CLIENT, FLOAT, INT, SERVER, STEP, ListOf
+from clismo.semantics.statistics import OF_ONE_CLIENT
+from clismo.semantics.types import CLIENT, RESOURCE, STEP, ListOf
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
 
 
-def features_of(model: Model, layout: Layout) -> set[Feature]:
-    program = model.program
-    functions = {function.name for function in run_functions(program)}
-    of_steps = [
-        attribute
-        for attribute in program.attributes.values()
-        if program.structures[attribute.owner].kind == STEP
-    ]
-    servers = {attribute.type for attribute in of_steps if attribute.name == "servers"}
-    given = {
-        attribute.name
-        for attribute in program.attributes.values()
-        if attribute.declared
-        and (attribute.owner == model.name or program.structures[attribute.owner].kind == STEP)
-    }
-    interrupts = bool({"preempt", "shift_end"} & given)
-    moves = len(layout.tables[STEP].names) > 1 or "route" in functions
-    conditions = {
-        Feature.CLIENT_LIMIT: "client_limit" in given,
-        Feature.DRAIN: "drain" in given,
-        Feature.SEVERAL_STEPS: len(layout.tables[STEP].names) > 1,
-        Feature.SEVERAL_SOURCES: len(specs_of(program, "arrive")) > 1,
-        Feature.CLIENT_VARIABLES: layout.tables[CLIENT].variables > 0,
-        Feature.STORED_CLIENTS: any(
+def features_of(layout: Layout) -> set[Feature]:
+    mentions = set(_mentions(layout.program))
+    mentions |= {fact for fact, holds in facts_about(layout, mentions).items() if holds}
+    return {feature for feature in Feature if not mentions.isdisjoint(feature.triggers)}
+
+
+def _mentions(program: Program) -> Iterator[str]:
+    """What the model says, in the notation of `Feature`."""
+    functions = analysis.run_functions(program)
+    for function in functions:
+        yield f"{function.name}()"
+        yield from (f".{parameter.name}" for parameter in function.params)
+    for call in analysis.calls(program, functions):
+        yield f"{call.callee}!"
+        if name := _statistic(call):
+            yield f".{name}"
+    for attribute in program.attributes.values():
+        owner = program.structures[attribute.owner]
+        is_used = owner.type in (STEP, CLIENT) or owner.name == program.simulation
+        if attribute.declared and is_used and attribute.name in ENGINE_ATTRIBUTES[owner.kind]:
+            yield attribute.name
+            yield f"{attribute.name}: {attribute.type}"
+
+
+def facts_about(layout: Layout, mentions: set[str]) -> dict[str, bool]:
+    program = layout.program
+    several_steps = len(layout.tables[STEP].names) > 1
+    gates, timers = (analysis.functions_named(program, name) for name in ("ready", "timer"))
+    return {
+        "several steps": several_steps,
+        "several sources": len(analysis.specs_of(program, "arrive")) > 1,
+        "any resource": any(each.kind is RESOURCE for each in program.structures.values()),
+        "a queue limit after a step": "queue_limit" in mentions
+        and (several_steps or "route()" in mentions),
+        "assigned client attributes": layout.tables[CLIENT].variables > 0,
+        "attributes that hold clients": any(
             attribute.assigned and attribute.type in (CLIENT, ListOf(CLIENT))
             for attribute in program.attributes.values()
         ),
-        Feature.NAMED_SERVERS: ListOf(SERVER) in servers,
-        Feature.DISTINCT_SERVERS: ListOf(SERVER) in servers
-        or "time_to_failure" in functions
-        or "choose" in given,
-        Feature.SHARED_SERVERS: STEP in servers,
-        Feature.ROTA: bool({ListOf(INT), ListOf(FLOAT)} & servers),
-        Feature.INITIAL: "initial" in functions,
-        Feature.ENTRY: "entry" in functions,
-        Feature.BALK: "balk" in functions,
-        Feature.DIVERT: "divert" in functions,
-        Feature.QUEUE_LIMIT: "queue_limit" in given,
-        Feature.BLOCKING: "queue_limit" in given and moves,
-        Feature.PATIENCE: "patience" in functions,
-        Feature.RANKED_QUEUE: "priority" in functions or interrupts,
-        Feature.PREEMPT: "preempt" in given,
-        Feature.INTERRUPT: interrupts,
-        Feature.KEEP: "keep" in given,
-        Feature.TURNAROUND: "turnaround" in functions,
-        Feature.FAILURES: "time_to_failure" in functions,
+        "ready() for each": any(map(analysis.reads_client, gates)),
+        "ready() reads counts": any(
+            call.callee == "clients" or _statistic(call) not in (None, *OF_ONE_CLIENT)
+            for call in analysis.calls(program, gates)
+        ),
+        "timers on clients": any(program.structures[str(f.owner)].kind is CLIENT for f in timers),
+        "timers that can let a client start": any(
+            call.callee in ("send", "move_client") or layout.may_wake(call)
+            for call in analysis.calls(program, timers)
+        ),
+        "parents of other clients": ".parent" in mentions and _reads_other_parents(program),
     }
-    return {feature for feature, holds in conditions.items() if holds}
+
+
+def _statistic(call: Call) -> str | None:
+    match call.callee, call.args:
+        case "statistic", (_, Const(str(name))):
+            return name
+    return None
+
+
+def _reads_other_parents(program: Program) -> bool:
+    """Of a client other than the one at hand, which may have left."""
+    functions = analysis.run_functions(program)
+    return any(
+        _statistic(call) == "parent" and not (function.owner and call.args[0] in function.params)
+        for function in (*functions, *analysis.helpers_of(program, functions).values())
+        for call in calls_in(function.body)
+    )

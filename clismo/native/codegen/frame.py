@@ -5,7 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from clismo.engine.runtime.lists import LIST_SIZE
+from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
+from clismo.ir.operations import LIST_CHANGERS
 from clismo.native.codegen.layout import Layout
 from clismo.native.writer import Value, Writer, bits_of, integer
 from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
@@ -52,9 +55,18 @@ def llvm_type(type: Type | None) -> str:
     )
 
 
+def text_of(call: Call, index: int) -> str:
+    constant = call.args[index]
+    assert isinstance(constant, Const)
+    return str(constant.value)
+
+
 class Frame:
-    def __init__(self, code: Writer, symbols: Symbols, members: Sequence[Function]) -> None:
+    def __init__(
+        self, code: Writer, symbols: Symbols, members: Sequence[Function], is_condition: bool
+    ) -> None:
         self.code, self.symbols, self.members = code, symbols, members
+        self.is_condition = is_condition  # ready(), or a helper that it calls
         first = members[0]
         self._peers: dict[int, Any] = {
             id(peers[0]): peers
@@ -67,6 +79,8 @@ class Frame:
             for local, count in counts.items()
             if local and count > 1
         }
+        changes = (call for call in calls_in(first.body) if call.callee in LIST_CHANGERS)
+        self.changed_lists = {call.args[0] for call in changes}
         self._values: dict[Var, Value] = {}
         self._instances = set(first.params) - set(self._slots) if first.owner else set()
 
@@ -99,6 +113,12 @@ class Frame:
     def is_instance(self, operand: Const | Var) -> bool:
         """Whether it is known to be an actual client or server, not a type's name."""
         return operand in self._instances
+
+    def own_list(self) -> Value:
+        """Each statement that makes a list has one of its own, whose room is used again."""
+        offset = integer(self.symbols.scratch_lists * LIST_SIZE)
+        self.symbols.scratch_lists += 1
+        return self.code.binary("add", self.code.load(Run, RUN, "live.scratch"), offset)
 
     def site(self, statement: Call | Loop | Return) -> Value:
         first = len(self.symbols.sites)

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from clismo.engine.hooks import HOOKS, Answer
 from clismo.engine.runtime import answers, clock
 from clismo.ir.nodes import (
     Block,
@@ -26,17 +27,19 @@ from clismo.ir.nodes import (
     walk,
 )
 from clismo.ir.operations import OPERATIONS
-from clismo.model.analysis import helpers_of, run_functions
+from clismo.model.analysis import calls, functions_named, helpers_of, run_functions
+from clismo.native import abi
 from clismo.native.codegen import fuel, operations
 from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, Symbols, llvm_type
 from clismo.native.writer import ModuleWriter, Value, integer
 
-DURATIONS = ("arrive", "attend_client", "turnaround", "patience", "time_to_failure", "repair_time")
-_ANSWERS = {
-    **dict.fromkeys(("batch", "initial"), answers.count),
-    **dict.fromkeys(("entry", "route", "divert"), answers.step_number),
-    "priority": answers.priority,
+_CHECKS: dict[Answer, abi.EngineFunction] = {
+    Answer.COUNT: answers.count,
+    Answer.STEP: answers.step_number,
+    Answer.PRIORITY: answers.priority,
+    Answer.NEEDS: answers.needs,
 }
+_ANSWERS = {hook.function: hook.answer for hook in HOOKS.values()}
 _NAMING_OPERATIONS = ("get", "set", "declares", "statistic")
 # LLVM's time grows faster than a function's size. So that a model's grows with its own, nothing is
 # inlined past this many families for one hook, or this many statements with those of its helpers.
@@ -44,6 +47,10 @@ MOST_INLINED_FAMILIES = 8
 MOST_INLINED_STATEMENTS = 40
 # A longer function is not optimised at all.
 MOST_OPTIMISED_STATEMENTS = 2000
+
+
+def _answer_of(function: Function) -> Answer:
+    return _ANSWERS.get(function.name, Answer.AS_IT_IS) if function.owner else Answer.AS_IT_IS
 
 
 @dataclass
@@ -54,7 +61,7 @@ class Family:
     @property
     def result(self) -> str:
         first = self.members[0]
-        is_converted = first.owner and (first.name in DURATIONS or first.name in _ANSWERS)
+        is_converted = _answer_of(first) is not Answer.AS_IT_IS
         return "i64" if is_converted else llvm_type(first.result)
 
 
@@ -72,7 +79,12 @@ class Functions:
         self._members: dict[int, FamilyMember] = {}
         self._draws: dict[str, bool] = {}
         self._sizes: dict[int, int] = {}
+        self._any_sends = any(
+            c.callee == "send" for c in calls(self.program, run_functions(self.program))
+        )
         self._any_draws = any(map(self.draws, run_functions(self.program)))
+        gates = functions_named(self.program, "ready")
+        self._conditions = set(map(id, (*gates, *helpers_of(self.program, gates).values())))
         helpers = helpers_of(self.program, run_functions(self.program))
         symbols.helpers.update({name: f"helper.{number}" for number, name in enumerate(helpers)})
         for name, helper in helpers.items():
@@ -93,6 +105,9 @@ class Functions:
 
     def draws(self, function: Function) -> bool:
         return any(self._call_draws(call.callee) for call in calls_in(function.body))
+
+    def sends(self, function: Function) -> bool:
+        return self._any_sends and any(c.callee == "send" for c in calls(self.program, [function]))
 
     def _call_draws(self, callee: str) -> bool:
         if callee in OPERATIONS:
@@ -119,7 +134,7 @@ class Functions:
         given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
         parameters = [RUN, MEMBER, Value("ptr noalias", FUEL_LEFT.text), *given]
         with self.module.function(family.symbol, family.result, parameters, notes) as code:
-            frame = Frame(code, self.symbols, family.members)
+            frame = Frame(code, self.symbols, family.members, id(first) in self._conditions)
             for parameter, value in zip(first.params, given, strict=True):
                 frame.assign(parameter, value)
             body = _Body(frame, first)
@@ -134,14 +149,14 @@ class Functions:
     def _answer(self, frame: Frame, function: Function, body: "_Body") -> Value:
         code, symbols = frame.code, self.symbols
         result, site = code.read(body.result), code.read(body.site)
-        if function.owner and function.name in DURATIONS:
+        if _answer_of(function) is Answer.DURATION:
             index = code.binary("add", MEMBER, integer(symbols.duration_functions))
             symbols.duration_functions += len(frame.members)
             chance = clock.Chance.ELSEWHERE if self._any_draws else clock.Chance.NONE
             chance = clock.Chance.DRAWS if self.draws(function) else chance
             return code.call(clock.duration, RUN, site, result, index, chance)
-        if function.owner and function.name in _ANSWERS:
-            return code.call(_ANSWERS[function.name], RUN, site, result)
+        if check := _CHECKS.get(_answer_of(function)):
+            return code.call(check, RUN, site, result)
         return result
 
 

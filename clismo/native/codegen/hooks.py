@@ -4,67 +4,43 @@ from collections.abc import Sequence
 
 from clismo.engine import features, hooks
 from clismo.engine.limits import FUEL
+from clismo.engine.records.entities import Instance, Server, Step
+from clismo.engine.records.plans import NOBODY
+from clismo.engine.records.values import Floats
+from clismo.engine.resources import activities
 from clismo.engine.run import replications
 from clismo.engine.runtime import answers, lists
-from clismo.engine.state import NEVER, Floats, Instance, Run, Step
-from clismo.ir.nodes import Function
+from clismo.engine.state import Run
+from clismo.ir.nodes import Function, Var
+from clismo.model.analysis import functions_named
 from clismo.native import abi
 from clismo.native.codegen.frame import RUN
 from clismo.native.codegen.functions import Family, Functions
 from clismo.native.codegen.layout import key_of
 from clismo.native.writer import Value, Writer, integer
-from clismo.semantics.types import CLIENT, SERVER, STEP, Scalar
+from clismo.semantics.types import CLIENT, RESOURCE, SERVER, STEP
 
 ENTRY = "clismo_advance"
 Given = dict[str, Value]
 _JUMP_BUFFER = "[128 x i64]"
-_FOR_CLIENT_TYPES = ("arrive", "batch", "initial")
-
-# The hooks that call one function: its name, who may have it, and the default if it is optional.
-_SINGLE: list[tuple[abi.EngineFunction, str, tuple[Scalar, ...], int | None]] = [
-    (hooks.init_step, "init", (STEP,), 0),
-    (hooks.init_server, "init", (SERVER,), 0),
-    (hooks.init_client, "init", (CLIENT,), 0),
-    (hooks.arrive, "arrive", (CLIENT,), None),
-    (hooks.batch, "batch", (CLIENT,), 1),
-    (hooks.initial, "initial", (CLIENT,), 0),
-    (hooks.entry, "entry", (CLIENT,), hooks.DEFAULT),
-    (hooks.balk, "balk", (STEP,), 0),
-    (hooks.priority, "priority", (STEP,), 0),
-    (hooks.patience, "patience", (STEP,), NEVER),
-    (hooks.divert, "divert", (STEP,), hooks.EXIT),
-    (hooks.route, "route", (STEP,), hooks.DEFAULT),
-    (hooks.attend_client, "attend_client", (STEP, SERVER), None),
-    (hooks.turnaround, "turnaround", (STEP, SERVER), 0),
-    (hooks.time_to_failure, "time_to_failure", (STEP, SERVER), NEVER),
-    (hooks.repair_time, "repair_time", (STEP, SERVER), 0),
-]
 
 
 class Hooks:
-    def __init__(self, functions: Functions, client_types: Sequence[str]) -> None:
+    def __init__(self, functions: Functions) -> None:
         self.functions, self.module = functions, functions.module
         self.layout = functions.symbols.layout
-        self.structures = self.layout.program.structures
-        self.own = self.structures[self.layout.program.simulation].functions
-        self.client_types = set(client_types)
+        self.program = self.layout.program
+        self.structures = self.program.structures
+        self.own = self.structures[self.program.simulation].functions
 
     def write(self, feature_mask: int) -> None:
         self._entry_point()
         with self.module.define(features.uses, "alwaysinline") as (code, given):
             bits = code.binary("lshr", integer(feature_mask), given["feature"])
             code.leave(code.convert(bits, "i1"))
-        for hook, name, kinds, default in _SINGLE:
-            self._single(hook, name, kinds, default)
-        for hook, name in ((hooks.init_simulation, "init"), (hooks.on_warmup, "on_warmup")):
-            with self.module.define(hook) as (code, given):
-                for function in self.own:
-                    if function.name == name:
-                        self._invoke(code, given, function, name)
-                code.leave()
-        with self.module.define(hooks.can_fail) as (code, given):
-            which = self._find(code, given, "time_to_failure", (STEP, SERVER), -1)
-            code.leave(code.binary("icmp sge", which, integer(0)))
+        for declaration, hook in hooks.HOOKS.items():
+            if hook.owners:
+                self._single(declaration, hook)
         self._on_server_out()
         self._measure()
 
@@ -80,81 +56,108 @@ class Hooks:
                 code.leave(integer(replications.Status.FAILED))
             code.leave(code.value("i64", f"call i64 @replications.advance({RUN}) noinline"))
 
-    def _owned(self, name: str, kind: Scalar) -> dict[str, Function]:
-        """The structures of a kind that have this function, or that the simulation has it for."""
-        if name in _FOR_CLIENT_TYPES:
-            return {spec: each for each in self.own if each.name == name for spec in each.specs}
-        owners = (self.structures[owner] for owner in self.layout.tables[kind].names)
-        return {o.name: each for o in owners for each in o.functions if each.name == name}
+    def _cases(self, name: str, owner: str) -> dict[int, Function | None]:
+        """For each value that an owner's selector can have, the function of this name, if any."""
+        if owner == "function":
+            return {NOBODY: None, **dict(enumerate(functions_named(self.program, name)))}
+        if owner == "simulation":
+            return {0: next((each for each in self.own if each.name == name), None)}
+        numbers = self.layout.numbers
+        if owner == "kind":
+            found = {spec: each for each in self.own if each.name == name for spec in each.specs}
+            return {numbers[kind]: found.get(kind) for kind in self.program.client_types}
+        # Cases that cannot occur are left out, so that most tables fold away.
+        cases: dict[int, Function | None] = {}
+        for structure in self.structures.values():
+            function = next((each for each in structure.functions if each.name == name), None)
+            if owner == "client" and structure.name in self.program.client_types:
+                cases[numbers[structure.name]] = function
+            elif owner == "resource" and structure.type is STEP:
+                cases[numbers[structure.name]] = function if structure.kind is RESOURCE else None
+            elif owner == str(structure.type if name == "init" else structure.kind) != "client":
+                cases[numbers[structure.name]] = function
+        if owner == "server" and name != "init":
+            cases[NOBODY] = None  # a server without a name
+        if owner == "step" and name == "turnaround":
+            cases[len(self.layout.tables[STEP].names)] = None  # a server that counts for no step
+        return cases
 
-    def _selector(self, code: Writer, given: Given, kind: Scalar) -> Value:
-        if "kind" in given:
-            return given["kind"]
-        if kind == STEP:
-            return code.load(Step, given["step"], "number")
-        return code.load(Instance, given[str(kind)], "kind")
+    def _selector(self, code: Writer, given: Given, owner: str) -> Value:
+        if owner in ("kind", "function"):
+            return given[owner]
+        if owner in ("client", "server"):
+            return code.load(Instance, given[owner], "kind")
+        if owner == "resource":
+            return code.load(Server, given["server"], "pool.owner.number")
+        return code.load(Step, given["step"], "number") if owner == "step" else integer(0)
 
-    def _families(self, name: str, kinds: Sequence[Scalar]) -> list[Family]:
-        functions = (each for kind in kinds for each in self._owned(name, kind).values())
-        families = (self.functions.member(function).family for function in functions)
-        return list({family.symbol: family for family in families}.values())
-
-    def _find(
-        self, code: Writer, given: Given, name: str, kinds: Sequence[Scalar], missing: int | None
-    ) -> Value:
-        """The place of the function to call among the members of its `_families`, or -1.
-
-        Cases that cannot occur are left open in the tables, so that most of these fold away.
-        """
-        members = (each for family in self._families(name, kinds) for each in family.members)
-        places = {id(function): place for place, function in enumerate(members)}
-        which = None
-        for kind in reversed(kinds):
-            if not (owned := self._owned(name, kind)):
-                continue
-            lacking = -1 if which else missing
-            # A server without a name has the kind -1.
-            table = [lacking if kind == SERVER and "step" in given else None]
-            for owner in self.layout.tables[kind].names:
-                occurs = kind != CLIENT or owner in self.client_types
-                table.append(
-                    places[id(owned[owner])] if owner in owned else lacking if occurs else None
-                )
-            own = code.look_up(
-                table, code.binary("add", self._selector(code, given, kind), integer(1))
-            )
-            has_own = code.binary("icmp sge", own, integer(0))
-            which = code.select(has_own, own, which) if which else own
-        return which or integer(-1)
-
-    def _single(
-        self, hook: abi.EngineFunction, name: str, kinds: Sequence[Scalar], default: int | None
-    ) -> None:
-        result, families = abi.llvm_type(abi.result_of(hook)), self._families(name, kinds)
-        missing = None if default is None else -1
-        with self.module.define(hook) as (code, given):
-            which = self._find(code, given, name, kinds, missing)
-            family_at = [number for number, each in enumerate(families) for _ in each.members]
+    def _single(self, declaration: abi.EngineFunction, hook: hooks.Hook) -> None:
+        tables = {owner: self._cases(hook.function, owner) for owner in hook.owners}
+        found = (each for cases in tables.values() for each in cases.values() if each)
+        families = list(
+            {m.family.symbol: m.family for m in map(self.functions.member, found)}.values()
+        )
+        members = [each for family in families for each in family.members]
+        family_at = [number for number, each in enumerate(families) for _ in each.members]
+        missing = None if hook.default is None else -1
+        result = abi.llvm_type(abi.result_of(declaration))
+        with self.module.define(declaration) as (code, given):
+            which = self._find(code, given, tables, members, missing)
             case = code.look_up([missing, *family_at], code.binary("add", which, integer(1)))
             for number in code.cases(case, len(families)):
                 member = code.binary("sub", which, integer(family_at.index(number)))
-                value = self._call(code, given, families[number], member, name)
-                code.leave(None if result == "void" else value)
-            code.leave(None if result == "void" else code.convert(integer(default or 0), result))
+                value = self._call(code, given, families[number], member, hook.function)
+                code.leave(None if result == "void" else code.convert(value, result))
+            code.leave(
+                None if result == "void" else code.convert(integer(hook.default or 0), result)
+            )
+
+    def _find(
+        self,
+        code: Writer,
+        given: Given,
+        tables: dict[str, dict[int, Function | None]],
+        members: Sequence[Function],
+        missing: int | None,
+    ) -> Value:
+        """The place among `members` of the function to call, or -1."""
+        places = {id(function): place for place, function in enumerate(members)}
+        which = None
+        for owner, cases in reversed(tables.items()):
+            if not any(cases.values()):
+                continue
+            table: list[int | None] = [None] * (max(cases) + 2)
+            for case, function in cases.items():
+                table[case + 1] = places[id(function)] if function else -1 if which else missing
+            own = code.look_up(
+                table, code.binary("add", self._selector(code, given, owner), integer(1))
+            )
+            which = (
+                code.select(code.binary("icmp sge", own, integer(0)), own, which) if which else own
+            )
+        return which or integer(-1)
 
     def _call(self, code: Writer, given: Given, family: Family, member: Value, key: str) -> Value:
         first = family.members[0]
-        if self.functions.draws(first):
+        sends = self.functions.sends(first)
+        if sends:
+            code.store(Run, RUN, "live.sender", given.get("client", integer(0)))
+        if sends or self.functions.draws(first):
             stream = code.binary("add", given["key"], integer(key_of(key)))
             code.store(Run, RUN, "live.stream", stream)
         tank = code.slot("i64")
         code.write(tank, integer(FUEL))
         member = member if len(family.members) > 1 else integer(0)
-        instances = [given[str(parameter.type)] for parameter in first.params]
+        instances = [self._given(code, given, parameter) for parameter in first.params]
         arguments = [RUN, member, Value("ptr", tank.text), *instances]
         value = code.call_symbol(family.symbol, family.result, arguments)
         code.call(answers.account, RUN, code.read(tank))
         return value
+
+    def _given(self, code: Writer, given: Given, parameter: Var) -> Value:
+        if parameter.type is STEP:
+            return self._selector(code, given, "resource")
+        return given[str(parameter.type)]
 
     def _invoke(self, code: Writer, given: Given, function: Function, key: str) -> Value:
         family, number = self.functions.member(function)
@@ -163,23 +166,32 @@ class Hooks:
     def _on_server_out(self) -> None:
         names = self.layout.tables[CLIENT].names
         with self.module.define(hooks.on_server_out) as (code, given):
-            for number in code.cases(self._selector(code, given, CLIENT), len(names)):
+            for number in code.cases(self._selector(code, given, "client"), len(names)):
                 seen: list[frozenset[str]] = []
                 for function in self.structures[names[number]].functions:
                     if function.name == "on_server_out":
                         specs = frozenset(function.specs)
                         key = f"on_server_out({' '.join(sorted(specs))}) {seen.count(specs)}"
                         seen.append(specs)
-                        with code.when(self._is_named(code, given, function.specs)):
-                            self._invoke(code, given, function, key)
+                        server = self._named_server(code, given, function.specs)
+                        with code.when(code.binary("icmp ne", server, integer(0))):
+                            self._invoke(code, given | {"server": server}, function, key)
             code.leave()
 
-    def _is_named(self, code: Writer, given: Given, specs: Sequence[str]) -> Value:
-        named = Value("i1", "false" if specs else "true")
-        for spec in specs:
-            selector = self._selector(code, given, self.structures[spec].kind)
-            matches = code.binary("icmp eq", selector, integer(self.layout.numbers[spec]))
-            named = code.binary("or", named, matches)
+    def _named_server(self, code: Writer, given: Given, specs: Sequence[str]) -> Value:
+        """The server of the service that the first fitting name stands for, or 0."""
+        named = integer(0) if specs else given["server"]
+        for spec in reversed(specs):
+            kind, number = self.structures[spec].kind, self.layout.numbers[spec]
+            if kind is STEP:
+                is_here = code.binary(
+                    "icmp eq", self._selector(code, given, "step"), integer(number)
+                )
+                server = code.select(is_here, given["server"], integer(0))
+            else:
+                wanted = (number, NOBODY) if kind is SERVER else (NOBODY, number)
+                server = code.call(activities.named_in, RUN, given["client"], *wanted)
+            named = code.select(code.binary("icmp ne", server, integer(0)), server, named)
         return named
 
     def _measure(self) -> None:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from clismo.engine import hooks
 from clismo.ir.nodes import Attribute, Call, Const, Program
-from clismo.model.analysis import calls, run_functions
-from clismo.semantics.types import STRUCTURE_KINDS, ListOf, Scalar, Type
-from clismo.semantics.vocabulary import EXIT
+from clismo.ir.operations import LIST_CHANGERS
+from clismo.model.analysis import calls, functions_named, run_functions
+from clismo.semantics.statistics import READABLE, Statistics
+from clismo.semantics.types import RESOURCE, STRUCTURE_KINDS, ListOf, Scalar, Type
+from clismo.semantics.vocabulary import EXIT, ITS_ENTRY
 
 
 class Field(NamedTuple):
@@ -38,16 +40,22 @@ class Layout:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.tables: dict[Scalar, Table] = {}
-        self.numbers = {EXIT: hooks.EXIT}
+        self.numbers = {EXIT: hooks.EXIT, ITS_ENTRY: hooks.DEFAULT}
         self.size = 0
         used = dict.fromkeys(_fields_used(program))
         assigned = {
-            (program.structures[attribute.owner].kind, Field(attribute.name, attribute.type))
+            (program.structures[attribute.owner].type, Field(attribute.name, attribute.type))
             for attribute in program.attributes.values()
             if attribute.assigned
         }
+        self.tracks = {key: number for number, key in enumerate(program.tracked)}
+        gates = functions_named(program, "ready")
+        read = (
+            field_of(call) for call in calls(program, gates) if call.callee == "get" and call.target
+        )
+        self.watched = assigned.intersection(read)  # what ready() reads, and a run can change
         for kind in STRUCTURE_KINDS:
-            names = tuple(name for name, each in program.structures.items() if each.kind == kind)
+            names = tuple(name for name, each in program.structures.items() if each.type == kind)
             self.numbers |= {name: number for number, name in enumerate(names)}
             fields = [field for owner, field in used if owner == kind]
             variables = [field for field in fields if (kind, field) in assigned]
@@ -62,9 +70,21 @@ class Layout:
         found = (self.program.attributes.get(f"{n}.{field.name}") for n in self.tables[kind].names)
         return [each if each and each.type == field.type else None for each in found]
 
+    def may_wake(self, call: Call) -> bool:
+        """Whether an operation may change something that `ready()` reads."""
+        if call.callee in LIST_CHANGERS:
+            return any(isinstance(field.type, ListOf) for _, field in self.watched)
+        return call.callee == "set" and field_of(call) in self.watched
+
+    def statistics_of(self, structure: str) -> Statistics:
+        """Those of the engine."""
+        kind = self.program.structures[structure].kind
+        is_any_of = kind is RESOURCE and f"{structure}.any_of" in self.program.attributes
+        return {} if is_any_of else READABLE[kind]
+
     def place_of(self, attribute: Attribute) -> int | None:
         """Its index among a design's values, if a run reads it."""
-        table = self.tables[self.program.structures[attribute.owner].kind]
+        table = self.tables[self.program.structures[attribute.owner].type]
         column = table.columns.get(Field(attribute.name, attribute.type))
         if column is None:
             return None

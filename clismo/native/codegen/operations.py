@@ -5,17 +5,17 @@ from functools import partial
 from importlib import import_module
 
 from clismo.engine.memory import WORD
+from clismo.engine.records.values import Addresses, Items, List
 from clismo.engine.runtime import callbacks, intrinsics, lists, rounding
-from clismo.engine.runtime.attributes import LIST_SIZE
-from clismo.engine.state import Addresses, Items, List, Run
+from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
-from clismo.native.codegen import fuel, structures
+from clismo.native.codegen import fuel, statistics, structures, watching
 from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, llvm_type
 from clismo.native.writer import Value, integer
-from clismo.semantics.types import CLIENT, FLOAT, SERVER, ListOf, Type
+from clismo.semantics.types import CLIENT, FLOAT, SERVER, SIMULATION, ListOf, Type
 
 # A literal list longer than this is copied from a table.
 _LONG_LITERAL = 16
@@ -56,7 +56,7 @@ def engine_function(native: InEngine) -> abi.EngineFunction:
 def _in_engine(frame: Frame, call: Call, native: InEngine) -> Value:
     operation, function = OPERATIONS[call.callee], engine_function(native)
     if operation.effect is Effect.MAKE:
-        target = _own_list(frame)
+        target = frame.own_list()
         _call_engine(frame, call, function, target, *frame.arguments(call), *native.constants)
         _pay_for(frame, call, target)
         return target
@@ -168,15 +168,13 @@ def _pay_for(frame: Frame, call: Call, items: Value) -> None:
     fuel.burn(frame, frame.code.load(List, items, "length"), frame.site(call))
 
 
-def _own_list(frame: Frame) -> Value:
-    """Each statement that makes a list has one of its own, whose room is used again."""
-    offset = integer(frame.symbols.scratch_lists * LIST_SIZE)
-    frame.symbols.scratch_lists += 1
-    return frame.code.binary("add", frame.code.load(Run, RUN, "live.scratch"), offset)
+def _completed(frame: Frame, call: Call) -> Value:
+    watching.note_read_of_counts(frame, SIMULATION, integer(0))
+    return frame.code.load(Run, RUN, "live.completed")
 
 
 def _literal(frame: Frame, call: Call) -> Value:
-    target = _own_list(frame)
+    target = frame.own_list()
     _call_engine(frame, call, lists.resize, target, len(call.args))
     _fill(frame, call, frame.code.load(List, target, "items"))
     return target
@@ -213,7 +211,9 @@ WRITERS: dict[str, Callable[[Frame, Call], Value]] = {
     "contains": _contains,
     "length": lambda frame, call: frame.code.load(List, frame.argument(call, 0), "length"),
     "literal": _literal,
-    "completed": lambda frame, call: frame.code.load(Run, RUN, "live.completed"),
+    "completed": _completed,
+    "statistic": statistics.write_statistic,
+    "observe": statistics.write_observe,
     "print": _print,
     **structures.WRITERS,
 }

@@ -9,7 +9,8 @@ import numpy as np
 
 from clismo.engine import hooks
 from clismo.engine.limits import MAX_STRING_BYTES
-from clismo.engine.state import NAMES_END, Instance, List
+from clismo.engine.records.entities import Instance
+from clismo.engine.records.values import NAMES_END, List
 from clismo.ir.faults import Fault
 from clismo.ir.operations import OperationError
 from clismo.native.codegen.frame import Symbols
@@ -103,4 +104,5 @@ class Codec:
             return self._strings[word]
         if word == hooks.EXIT:
             return EXIT
-        return self._layout.tables[type].names[word if word < NAMES_END else Instance(word).kind]
+        number = word if word < NAMES_END else Instance(word).kind
+        return self._layout.tables[type].names[number] if number >= 0 else "an unnamed server"

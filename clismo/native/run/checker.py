@@ -6,9 +6,10 @@ import numpy as np
 
 from clismo.engine.limits import MAX_MEMORY
 from clismo.engine.memory import size_of
+from clismo.engine.records.values import Chunk
 from clismo.engine.runtime import arena
 from clismo.engine.runtime.checks import Breach, Checks, Extent, Extents
-from clismo.engine.state import Chunk, Run
+from clismo.engine.state import Run
 from clismo.native.codegen.values import shared_arrays
 
 _SMALLEST_ALLOCATION = 16

@@ -26,14 +26,15 @@ class ClientLog:
             "server": [],
             "outcome": [outcome.name.lower() for outcome in visits.Outcome],
         }
-        # A server's label by its kind plus one and its number; 0 is no server.
+        # A server's label by its code, made positive, and its number; 0 is no server.
+        self._code_offset = len(layout.tables[STEP].names) + 1
         self._servers = np.full((1, 1), -1, np.int32)
 
     def flush(self, rows: int) -> None:
         raw = dict(zip(visits.COLUMNS, self.buffer[:, :rows], strict=True))
         chunk: Chunk = {name: raw[name].copy() for name in ("replication", "client")}
         chunk |= {name: raw[name].astype(np.int32) for name in ("type", "step", "outcome")}
-        chunk["server"] = self._server_codes(raw["server_kind"] + 1, raw["server"])
+        chunk["server"] = self._server_codes(raw["server_kind"] + self._code_offset, raw["server"])
         self.chunks.append(chunk | {name: raw[name].view(np.float64).copy() for name in _TIMES})
 
     def _server_codes(self, kinds: NDArray[Any], numbers: NDArray[Any]) -> NDArray[np.int32]:
@@ -47,7 +48,7 @@ class ClientLog:
         labels = self.labels["server"]
         for kind, number in sorted(set(zip(kinds[is_new], numbers[is_new], strict=True))):
             self._servers[kind, number] = len(labels)
-            labels.append(server_label(self._layout, kind - 1, number))
+            labels.append(server_label(self._layout, kind - self._code_offset, number))
         return self._servers[kinds, numbers]  # type: ignore[no-any-return]
 
     def count_flows(self, chunks: list[Chunk]) -> dict[tuple[str | None, str], int]:
@@ -64,9 +65,15 @@ class ClientLog:
         exit, lost, outside = len(places) - 2, len(places) - 1, len(places)
         is_first = np.append(True, client[1:] != client[:-1])
         has_left = np.roll(is_first, -1) & (outcome < visits.Outcome.WAITING)
-        ending = np.where(outcome[has_left] == visits.Outcome.SERVED, exit, lost)
-        sources = np.append(np.where(is_first, outside, np.roll(step, 1)), step[has_left])
-        counts = Counter(zip(sources.tolist(), np.append(step, ending).tolist(), strict=True))
+        has_left &= outcome != visits.Outcome.MERGED
+        has_come = outcome != visits.Outcome.MADE
+        ending = np.where(
+            np.isin(outcome[has_left], (visits.Outcome.SERVED, visits.Outcome.MADE)), exit, lost
+        )
+        sources = np.append(np.where(is_first, outside, np.roll(step, 1))[has_come], step[has_left])
+        counts = Counter(
+            zip(sources.tolist(), np.append(step[has_come], ending).tolist(), strict=True)
+        )
         return {
             (None if source == outside else places[source], places[target]): count
             for (source, target), count in counts.items()

@@ -63,7 +63,7 @@ def compile_model(
     layout = Layout(model.program)
     options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
     asked = {feature for feature, is_on in options.items() if is_on}
-    features = frozenset(features_of(model, layout) | asked)
+    features = frozenset(features_of(layout) | asked)
     text, symbols = _generate(model, layout, features)
     name = f"model-{cache.digest(engine_cache.VERSION.encode(), text.encode())}.code"
     code = cache.read(name)
@@ -77,7 +77,7 @@ def compile_model(
 def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tuple[str, Symbols]:
     module = ModuleWriter(checked=Feature.CHECKED in features)
     symbols = Symbols(layout, Feature.TRACE in features)
-    Hooks(Functions(module, symbols), model.client_types).write(mask_of(features))
+    Hooks(Functions(module, symbols)).write(mask_of(features))
     return module.text(), symbols
 
 

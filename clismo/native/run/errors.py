@@ -1,15 +1,18 @@
 """Puts into words why native code stopped."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from clismo.engine import limits
+from clismo.engine.records.entities import Demand, Step
 from clismo.engine.runtime import callbacks
-from clismo.engine.state import Pool, Run, Step
+from clismo.engine.state import Run
 from clismo.ir.faults import MAX_LIST_LENGTH, Fault, RunError
 from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, OperationError, show
 from clismo.native.codegen.frame import Site, Symbols
 from clismo.native.codegen.values import Codec, float_of
+from clismo.native.run.standstills import Standstill
 from clismo.semantics.types import STEP, Scalar
 from clismo.syntax.span import Span
 
@@ -19,7 +22,8 @@ _MESSAGES = {
     Fault.ENDLESS_FUNCTION: "this function does not end: one call took billions of operations",
     Fault.BAD_PRIORITY: "a priority cannot be NaN",
     Fault.CLOCK_STOPPED: "the clock has stopped advancing: events keep happening at this one "
-    "time; look for a gap or a duration that is always 0, or steps that divert in a circle",
+    "time; look for a gap, a duration or a timer that is always 0, or steps that divert in a "
+    "circle",
     Fault.CLOCK_RANGE: f"the next event lies beyond the clock's range; {_LARGER_UNIT}",
     Fault.CLOCK_RESOLUTION: "these durations are so small that rounding them to the clock's ticks "
     "would show; use a smaller unit of time, such as seconds in place of hours, or a shorter "
@@ -32,7 +36,19 @@ _MESSAGES = {
     "events, so the run may never end",
     Fault.OUT_OF_MEMORY: f"the replication needs more than {limits.MAX_MEMORY >> 30} GB of memory, "
     "or more than is free",
+    Fault.BAD_COST: "pick() gave a cost that is NaN",
+    Fault.BAD_OBSERVATION: "observe() cannot take NaN",
+    Fault.NO_PARENT: "this client has no parent: it was not sent from a function about a client",
+    Fault.SENDS_TOO_DEEP: f"send() is nested more than {limits.MAX_SEND_DEPTH} deep: the init() "
+    "or the timer of each new client sends another",
+    Fault.ENDLESS_INSTANT: "the clock has stopped advancing: clients keep being sent, moved or fed "
+    "at this one time",
+    Fault.NO_STATISTIC: "the engine cannot read a statistic that the language declares",
 }
+_ABOUT_A_STEP = (
+    *(Fault.CLOCK_RESOLUTION, Fault.CLOCK_STOPPED, Fault.BAD_COST, Fault.BAD_SIZE),
+    Fault.NOT_IN_COMBINE,
+)
 _LONGEST_OPERANDS = 80
 
 
@@ -77,7 +93,7 @@ class Explainer:
         raise AssertionError(f"only native code refuses {call.callee}{tuple(values)}")
 
     def _failure(self, fault: Fault, site: Site, detail: int) -> tuple[str, Span]:
-        steps = [self._run.live.steps[number] for number in range(len(self._steps))]
+        held = Standstill(self._symbols.layout, self._run)
         match fault:
             case Fault.BAD_DURATION:
                 return (
@@ -97,25 +113,56 @@ class Explainer:
             case Fault.TOO_LARGE:
                 return f"a replication cannot have more than {limits.MAX_EVENTS:,} events", site.at
             case Fault.DEADLOCK:
-                stuck = [step for step in steps if step.plan and Pool(step.pool_address).stuck]
-                cause = "every server is blocked or kept by a client that needs one of these steps"
-                return self._about(stuck, "deadlock at {}: " + cause, site)
+                return held.deadlock(), self._first_place(held.deadlocked_steps(), site)
             case Fault.NEVER_EMPTIES:
-                held = [step for step in steps if step.queue.level or step.busy.level]
-                cause = "clients remain at {}, and nothing is left to happen"
-                return self._about(held, "the system can never empty: " + cause, site)
-            case Fault.CLOCK_RESOLUTION | Fault.CLOCK_STOPPED if detail:
-                return self._about([Step(detail)], "at {}, " + _MESSAGES[fault], site)
+                names = held.holding_steps()
+                cause = f"clients remain at {', '.join(names)}, and nothing is left to happen"
+                message = f"the system can never empty: {cause}{held.causes()}"
+                return message, self._first_place(names, site)
+            case Fault.NO_COMPLETIONS:
+                return _MESSAGES[fault] + held.causes(), site.at
+            case Fault.CLOCK_RANGE if held.causes():
+                return f"the run has reached the end of the clock's range{held.causes()}", site.at
+            case Fault.BAD_NEED:
+                name = "exit" if detail < 0 else self._steps[detail]
+                return f"needs() names {name}, which has no servers that a step can take", site.at
+            case Fault.TOO_MANY_NEEDS:
+                return self._excess(Demand(detail))
+            case _ if fault in _ABOUT_A_STEP and detail:
+                name = self._steps[Step(detail).number]
+                return f"at {name}, {self._about_step(fault, Step(detail))}", self._place_of(name)
         return _MESSAGES[fault], site.at
 
-    def _about(self, steps: Sequence[Step], message: str, site: Site) -> tuple[str, Span]:
-        names = [self._steps[step.number] for step in steps]
-        return message.format(", ".join(names)), self._place_of(names[0]) if names else site.at
+    def _first_place(self, structures: Sequence[str], site: Site) -> Span:
+        return self._place_of(structures[0]) if structures else site.at
+
+    def _about_step(self, fault: Fault, step: Step) -> str:
+        detail = self._run.arguments[1]
+        if fault == Fault.BAD_SIZE:
+            most = step.plan.max_batch
+            return f"size() must be from 0 to max_batch, {most:g}, but is {float_of(detail):g}"
+        if fault == Fault.NOT_IN_COMBINE:
+            return (
+                f"a {self._codec.value(detail, Scalar.CLIENT)} joins, which combine does not list"
+            )
+        return _MESSAGES[fault]
+
+    def _excess(self, demand: Demand) -> tuple[str, Span]:
+        step = self._steps[demand.step.number]
+        needs = [Step(demand.needs.items[index]) for index in range(demand.needs.length)]
+        counts = Counter(
+            self._steps[need.number] for need in needs if not need.pool_plan.is_notional
+        )
+        listed = " and ".join(f"{count:,} of {name}" for name, count in counts.items())
+        return f"a client at {step} needs {listed}: more than there ever are", self._place_of(step)
 
     def _missing(self, fault: Fault, call: Call, owner: int) -> str:
         kind, attribute = call.args[0].type, call.args[1]
-        assert isinstance(kind, Scalar) and isinstance(attribute, Const)
+        assert isinstance(kind, Scalar)
         name = self._codec.value(owner, kind)
+        if call.callee == "move_client":
+            return f"{name} is a type of client; move one client"
+        assert isinstance(attribute, Const)
         if fault == Fault.NO_ATTRIBUTE:
             return f"{name} has no attribute {attribute.value}"
         if kind == Scalar.CLIENT:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.state import Client, Pool, Run, Server, Step
+from clismo.engine.observe.visits import server_code
+from clismo.engine.records.entities import NO_CLIENT, NO_STEP, Client, Server, Step
+from clismo.engine.records.values import NEVER
+from clismo.engine.state import Run
 from clismo.native.codegen.layout import Layout
 from clismo.semantics.types import CLIENT, SERVER, STEP
 
@@ -18,13 +21,17 @@ _SENTENCES = {
     Happening.REJECT: "{client} is rejected by {step}, which is full",
     Happening.RENEGE: "{client} reneges at {step}",
     Happening.INTERRUPT: "{client} is interrupted at {step}, on {server}",
-    Happening.FAIL: "{server} of {step} fails while serving {client}",
-    Happening.REPAIR: "{server} of {step} is repaired",
-    Happening.KEEP: "{client} keeps {server} of {step}",
-    Happening.RELEASE: "{client} releases {server} of {step}",
-    Happening.TURNAROUND: "{server} of {step} begins its turnaround",
-    Happening.READY: "{server} of {step} ends its turnaround",
+    Happening.FAIL: "{server} fails",
+    Happening.REPAIR: "{server} is repaired",
+    Happening.KEEP: "{client} keeps {server}",
+    Happening.RELEASE: "{client} releases {server}",
+    Happening.TURNAROUND: "{server} begins its turnaround",
+    Happening.READY: "{server} ends its turnaround",
     Happening.SHIFT: "a shift begins at {step}, with {on_duty} on duty",
+    Happening.CLAIM: "{client} also takes {server}",
+    Happening.MEND: "{server} begins to repair {broken}",
+    Happening.MOVE: "{client} is moved from {step}",
+    Happening.MERGE: "{client} is merged at {step}",
     Happening.COMPLETE: "{client} completes",
     Happening.LOSE: "{client} is lost",
     Happening.WARMUP: "the warm-up ends, and the statistics start afresh",
@@ -46,24 +53,42 @@ class Event:
         return f"{self.time:>14.4f}  {'print: ' if self.kind == 'print' else ''}{self.text}"
 
 
-def server_label(layout: Layout, kind: int, number: int) -> str:
-    return f"{layout.tables[SERVER].names[kind] if kind >= 0 else 'server'} {number}"
+def server_label(layout: Layout, code: int, number: int) -> str:
+    """`code` is that of `engine.observe.visits.server_code`."""
+    if code < -1:
+        return f"{layout.tables[STEP].names[-2 - code]} {number}"
+    return f"{layout.tables[SERVER].names[code] if code >= 0 else 'server'} {number}"
 
 
 def read_event(layout: Layout, run: Run) -> Event:
-    """The event that `engine.tracing.note` is reporting."""
-    words = run.arguments
-    happening, client, step, server = (
-        Happening(words[0]),
-        Client(words[1]),
-        Step(words[2]),
-        Server(words[3]),
-    )
+    """The event that `engine.observe.tracing.note` is reporting."""
+    words, steps = run.arguments, layout.tables[STEP].names
+    happening, client, step = Happening(words[0]), Client(words[1]), Step(words[2])
+    server = Server(words[3])
+    details = {}
+    if happening == Happening.MEND:
+        details["broken"], client = _in_full(layout, client.mends, NO_STEP), NO_CLIENT
+    if happening == Happening.SHIFT:
+        details["on_duty"] = "any number" if step.pool.on_duty == NEVER else str(step.pool.on_duty)
+    sentence = _SENTENCES[happening]
+    label = None
+    if server and server.pool.plan.is_notional:
+        sentence = sentence.replace(", on {server}", "")
+    elif server:
+        label = server_label(layout, server_code(server), server.number)
+        details["server"] = _in_full(layout, server, step if "{step}" in sentence else NO_STEP)
+    if server and not step:
+        step = server.pool.owner
     who = f"{layout.tables[CLIENT].names[client.kind]} {client.number}" if client else None
-    where = layout.tables[STEP].names[step.number] if step else None
-    whom = server_label(layout, server.kind, server.number) if server else None
-    counts = (
-        {"waiting": step.queue.level, "on_duty": Pool(step.pool_address).on_duty} if step else {}
-    )
-    text = _SENTENCES[happening].format(client=who, step=where, server=whom, **counts)
-    return Event(run.live.now / run.live.scale, happening.name.lower(), who, where, whom, text)
+    where = steps[step.number] if step else None
+    text = sentence.format(client=who, step=where, waiting=step and step.queue.level, **details)
+    return Event(run.live.now / run.live.scale, happening.name.lower(), who, where, label, text)
+
+
+def _in_full(layout: Layout, server: Server, named: Step) -> str:
+    """With its owner, unless the label or the step that is already named says whose it is."""
+    code, owner = server_code(server), server.pool.owner
+    label = server_label(layout, code, server.number)
+    if code < -1 or owner == named:
+        return label
+    return f"{label} of {layout.tables[STEP].names[owner.number]}"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clismo.engine.observe import pooling
-from clismo.engine.state import Pooled
+from clismo.engine.records.values import Pooled
 from clismo.native.codegen.values import Held
 
 # Replication r counts in group r % GROUPS. With 32, an interval is 4% wider than with no limit.

@@ -1,24 +1,17 @@
 """Lays a design out in memory for the engine."""
 
 from functools import lru_cache
-from math import inf
 from typing import Any
 
 import numpy as np
 
-from clismo.engine.runtime import clock
-from clismo.engine.state import NEVER, Choice, Interruption, Outline, Run, RunPlan, Shape, StepPlan
-from clismo.model.analysis import specs_of
+from clismo.engine.state import Run
 from clismo.model.design import Design
-from clismo.model.settings import RunSettings, StepSettings
-from clismo.native.codegen.layout import Table, key_of
 from clismo.native.codegen.values import Codec, Held, native_list
 from clismo.native.run.machine_code import MachineCode
-from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP, ListOf
-
-_INTERRUPTIONS = {"resume": Interruption.RESUME, "restart": Interruption.RESTART}
-# A shorter time limit gets finer ticks, and a longer one coarser, with room left to drain.
-_FEWEST_TICKS, _MOST_TICKS = clock.TICKS_PER_UNIT // 1000, clock.FAR // 4
+from clismo.native.run.outline import outline_of
+from clismo.native.run.plans import Planner
+from clismo.semantics.types import STEP, ListOf
 
 
 class Packer:
@@ -30,8 +23,10 @@ class Packer:
             for key, attribute in self._model.program.attributes.items()
             if (place := self._layout.place_of(attribute)) is not None
         }
-        self._step_plan = lru_cache(4096)(self._make_step_plan)
-        self._run_plan = lru_cache(64)(_make_run_plan)
+        planner = Planner(self._layout)
+        self._step_plan = lru_cache(4096)(planner.step_plan)
+        self._pool_plan = lru_cache(4096)(planner.pool_plan)
+        self._run_plan = lru_cache(64)(planner.run_plan)
         self._empty = native_list([])
         self._words = np.zeros(self._layout.size, np.int64)
         for table in self._layout.tables.values():
@@ -42,25 +37,36 @@ class Packer:
         written = self._model.design()
         self._written_lists = self._put({key: written[key] for key in self._places})
         self._written_words = self._words.copy()
-        self._plans = np.zeros(len(self._layout.tables[STEP].names), np.int64)
-        self._plan_list = native_list(self._plans)
-        self._outline = self._make_outline(compiled)
+        count = len(self._layout.tables[STEP].names)
+        self._steps, self._pools = np.zeros(count, np.int64), np.zeros(count, np.int64)
+        self._tracked = np.zeros(len(self._model.program.tracked))
         self._design: Design | None = None
         self._held: object = None
-        run.values, run.step_plans, run.outline = Held(self._words), self._plan_list, self._outline  # type: ignore[assignment]
+        self._lasting = {
+            "values": Held(self._words),
+            "step_plans": native_list(self._steps),
+            "pool_plans": native_list(self._pools),
+            "tracked": native_list(self._tracked, np.float64),
+            "outline": outline_of(compiled, codec),
+        }
+        for name, value in self._lasting.items():
+            setattr(run, name, value)
 
     def install(self, design: Design) -> None:
         if design is self._design:
             return
-        self._design = None
+        self._design, run = None, self._run
         self._words[:] = self._written_words
         lists = self._put(design.changed)
-        settings, of_steps = design.run_settings, design.step_settings
-        plans = [self._step_plan(name, of_steps[name]) for name in settings.steps]
-        self._plans[: len(plans)] = [plan.address for plan in plans]
-        self._plan_list.length = len(plans)
-        self._run.plan = run_plan = self._run_plan(settings)
-        self._design, self._held = design, (lists, plans, run_plan)
+        steps = [self._step_plan(name, step) for name, step in design.step_settings.items()]
+        pools = [self._pool_plan(pool) for pool in design.pools]
+        self._steps[: len(steps)] = [plan.address for plan in steps]
+        self._pools[: len(pools)] = [plan.address for plan in pools]
+        run.step_plans.length, run.pool_plans.length = len(steps), len(pools)
+        if len(self._tracked):
+            self._tracked[:] = [design[key] for key in self._model.program.tracked]
+        run.plan = run_plan = self._run_plan(design.run_settings)
+        self._design, self._held = design, (lists, steps, pools, run_plan)
 
     def _put(self, values: Any) -> list[object]:
         """Gives the lists that it made, which must stay alive."""
@@ -75,75 +81,3 @@ class Packer:
                 else:
                     self._words[place] = self._codec.word(value, type)
         return lists
-
-    def _make_outline(self, compiled: MachineCode) -> Outline:
-        model, tables, codec = self._model, self._layout.tables, self._codec
-        return Outline.create(
-            clients=_make_shape(tables[CLIENT]),
-            servers=_make_shape(tables[SERVER]),
-            steps=_make_shape(tables[STEP]),
-            simulations=_make_shape(tables[SIMULATION]),
-            arriving=codec.list_of(specs_of(model.program, "arrive"), CLIENT),
-            initial=codec.list_of(specs_of(model.program, "initial"), CLIENT),
-            reported_types=codec.list_of(model.client_types, CLIENT),
-            reported_steps=codec.list_of(model.steps, STEP),
-            scratch_lists=compiled.symbols.scratch_lists,
-            duration_functions=compiled.symbols.duration_functions,
-        )
-
-    def _make_step_plan(self, name: str, settings: StepSettings) -> StepPlan:
-        numbers, structures = self._layout.numbers, self._model.program.structures
-        can_fail = any(each.name == "time_to_failure" for each in structures[name].functions)
-        chooses = self._model.program.attributes[f"{settings.owner}.choose"].declared
-
-        def listed(items: tuple[Any, ...], dtype: type = np.int64) -> object:
-            return native_list(items, dtype) if items else self._empty
-
-        return StepPlan.create(
-            number=numbers[name],
-            owner=numbers[settings.owner],
-            count=_or_never(settings.count),
-            names=listed(tuple(numbers[each] for each in settings.names)),
-            rota=listed(settings.rota),
-            shift_lengths=listed(settings.shift_lengths, np.float64),
-            choose=Choice[settings.choose.upper()],
-            shift_end=_INTERRUPTIONS.get(settings.shift_end, Interruption.NONE),
-            keep=settings.keep,
-            releases=listed(tuple(numbers[each] for each in settings.releases)),
-            preempt=_INTERRUPTIONS.get(settings.preempt, Interruption.NONE),
-            queue_limit=_or_never(settings.queue_limit),
-            blocks=settings.when_full == "block",
-            wait_target=settings.wait_target,
-            distinct=bool(settings.names) or can_fail or chooses,
-        )
-
-
-def _or_never(count: int | None) -> int:
-    return NEVER if count is None else min(count, NEVER)
-
-
-def _make_shape(table: Table) -> Shape:
-    return Shape.create(
-        count=len(table.names),
-        start=table.start,
-        width=len(table.columns),
-        scalars=table.scalars,
-        variables=table.variables,
-        keys=native_list([key_of(name) for name in table.names]),
-    )
-
-
-def _make_run_plan(settings: RunSettings) -> RunPlan:
-    limit, scale = settings.time_limit, float(clock.TICKS_PER_UNIT)
-    while limit < inf and limit * scale > _MOST_TICKS:
-        scale /= 10
-    while 0 < limit * scale < _FEWEST_TICKS and scale < 1e300:
-        scale *= 10
-
-    return RunPlan.create(
-        scale=scale,
-        time_limit=NEVER if limit == inf else clock.nearest(limit * scale),
-        warmup=clock.nearest(settings.warmup * scale),
-        client_limit=_or_never(settings.client_limit),
-        drain=settings.drain and limit < inf,
-    )

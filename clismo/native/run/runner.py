@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clismo.engine.features import Feature
-from clismo.engine.observe import measures
+from clismo.engine.observe import measures, own
+from clismo.engine.records.values import NEVER
 from clismo.engine.run import watchdog
 from clismo.engine.run.replications import Status
 from clismo.engine.runtime import arena
-from clismo.engine.state import NEVER, Run
+from clismo.engine.state import Run
 from clismo.model.design import Design
 from clismo.native import abi, toolchain
 from clismo.native.build import engine_cache
@@ -33,7 +34,7 @@ Rows = NDArray[np.float64]
 Poll = Callable[[], bool] | None
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 _MEASURE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64)
-_REWIND, _QUEUE_AREA = "arena.rewind", "statistics.queue_area"
+_REWIND, _QUEUE_AREA = "arena.rewind", "reporting.queue_area"
 _EXPORTS = (ENTRY, _REWIND, _QUEUE_AREA)
 _FLOW_CHUNKS = 8
 
@@ -250,6 +251,7 @@ class Runner:
     def _create_state(self) -> Run:
         tables = self._layout.tables
         samples = len(tables[CLIENT].names) + len(tables[STEP].names)
+        samples += own.RANGES * len(self._layout.program.observed)
         first_chunk = Held(np.zeros(arena.HEADER + arena.CHUNK_SIZE, np.uint8))
         state = Run.create(
             features=mask_of(self.compiled.features),

@@ -16,7 +16,7 @@ from clismo.semantics.scope import Scope, SharedState
 from clismo.semantics.statistics import READABLE
 from clismo.semantics.typed import Attribute, Expression, Slot, Structure, Unit
 from clismo.semantics.types import Scalar, Type
-from clismo.semantics.vocabulary import ENGINE_FUNCTIONS, Specs
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, Specs
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.span import START, Span
@@ -85,7 +85,9 @@ class SymbolTable:
         return {name: _structure(each) for name, each in self._structures.items()}
 
     def attributes(self, structure: Structure) -> dict[str, Symbol]:
-        return {name: _attribute(name, [each]) for name, each in structure.attributes.items()}
+        engines = ENGINE_ATTRIBUTES[structure.kind]
+        optional = {name: Symbol(name, "attribute", engines[name].types[:1]) for name in engines}
+        return optional | {n: _attribute(n, [each]) for n, each in structure.attributes.items()}
 
     def functions(self, structure: Structure) -> dict[str, Symbol]:
         known = ENGINE_FUNCTIONS[structure.kind]
@@ -108,7 +110,7 @@ class SymbolTable:
         if not units:
             return self.structure_names()
         owner = units[0].owner
-        own = [*owner.attributes, *READABLE[owner.kind]] if owner else []
+        own = [*owner.attributes, *owner.statistics] if owner else []
         names = [*own, *self._structures, *PREDEFINED]
         return self._resolve(units[0], names, lambda scope, n: look_up(scope, tree.Name(START, n)))
 
@@ -123,9 +125,9 @@ class SymbolTable:
     def _members(self, unit: Unit, subject: Expression) -> dict[str, Symbol]:
         if not isinstance(subject.type, Scalar) or subject.type not in READABLE:
             return {}
-        alike = [each for each in self._structures.values() if each.kind is subject.type]
+        alike = [each for each in self._structures.values() if each.type is subject.type]
         reached = [each for each in alike if each.name in subject.may_be] or alike
-        names = [*(name for each in reached for name in each.attributes), *READABLE[subject.type]]
+        names = [name for each in reached for name in (*each.attributes, *each.statistics)]
         return self._resolve(unit, names, lambda scope, n: member_of(scope, subject, n, START))
 
     def _resolve(

@@ -9,6 +9,8 @@ from clismo.semantics.typed import Change, Local, Slot, Statement, Unit
 from clismo.semantics.types import ListOf
 from clismo.syntax.diagnostics import Diagnostic, warning
 
+_ACTIONS = ("print", "send", "move_client", "observe")
+
 
 def changed_copies(code: Code) -> Iterator[Diagnostic]:
     effective: set[Unit] = set()  # those that do something besides giving a value
@@ -39,7 +41,7 @@ def changed_copies(code: Code) -> Iterator[Diagnostic]:
 
 
 def _has_effect(node: Statement, effective: set[Unit]) -> bool:
-    return isinstance(node, typed.Action) and (node.callee == "print" or node.callee in effective)
+    return isinstance(node, typed.Action) and (node.callee in _ACTIONS or node.callee in effective)
 
 
 def _copies(unit: Unit, nodes: list[Statement]) -> dict[Slot, str]:

@@ -6,10 +6,10 @@ from enum import Enum, auto
 from clismo.semantics import typed
 from clismo.semantics.slips.code import Code, helper_called, nodes_of
 from clismo.semantics.typed import Attribute, Statement, Unit
-from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP
+from clismo.semantics.types import CLIENT, RESOURCE, SERVER, SIMULATION, STEP
 from clismo.syntax.diagnostics import Diagnostic, warning
 
-_ORDER_OF_INITS = (SIMULATION, STEP, SERVER, CLIENT)
+_ORDER_OF_INITS = (SIMULATION, STEP, RESOURCE, SERVER, CLIENT)
 
 
 class _Fate(Enum):
@@ -63,8 +63,8 @@ class _Overwriting:
         if owner.name != self._attribute.owner:
             # There may be no server or client of a kind, or many, but there is one of each step.
             other = self._code.checked.structures[self._attribute.owner]
-            runs = owner.name == self._code.checked.simulation or owner.kind is STEP
-            if not runs or other.kind not in (STEP, SIMULATION):
+            runs = owner.name == self._code.checked.simulation or owner.type is STEP
+            if not runs or other.type not in (STEP, SIMULATION):
                 return False
         return self._unit(self._init) is _Fate.OVERWRITES
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from clismo.semantics import typed
 from clismo.semantics.slips.code import Code
 from clismo.semantics.typed import Attribute, Constant, Expression, Unit
-from clismo.semantics.types import SERVER, ListOf
+from clismo.semantics.types import RESOURCE, SERVER, ListOf
 from clismo.syntax.diagnostics import Diagnostic, warning
 
 # How many of a name a list holds: None for names that are written out, else the `n` of `* n`.
@@ -20,7 +20,8 @@ def servers_in_two_steps(code: Code) -> Iterator[Diagnostic]:
     listed = _listed_servers(checked.reads, checked.units.values)
     first_seen: dict[str, tuple[str, _Count]] = {}
     for step in checked.structures.values():
-        if step.name not in steps or "servers" not in step.attributes:
+        is_used = step.name in steps or step.kind is RESOURCE
+        if not is_used or "servers" not in step.attributes:
             continue
         attribute = step.attributes["servers"]
         for name, count in listed.get(attribute, {}).items():

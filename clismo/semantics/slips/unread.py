@@ -10,6 +10,7 @@ from clismo.syntax import tree
 from clismo.syntax.diagnostics import Diagnostic, nearest, warning
 
 _CLOSE = 0.8  # `warm_up` is this close to `warmup`, and `speed` is not to `steps`
+_EVERYDAY = ("size", "ready", "needs", "timer")  # a client may have these for its own sake
 
 
 def unread_attributes(code: Code) -> Iterator[Diagnostic]:
@@ -19,6 +20,8 @@ def unread_attributes(code: Code) -> Iterator[Diagnostic]:
     for structure in checked.structures.values():
         for name, attribute in structure.attributes.items():
             if attribute.engine or attribute in read or name in mentioned:
+                continue
+            if attribute in structure.tracked:
                 continue
             hint = _meant_for_engine(structure, attribute)
             # The results show a varied attribute, and the client log what a client was assigned.
@@ -46,6 +49,8 @@ def _names_in_other_code(code: Code) -> set[str]:
 
 def _meant_for_engine(structure: Structure, attribute: Attribute) -> str | None:
     name, kind = attribute.name, structure.kind
+    if name == "capacity" and "servers" in ENGINE_ATTRIBUTES[kind]:
+        return "'servers' says how many are served at once, and 'queue_limit' how many may wait"
     if name in ENGINE_FUNCTIONS[kind]:
         return f"the engine asks a function: write '{name}():' and return the value"
     if meant := nearest(name, ENGINE_ATTRIBUTES[kind], _CLOSE):
@@ -54,6 +59,6 @@ def _meant_for_engine(structure: Structure, attribute: Attribute) -> str | None:
     if meant := nearest(name, homes, _CLOSE):
         return f"the engine reads '{meant}' only from a {homes[meant]}"
     for home, functions in ENGINE_FUNCTIONS.items():
-        if name in functions and functions[name].about_client:
+        if name in functions and functions[name].about_client and name not in _EVERYDAY:
             return f"the engine asks a {home}'s function: write '{name}():' there, and return it"
     return None

@@ -90,7 +90,7 @@ class TableLayout:
     def pooling(self) -> dict[str, Any]:
         """The manifest's fields that say what is pooled, and which measures are constant."""
         model = self.model
-        distributions = distributions_of(model.name, model.client_types, model.steps)
+        distributions = distributions_of(model)
         sources = {
             name: [each.histogram, percent]
             for each in distributions

@@ -1,54 +1,18 @@
-"""What must hold after every event, on generated mixes of all the features."""
+"""Generated mixes on the checked build, which tests the invariants after every event."""
 
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from clismo.engine.state import Duty, Pool
 from clismo.ir.faults import Fault, RunError
 
 STUCK = (Fault.DEADLOCK, Fault.NEVER_EMPTIES, Fault.ENDED_BEFORE_WARMUP)
 
 
-def chain(record):
-    while record:
-        yield record
-        record = record.older
-
-
-def check_state(run, numbers, tally):
+def check_count(run, tally):
     """`tally` counts the events shown so far."""
-    clients = [client for client in chain(run.live.newest) if client.step]
-    assert len(clients) == run.live.present == tally["arrive"] - tally["complete"] - tally["lose"]
-    held = [client.server.address for client in clients if client.server]
-    held += [
-        server.address
-        for client in clients
-        for server in kept_by(client)
-        if server != client.server
-    ]
-    assert len(held) == len(set(held)), "a server has two clients"
-    for number in numbers:
-        step = run.live.steps[number]
-        pool = Pool(step.pool_address)
-        occupied = [server for server in chain(pool.newest) if server.duty != Duty.IDLE]
-        waiting = [client for client in clients if client.step == step and not client.server]
-        assert pool.occupied == len(occupied) <= pool.plan.count
-        assert step.busy.level == sum(server.step == step for server in occupied)
-        assert step.queue.level == len(waiting)
-        assert all((s.address in held) == (s.duty != Duty.TURNAROUND) for s in occupied)
-        if waiting or step.first_blocked:
-            assert len(occupied) >= pool.on_duty, "a server idles while a client could start"
-        if step.first_blocked:
-            assert len(waiting) >= step.queue_limit, "a client is blocked though there is room"
-
-
-def kept_by(client):
-    server = client.kept
-    while server:
-        yield server
-        server = server.next_kept
+    assert run.live.present == tally["arrive"] - tally["complete"] - tally["lose"]
 
 
 def check_areas(runner, design, row):
@@ -65,7 +29,6 @@ def check_areas(runner, design, row):
 
 
 def check_design(model, runner, design):
-    numbers = [runner.compiled.symbols.layout.numbers[step] for step in model.steps]
     tally = Counter()
     try:
         values = runner.trace(
@@ -73,7 +36,7 @@ def check_design(model, runner, design):
             0,
             0,
             lambda event: tally.update([event.kind]),
-            lambda run: check_state(run, numbers, tally),
+            lambda run: check_count(run, tally),
         )
     except RunError as error:
         assert error.fault in STUCK

@@ -41,7 +41,9 @@ def test_histograms_hold_every_client_however_replications_are_cut():
 
     names = [column.name for column in model.columns]
     numbers = {}
-    for each in distributions_of(model.name, model.client_types, model.steps):
+    for each in distributions_of(model):
+        if each.quantity == "busy":
+            continue
         numbers[each.name] = each.histogram
         count = f"{each.structure}.{'served' if each.quantity == 'wait' else 'completed'}"
         by_group = np.bincount(np.arange(70) % GROUPS, rows[:, names.index(count)])

@@ -101,7 +101,8 @@ def check_engine_function(operation, native, types):
         # An int would be passed for a float as its bits.
         assert [kind is float for kind in kinds[: len(types)]] == [type is FLOAT for type in types]
     if "site" in parameters:
-        assert operation.apply or operation.distribution, "nothing could word its errors"
+        can_word = operation.apply or operation.distribution or operation.needs_run
+        assert can_word, "nothing could word its errors"
 
 
 def test_every_writer_is_used():

@@ -36,9 +36,9 @@ def test_derived_attributes_follow():
     model = load("n = 2|servers = n * M.scale|other = 5", "scale = 3|cost = P.servers + 0.5")
     design = model.design({"P.n": 4})
     assert design.changed == {"P.n": 4, "P.servers": 12, "M.cost": 12.5}
-    assert (design["P.other"], design.step_settings["P"].count) == (5, 12)
+    assert (design["P.other"], design.step_settings["P"].pool.count) == (5, 12)
     assert model.design({"P.n": 4, "P.servers": 1})["M.cost"] == 1.5
-    assert model.design().step_settings["P"].count == 6
+    assert model.design().step_settings["P"].pool.count == 6
     assert len({design, model.design({"P.n": np.int64(4)}), model.design({"P.n": 4.0})}) == 1
 
 
@@ -61,9 +61,9 @@ def test_bad_values_are_refused(values, message):
 def test_shared_servers_follow_their_owner():
     more = step_q("servers = R") + step_q("servers = P").replace("Q", "R")
     model = load("servers = [2, 0, 1e1]|shift_length = 5", "steps = [Q, R, P]", more)
-    shared = model.design({"P.servers": [3, 4]}).step_settings["Q"]
+    shared = model.design({"P.servers": [3, 4]}).step_settings["Q"].pool
     assert (shared.owner, shared.count, shared.shift_lengths) == ("P", 4, (5.0, 5.0))
-    assert model.design({"Q.servers": "P"}).step_settings["Q"].rota == (2, 0, 10)
+    assert model.design({"Q.servers": "P"}).step_settings["Q"].pool.rota == (2, 0, 10)
     with pytest.raises(clismo.DesignError, match="circle"):
         model.design({"R.servers": "Q"})
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import clismo
-from clismo.engine.state import Words
+from clismo.engine.records.values import Words
 from clismo.native.run.checker import EngineError
 
 MODEL = """
@@ -26,7 +26,7 @@ def lose_the_outline(run):
 
 
 def overstate_a_capacity(run):
-    run.live.timers.capacity = 100
+    run.live.activities.capacity = 100
 
 
 def lose_the_values(run):

@@ -79,10 +79,13 @@ def _step(
     settings, used = replay.design.step_settings[step], subject.statistic(step, "utilization")
     if settings.owner != step:
         staff = f"shares {shortened(settings.owner, 20)}"
-    elif settings.rota:
-        staff = f"{min(settings.rota)} to {max(settings.rota)} servers"
+    elif settings.pool.rota:
+        fewest = min((count for count in settings.pool.rota if count is not None), default=0)
+        staff = f"{fewest} to {'unlimited' if settings.pool.count is None else settings.pool.count} servers"
     else:
-        staff = "unlimited" if settings.count is None else counted(settings.count, "server")
+        staff = (
+            "unlimited" if settings.pool.count is None else counted(settings.pool.count, "server")
+        )
     gauge = None if math.isnan(used) else min(used, 1)
     lines = [staff]
     if gauge is not None:

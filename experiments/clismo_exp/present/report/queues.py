@@ -55,7 +55,7 @@ def _is_one_day(replay: Replay, found: Queues) -> bool:
     settings = replay.settings
     if settings.warmup:
         return False
-    rotas = [replay.design.step_settings[step].shift_lengths for step in settings.steps]
+    rotas = [pool.shift_lengths for pool in replay.design.pools]
     is_one_rota_long = any(sum(lengths) >= settings.time_limit for lengths in rotas if lengths)
     has_closed = not found.in_system[:, -len(found.times) // 10 :].any()
     return settings.drain or is_one_rota_long or has_closed

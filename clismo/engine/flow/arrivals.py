@@ -1,0 +1,116 @@
+"""Where clients come from: streams of arrivals, `send`, and steps that are always fed."""
+
+from clismo.engine import hooks, limits
+from clismo.engine.features import Feature, uses
+from clismo.engine.flow import clients, joining
+from clismo.engine.linkage import inline, shared
+from clismo.engine.random import streams
+from clismo.engine.records.entities import NO_CLIENT, Client, ClientType, Step
+from clismo.engine.records.plans import Gate
+from clismo.engine.records.values import Lists
+from clismo.engine.resources import errands, gates, matching
+from clismo.engine.runtime import (
+    answers,
+    arena,
+    attributes,
+    callbacks,
+    clock,
+    intrinsics,
+    lists,
+    ranking,
+    signals,
+)
+from clismo.engine.state import Run
+from clismo.ir.faults import Fault
+
+
+@inline
+def source_key(kind: ClientType) -> int:
+    gaps = intrinsics.wrapping_multiply(kind.gaps, streams.NEXT_VISIT)
+    return intrinsics.wrapping_add(kind.key, gaps)
+
+
+@inline
+def await_arrival(run: Run, kind: ClientType) -> None:
+    kind.gaps += 1
+    when = clock.after(run, hooks.arrive(run, source_key(kind), kind.number))
+    if uses(run, Feature.SEVERAL_SOURCES):
+        ranking.place(run.live.sources, kind.source_slot, when, ranking.next_order(run))
+    else:
+        run.live.sources.entries[1].key = when
+
+
+@inline
+def arrive(run: Run, kind: ClientType) -> None:
+    count = hooks.batch(run, source_key(kind), kind.number)
+    run.live.countdown -= max(count - 1, 0)
+    for _ in range(count):
+        admit(run, clients.create(run, kind), hooks.DEFAULT)
+    await_arrival(run, kind)
+
+
+@inline
+def admit(run: Run, client: Client, number: int) -> None:
+    """A new client enters the step of this number, or by default its `entry()`."""
+    if number == hooks.DEFAULT:
+        number = hooks.entry(run, client.key, client)
+    step = answers.step_or(run, number, run.live.first_step)
+    if uses(run, Feature.ENTRY) and not step:
+        clients.complete(run, client)
+    else:
+        joining.enter(run, client, step)
+
+
+def admit_later(run: Run, client: Client, number: int) -> None:
+    """`admit`, for the callers that are not worth a copy of it."""
+    admit(run, client, number)
+
+
+def send(run: Run, site: int, type: int, step: int, is_child: bool) -> Client:
+    """Runs inside the sender's function, whose draws, lists and batch it must leave as they are."""
+    live, kind = run.live, run.live.types[attributes.name_of(type)]
+    if step != hooks.DEFAULT:
+        answers.step_number(run, site, step)
+    client = clients.make(run, kind, streams.next_bits(run))
+    sender, stream, scratch = live.sender, live.stream, live.scratch
+    if is_child and sender:
+        client.parent = sender
+        sender.children += 1
+        sender.holders += 1
+        signals.note_change(run, sender.signal)
+    errands.add(run, live.errands, errands.Cause.SEND, client, step)
+    batch_length, live.granting.batch.length = live.granting.batch.length, 0
+    live.scratch = deeper_scratch(run, site)
+    live.depth += 1
+    clients.initialise(run, client)
+    live.depth -= 1
+    live.sender, live.stream, live.scratch = sender, stream, scratch
+    live.granting.batch.length = batch_length
+    live.countdown -= 1
+    return client
+
+
+@shared
+def deeper_scratch(run: Run, site: int) -> Lists:
+    live = run.live
+    if live.depth >= limits.MAX_SEND_DEPTH:
+        callbacks.fail(run, Fault.SENDS_TOO_DEEP, site, 0)
+    if live.depth == live.deeper_scratch.length:
+        size = run.outline.scratch_lists * lists.LIST_SIZE
+        lists.add(run, live.deeper_scratch, arena.allocate(run, size))
+    return Lists(live.deeper_scratch.items[live.depth])
+
+
+def feed(run: Run) -> bool:
+    """Brings a client, or a full batch, to the first step that would otherwise idle."""
+    live = run.live
+    for index in range(live.fed_steps.length if live.is_feeding and not live.draining else 0):
+        step = Step(live.fed_steps.items[index])
+        if step.queue.level or not matching.can_meet(run, step.demand, 0):
+            continue
+        if gates.gate_of(run, step.demand) == Gate.NONE or gates.ask(run, NO_CLIENT, step):
+            for _ in range(int(step.plan.max_batch) if step.plan.is_batch else 1):
+                client = clients.create(run, live.types[step.plan.always_fed])
+                admit_later(run, client, step.number)
+            return True
+    return False

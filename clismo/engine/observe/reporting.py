@@ -1,0 +1,89 @@
+"""Writes a replication's statistics in the order of the result columns, and restarts them."""
+
+import math
+
+from clismo.engine.linkage import shared
+from clismo.engine.observe import measures, occupancy, own, statistics
+from clismo.engine.records.entities import Usage
+from clismo.engine.records.values import Floats
+from clismo.engine.runtime import clock, signals
+from clismo.engine.state import Run
+
+
+@shared
+def report(run: Run, output: Floats) -> int:
+    """Gives the number of columns, which are those of `model.outputs.columns_of`."""
+    outline, total = run.outline, statistics.all_types(run)
+    for which in range(statistics.SIMULATION_COLUMNS):
+        output[which] = statistics.of_types(run, total, outline.clients.count, which)
+    column = statistics.SIMULATION_COLUMNS
+    is_all = outline.reported_types.length == 1
+    for index in range(outline.reported_types.length):
+        kind = run.live.types[outline.reported_types.items[index]]
+        for which in range(statistics.TYPE_COLUMNS):
+            output[column] = output[which] if is_all else statistics.of_types(run, kind, 1, which)
+            column += 1
+    for index in range(outline.reported_steps.length):
+        for which in range(statistics.STEP_COLUMNS):
+            output[column] = statistics.of_step(run, outline.reported_steps.items[index], which)
+            column += 1
+    for index in range(outline.reported_resources.length):
+        number = outline.reported_resources.items[index]
+        for place in range(statistics.RESOURCE_COLUMNS):
+            value = statistics.of_step(run, number, statistics.OF_RESOURCE[place])
+            output[column] = math.nan if value == math.inf else value
+            column += 1
+    for number in range(run.tracked.length):
+        for place in range(statistics.TRACK_COLUMNS):
+            output[column] = statistics.of_track(run, number, statistics.OF_TRACK[place])
+            column += 1
+    for number in range(outline.observations):
+        for which in range(statistics.OBSERVATION_COLUMNS):
+            output[column] = statistics.of_observation(run, number, which)
+            column += 1
+    return column
+
+
+@shared
+def queue_area(run: Run, number: int) -> float:
+    """Since time 0, for Python's profile of a queue."""
+    step = run.live.steps[number]
+    return clock.units(run, step.warmup_area + measures.area(step.queue, run.live.now))
+
+
+@shared
+def restart_usage(run: Run, used: Usage) -> None:
+    used.served = used.failures = 0
+    occupancy.restart(run, used.busy)
+    for gauge in (used.blocked, used.down, used.paused, used.down_aside):
+        measures.restart(gauge, run.live.now)
+
+
+@shared
+def restart(run: Run) -> None:
+    """The end of the warm-up."""
+    now = run.live.now
+    for number in range(run.outline.clients.count):
+        kind = run.live.types[number]
+        kind.arrived = kind.lost = kind.merged = 0
+        kind.waited = 0.0
+        measures.restart(kind.present, now)
+        measures.empty(kind.times)
+    for number in range(run.outline.steps.count):
+        step, pool = run.live.steps[number], run.live.pools[number]
+        step.arrived = step.balked = step.rejected = step.reneged = 0
+        step.preempted = step.moved = step.batches = step.in_target = 0
+        step.max_queue = step.queue.level
+        step.warmup_area = measures.area(step.queue, now)
+        measures.restart(step.queue, now)
+        measures.empty(step.waits)
+        restart_usage(run, step.usage)
+        restart_usage(run, pool.usage)
+        measures.restart(pool.capacity, now)
+        server = pool.newest
+        while server:
+            server.served = 0
+            measures.restart(server.working, now)
+            server = server.older
+    own.restart(run)
+    signals.fire_counts(run)

@@ -1,0 +1,422 @@
+"""Clients and servers, and the records that bring them together.
+
+A client waits with a `Request` in a `Line`, until the pools can meet its `Demand`. It then has an
+`Activity`, which claims servers. A server is its own claim: it names its activity or its keeper.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from clismo.engine.memory import Array, Part, Record, size_of
+from clismo.engine.records.plans import PoolPlan, StepPlan
+from clismo.engine.records.values import Gauge, Keyed, List, Occupancy, Ranking, Rankings, Sample
+
+
+class Duty(IntEnum):
+    """What a server is occupied with. Being down comes on top of any of these."""
+
+    IDLE = 0
+    WORKING = 1
+    PAUSED = 2
+    BLOCKED = 3
+    KEPT = 4
+    TURNAROUND = 5
+
+
+class Phase(IntEnum):
+    """What the end of an activity's timer means, or why it has none."""
+
+    SERVICE = 0
+    FAILURE = 1  # the service runs until a server wears out
+    PAUSED = 2
+    ENDED = 3
+    TURNAROUND = 4
+    UP_TIME = 5  # until a failure by the clock
+    REPAIR = 6  # that needs nobody
+
+
+class Purpose(IntEnum):
+    """Only a new service is gated, picked or gathered into batches."""
+
+    NEW = 0
+    RESUMED = 1
+    REPAIR = 2
+
+
+class Signal(Part):
+    """Stands for something that `ready()` can read."""
+
+    first: Subscription
+
+
+class Subscription(Record):
+    sleeper: Sleeper
+    signal: int
+    next: Subscription  # to the same signal
+    previous: Subscription
+    sibling: Subscription  # of the same sleeper
+
+
+class Sleeper(Record):
+    """A client, or a whole line, that is not ready until something that it read changes."""
+
+    client: Client
+    line: Line
+    subscriptions: Subscription
+    is_asleep: bool
+    is_woken: bool
+    next_woken: Sleeper
+
+
+class Instance(Record):
+    """A client or a server. Its `Variables` follow it in memory."""
+
+    kind: int  # the number of its structure
+
+
+class Request(Part):
+    """A client's place in a queue."""
+
+    next: Client
+    previous: Client
+    joined: int  # when it last entered a queue
+    priority: int
+    order: int
+    slot: int
+    patience_slot: int  # plus one
+    joined_step: int
+    line: Line
+    wanted: Demand
+    demand: Demand  # what is wanted and not already kept
+    begun: bool  # its service at this step
+    is_carried: bool  # it has been moved, and its wait goes on
+    is_parked: bool  # out of its line's order, until it may be ready
+    is_overdue: bool
+    due_slot: int  # plus one
+    type_slot: int
+    size: float
+    group: int
+    picks: int
+    work: int  # of an interrupted service
+    remaining: int
+    sleeper: Sleeper
+
+
+class Visit(Part):
+    """What the client log needs of the present visit."""
+
+    joined: int
+    started: int
+    ended: int
+    waited_before: int
+    is_made: bool  # by `becomes`, at this step
+    server: Server
+
+
+class Client(Instance):
+    """A repair that waits for a server is a client too, though not one of the model's."""
+
+    step: Step  # none once it has left
+    activity: Activity  # none while it waits
+    key: int
+    arrived: int
+    waited: int
+    request: Request
+    destination: Step  # while it is blocked
+    next_blocked: Client
+    blocked_order: int
+    blocked_since: int
+    kept: Server
+    companion: Client  # the next of its batch
+    leader: Client  # the first of its batch, while that is interrupted
+    before: Client  # in `Step.waiting` or `Step.in_service`
+    after: Client
+    mends: Server
+    parent: Client
+    children: int
+    holders: int  # itself while it is in the system, and the children that refer to it
+    timers: Timer
+    signal: Signal
+    number: int
+    older: Client
+    visit: Visit
+
+
+class Clients(Part):
+    first: Client
+    last: Client
+
+
+class Activity(Record):
+    """A service, a repair or a turnaround under way. Each server has one, just before it in memory.
+
+    A service uses that of its lead server, to which its other servers are chained.
+    """
+
+    slot: int
+    client: Client
+    step: Step
+    lead: Server
+    phase: int
+    due: int
+    work: int
+    remaining: int  # after the present stretch
+    priority: int
+    order: int  # of its start
+    share_slot: int
+
+
+class Wear(Record):
+    """One way in which one server can fail."""
+
+    life: int  # negative until it has been asked
+    key: int
+    failure: int  # the numbers of its functions
+    repair: int
+    step: Step  # where it counts, if only at one
+    by_clock: bool
+    next: Wear
+
+
+class Server(Instance):
+    pool: Pool
+    step: Step  # the one that it counts for, if any
+    next_idle: Server
+    duty: int
+    activity: Activity  # that claims it
+    next_claimed: Server
+    need: Step  # that it meets
+    since: int  # when it was blocked, kept or paused
+    number: int  # in its pool, from 1
+    older: Server  # in its pool
+    key: int
+    visit_key: int
+    keeper: Client
+    kept_at: Step
+    kept_for: Step  # the step that it counts for meanwhile, if any
+    next_kept: Server
+    is_promised: bool  # kept, and meeting a need of its keeper
+    previous_idle: Server
+    idle_slot: int
+    idle_order: int
+    victim_slot: int  # plus one
+    wear: Wear
+    failed: Wear  # while it is down
+    up_since: int
+    upkeep: Activity  # the timer of its failures by the clock and its repairs
+    repair: Client
+    served: int
+    working: Gauge
+
+
+class Usage(Part):
+    """How some servers' time is spent. Those that are busy and in no other gauge are working."""
+
+    busy: Occupancy
+    served: int
+    blocked: Gauge
+    down: Gauge
+    paused: Gauge
+    down_aside: Gauge  # down, and not among the busy
+    failures: int
+
+
+class Pool(Record):
+    """The servers of one owner."""
+
+    occupied: int
+    on_duty: int
+    first_idle: Server
+    distinct: bool  # if not, servers are made as they are needed
+    capacity: Gauge  # servers on duty or in overtime
+    plan: PoolPlan
+    owner: Step
+    credit: int  # servers that are supposed free, to see what could then start
+    spare: int  # room left while a demand is being matched
+    visited: int
+    passed_over: int
+    is_marked: bool
+    next_marked: Pool
+    lines: Ranking
+    users: List  # the steps that have wanted it
+    usage: Usage
+    heir: Server  # the one that has just come free in a full pool
+    last_idle: Server
+    idle_down: int
+    idle_list: List
+    idle_ranking: Ranking
+    victims: Ranking
+    key: int
+    size: int
+    newest: Server
+    members: List
+    shift: int
+    shift_slot: int
+    stuck: int
+    stuck_since: int
+    is_short: bool
+
+
+class Pools(Array[Pool]):
+    pass
+
+
+class Demand(Keyed):
+    """Needs that must be met at once. Equal ones at one step are one record."""
+
+    step: Step
+    purpose: int
+    lead_is_kept: bool  # otherwise the first need is the lead server's
+    needs: List  # owners, and resources that are an `any_of`
+    pools: List  # all that could meet them
+    last_choice: int  # the place of the last `any_of` among the needs, or -1
+    has_overflow: bool
+    line: Line
+
+
+class Line(Keyed):
+    """Waiting clients that can start under the same conditions, so that only the head is tried.
+
+    They have one demand, and the same members of each `any_of` may serve them. Or they are to be
+    served in batches, and are of one group.
+    """
+
+    head: Client
+    tail: Client
+    queue: Ranking
+    step: Step
+    demand: Demand  # for a group, that of its last client
+    waited: int  # the last overflow that its clients have reached
+    later: Line
+    members: int
+    rankings: List  # in which it has a slot: those of its pools, and of its step
+    slots: List
+    mark_slot: int
+    is_aside: bool
+    next_aside: Line
+    needs_recheck: bool
+    next_recheck: Line
+    sleeper: Sleeper
+    older: Line  # at its step
+    group: int
+    size: float
+    smallest: float
+    overdue: int
+    by_type: Rankings
+    is_gathering: bool
+    next_gathering: Line
+
+
+class Step(Record):
+    """A step or a resource. A resource has no queue, and an `any_of` no pool."""
+
+    number: int
+    key: int
+    next: Step
+    pool: Pool
+    line: Line
+    arrived: int
+    usage: Usage
+    queue: Gauge
+    max_queue: int
+    wait_target: int
+    in_target: int  # starts after a wait within the target
+    waits: Sample
+    queue_limit: int
+    plan: StepPlan  # none for a resource, or if the design does not use this step
+    balked: int
+    rejected: int
+    reneged: int
+    impatient: int
+    first_blocked: Client
+    last_blocked: Client
+    opening_slot: int
+    source: Step  # whose servers it has, which may be itself
+    pool_plan: PoolPlan
+    choices: List  # the pools that can meet a need of it
+    delays: List  # the wait before each may
+    choice_key: int
+    can_fail: bool
+    demand: Demand
+    lines: Ranking
+    newest_line: Line
+    spare_line: Line
+    batch_wait: int
+    batches: int
+    preempted: int
+    moved: int
+    signal: Signal
+    waiting: Clients
+    in_service: Clients
+    sharers: Ranking
+    sharing: int  # their number
+    progress: int  # the work that each sharer would have had since time 0
+    progress_at: int
+    next_to_end: Activity
+    unserved: int  # of the waits, those of clients that still wait when the run ends
+    overdue: int  # clients that still wait then, and are past the target
+    usual_wait: float
+    warmup_area: float
+    is_stuck: bool
+
+
+class Steps(Array[Step]):
+    pass
+
+
+class ClientType(Record):
+    number: int
+    key: int
+    serial: int
+    gaps: int
+    source_slot: int
+    arrived: int
+    lost: int
+    merged: int
+    present: Gauge
+    times: Sample
+    waited: float
+    is_uncounted: bool
+    signal: Signal
+    unfinished: int  # of the times, those of clients that are still there when the run ends
+    usual_time: float
+
+
+class ClientTypes(Array[ClientType]):
+    pass
+
+
+class Timer(Record):
+    function: int
+    key: int
+    client: Client
+    slot: int
+    next: Timer
+
+
+class Errand(Record):
+    """A client that is to enter a step when the present event is over."""
+
+    cause: int
+    client: Client
+    number: int  # the client's, since its record may be another's by then
+    step: int
+    next: Errand
+
+
+class Errands(Part):
+    first: Errand
+    last: Errand
+
+
+CLIENT_SIZE = size_of(Client)
+SERVER_SIZE = size_of(Server)
+ACTIVITY_SIZE = size_of(Activity)
+NO_CLIENT = Client(0)
+NO_SERVER = Server(0)
+NO_STEP = Step(0)
+NO_POOL = Pool(0)
+NO_LINE = Line(0)
+NO_ACTIVITY = Activity(0)
+NO_WEAR = Wear(0)

@@ -1,0 +1,131 @@
+"""What Python tells the engine about a model and a design. A run never changes these."""
+
+from enum import IntEnum
+
+from clismo.engine.memory import Record
+from clismo.engine.records.values import List
+
+NOBODY = -1  # in place of the number of a structure or a function
+
+
+class Choice(IntEnum):
+    RANDOM = 0
+    FIRST = 1
+    LONGEST_IDLE = 2
+
+
+class Interruption(IntEnum):
+    NONE = 0
+    RESUME = 1
+    RESTART = 2
+    LEAVE = 3
+
+
+class Gate(IntEnum):
+    """What a step's `ready()` depends on."""
+
+    NONE = 0
+    FOR_ALL = 1
+    FOR_EACH = 2
+
+
+class PoolPlan(Record):
+    """The servers of a step or a resource, or the alternatives of an `any_of`."""
+
+    number: int  # of the owner
+    count: int  # NEVER for unlimited; a rota's largest
+    names: List
+    rota: List
+    shift_lengths: List
+    shift_end: int
+    choose: int
+    chooses: bool  # whether the model states `choose`
+    is_resource: bool
+    is_notional: bool  # for a step without `servers`, whose clients each count as one
+    any_of: List
+    overflow: List
+    prefers: List
+    fails_by_clock: bool
+    repaired_by: int
+    repair_priority: float
+
+
+class StepPlan(Record):
+    number: int
+    servers: int  # the number of their owner, or of an `any_of`
+    needs: List
+    asks_needs: bool
+    picks: bool
+    gate: int
+    overtake: bool
+    keeps_all: bool
+    keeps: List
+    releases: List
+    preempt: int
+    queue_limit: int
+    blocks: bool
+    wait_target: float
+    time_sharing: bool
+    always_fed: int
+    is_batch: bool
+    min_batch: float
+    max_batch: float
+    batch_wait: float
+    has_sizes: bool
+    combine: List  # how many of each client type, by its number; empty without `combine`
+    becomes: int
+
+
+class RunPlan(Record):
+    """A simulation's settings in one design."""
+
+    scale: float  # ticks to the unit
+    time_limit: int
+    warmup: int
+    client_limit: int
+    drain: bool
+    uncounted: List  # the client types that are not in the totals
+
+
+class Shape(Record):
+    """Where one kind of structure has its attributes: a row of `Run.values` for each structure.
+
+    A row starts with the assigned scalars, then the assigned lists. `failures` and `repairs` have a
+    row for each structure too, with the number of its function for each way to fail, or NOBODY.
+    """
+
+    count: int
+    start: int
+    width: int
+    scalars: int
+    variables: int
+    keys: List  # a hash of each name, for its draws
+    failures: List
+    repairs: List
+
+
+class TimerPlan(Record):
+    """A `timer` of the model. The simulation's has neither a step nor a client type."""
+
+    step: int
+    client_type: int
+    key: int
+
+
+class Outline(Record):
+    """What all the designs of a model have in common."""
+
+    clients: Shape
+    servers: Shape
+    steps: Shape  # and resources
+    simulations: Shape
+    arriving: List  # client types
+    initial: List
+    reported_types: List
+    reported_steps: List
+    reported_resources: List
+    ways_to_fail: List  # a key for each
+    timers: List
+    observations: int
+    scratch_lists: int
+    duration_functions: int

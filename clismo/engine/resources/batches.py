@@ -1,0 +1,111 @@
+"""Which of a line's clients make up its next batch."""
+
+import math
+
+from clismo.engine import hooks
+from clismo.engine.linkage import inline, shared
+from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
+from clismo.engine.records.plans import Gate
+from clismo.engine.records.values import NEVER, List
+from clismo.engine.resources import gates, lines, queues, requests
+from clismo.engine.runtime import callbacks, intrinsics, lists, ranking
+from clismo.engine.state import Run
+from clismo.ir.faults import Fault
+
+# Sizes are floats, and ten of 0.1 must fill a batch of 1.
+TOLERANCE = 1e-9
+
+
+@inline
+def least(run: Run, line: Line) -> float:
+    is_overdue = line.overdue > 0 or run.live.granting.is_flushing
+    return 0.0 if is_overdue else line.step.plan.min_batch * (1 - TOLERANCE)
+
+
+def can_fill(run: Run, line: Line) -> bool:
+    """For a line whose head is ready."""
+    plan = line.step.plan
+    if not line.by_type and not plan.has_sizes and plan.gate != Gate.FOR_EACH:
+        return line.members >= least(run, line)
+    return fill(run, line)
+
+
+def fill(run: Run, line: Line) -> bool:
+    """Lists the batch in `granting.batch`, best first; true if it may start."""
+    batch = run.live.granting.batch
+    batch.length = 0
+    if line.by_type:
+        return fill_with_types(run, line)
+    # The running total drifts, so it only rules out what is clearly too little.
+    if line.size * 1.001 < least(run, line):
+        return False
+    total, most = 0.0, line.step.plan.max_batch * (1 + TOLERANCE)
+    passed, queue = NO_CLIENT, line.queue
+    while ranking.first_key(queue) != NEVER and total + line.smallest <= most:
+        client = Client(ranking.first(queue))
+        is_taken = total + client.request.size <= most and is_ready(run, client)
+        if not is_taken and lines.keeps_order(run, client.request.demand):
+            break
+        if is_taken:
+            total += client.request.size
+            lists.add(run, batch, client.address)
+        if not client.request.is_parked:
+            ranking.clear(queue, client.request.slot)
+            client.request.next, passed = passed, client
+    while passed:
+        ranking.place(queue, passed.request.slot, passed.request.priority, passed.request.order)
+        passed = passed.request.next
+    return total >= least(run, line)
+
+
+@inline
+def is_ready(run: Run, client: Client) -> bool:
+    return gates.gate_of(run, client.request.demand) != Gate.FOR_EACH or gates.admits(run, client)
+
+
+@inline
+def fill_with_types(run: Run, line: Line) -> bool:
+    batch, counts = run.live.granting.batch, line.step.plan.combine
+    wanted = 0
+    for number in range(counts.length):
+        wanted += counts.items[number]
+        if counts.items[number] and ranking.first_key(line.by_type[number]) == NEVER:
+            return False
+    for number in range(counts.length if line.members >= wanted else 0):
+        queue, end = line.by_type[number], batch.length + counts.items[number]
+        while batch.length < end and ranking.first_key(queue) != NEVER:
+            client = Client(ranking.first(queue))
+            if is_ready(run, client):
+                ranking.clear(queue, client.request.type_slot)
+                insert(run, batch, client)
+            elif not client.request.is_parked:
+                break
+    for index in range(batch.length):
+        client = Client(batch.items[index])
+        request = client.request
+        ranking.place(line.by_type[client.kind], request.type_slot, request.priority, request.order)
+    return batch.length == wanted
+
+
+@shared
+def insert(run: Run, batch: List, client: Client) -> None:
+    index = batch.length
+    lists.add(run, batch, client.address)
+    while index > 0 and queues.precedes(client, Client(batch.items[index - 1])):
+        batch.items[index] = batch.items[index - 1]
+        index -= 1
+    batch.items[index] = client.address
+
+
+@inline
+def describe(run: Run, client: Client, step: Step) -> None:
+    """Asks what room a joining client takes, and with whom it may go."""
+    request, plan, key = client.request, step.plan, requests.key_at(client, step)
+    request.size = hooks.size(run, key, step, client) if plan.has_sizes else 1.0
+    if not 0 <= request.size <= plan.max_batch * (1 + TOLERANCE) or request.size == math.inf:
+        run.arguments[1] = intrinsics.bits_of(request.size)
+        callbacks.fail(run, Fault.BAD_SIZE, callbacks.NO_SITE, step.address)
+    if plan.combine.length and plan.combine.items[client.kind] == 0:
+        run.arguments[1] = client.kind
+        callbacks.fail(run, Fault.NOT_IN_COMBINE, callbacks.NO_SITE, step.address)
+    request.group = hooks.batch_by(run, key, step, client)

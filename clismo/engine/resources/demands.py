@@ -1,0 +1,151 @@
+"""What a client needs at a step, as one record for all who need the same."""
+
+from clismo.engine import hooks
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.memory import size_of
+from clismo.engine.random import streams
+from clismo.engine.records.entities import Client, Demand, Pool, Purpose, Step
+from clismo.engine.records.plans import Gate
+from clismo.engine.records.values import NEVER, Keyed, List
+from clismo.engine.resources import matching, pools, requests
+from clismo.engine.runtime import arena, callbacks, lists, tables
+from clismo.engine.runtime.lists import Equality
+from clismo.engine.state import Run
+from clismo.ir.faults import Fault
+
+DEMAND_SIZE = size_of(Demand)
+
+
+@shared
+def begin_needs(run: Run, step: Step) -> None:
+    """Starts the list that `find` reads with what every client of the step needs."""
+    needs = run.live.granting.needs
+    needs.length = 0
+    lists.add(run, needs, step.source.address)
+    add_needs(run, step.plan.needs)
+
+
+@inline
+def add_needs(run: Run, numbers: List) -> None:
+    for index in range(numbers.length):
+        source = run.live.steps[numbers.items[index]].source
+        lists.add(run, run.live.granting.needs, source.address)
+
+
+@inline
+def wanted_by(run: Run, client: Client, step: Step) -> Demand:
+    if not (uses(run, Feature.NEEDS_FUNCTION) and step.plan.asks_needs):
+        return step.demand
+    more = hooks.needs(run, requests.key_at(client, step), step, client)
+    begin_needs(run, step)
+    add_needs(run, more)
+    return find(run, step, Purpose.NEW, False)
+
+
+@shared
+def find(run: Run, step: Step, purpose: Purpose, lead_is_kept: bool) -> Demand:
+    granting = run.live.granting
+    needs = granting.needs
+    hash = step.address + 2 * purpose + lead_is_kept
+    for index in range(needs.length):
+        hash = streams.derive(hash, needs.items[index])
+    found = tables.first(granting.demands, hash)
+    while found:
+        demand = Demand(found.address)
+        is_alike = demand.purpose == purpose and demand.lead_is_kept == lead_is_kept
+        if is_alike and demand.step == step and lists.equal(demand.needs, needs, Equality.WORDS):
+            return demand
+        found = found.next_in_bucket
+    demand = create(run, step)
+    demand.hash = hash
+    demand.purpose = purpose
+    demand.lead_is_kept = lead_is_kept
+    tables.add(run, granting.demands, Keyed(demand.address))
+    return demand
+
+
+@rare
+def create(run: Run, step: Step) -> Demand:
+    granting = run.live.granting
+    demand = Demand(arena.allocate(run, DEMAND_SIZE))
+    demand.step = step
+    demand.needs, demand.pools = lists.create(run), lists.create(run)
+    lists.assign(run, demand.needs, granting.needs)
+    lists.resize(run, callbacks.NO_SITE, granting.matched, demand.needs.length)
+    demand.last_choice = -1
+    granting.stamp += 1
+    for index in range(demand.needs.length):
+        need = Step(demand.needs.items[index])
+        if not need.pool:
+            demand.last_choice = index
+        for member in range(need.choices.length):
+            demand.has_overflow |= need.delays.items[member] > 0
+            pool = Pool(need.choices.items[member])
+            if pool.visited != granting.stamp:
+                pool.visited = granting.stamp
+                lists.add(run, demand.pools, pool.address)
+                if not lists.contains(pool.users, step.address, Equality.WORDS):
+                    lists.add(run, pool.users, step.address)
+    refuse_excess(run, demand)
+    return demand
+
+
+@inline
+def refuse_excess(run: Run, demand: Demand) -> None:
+    """A need of one server may wait for ever, as at a step with none; a larger one is a mistake."""
+    for index in range(demand.pools.length):
+        pool = Pool(demand.pools.items[index])
+        pool.spare = max(min(pool.plan.count, pools.AMPLE), 1)
+    if not matching.fits(run, demand, 0, NEVER):
+        callbacks.fail(run, Fault.TOO_MANY_NEEDS, callbacks.NO_SITE, demand.address)
+
+
+@inline
+def settle_on(run: Run, client: Client) -> None:
+    """Sets what the client must wait for."""
+    request = client.request
+    step = request.wanted.step
+    is_resumed = uses(run, Feature.INTERRUPT) and request.begun
+    is_apart = is_resumed and (step.plan.is_batch or step.plan.gate != Gate.NONE)
+    request.demand = request.wanted
+    if is_apart or (uses(run, Feature.KEEP) and client.kept):
+        request.demand = beyond_kept(run, client, Purpose.RESUMED if is_apart else Purpose.NEW)
+
+
+@shared
+def beyond_kept(run: Run, client: Client, purpose: Purpose) -> Demand:
+    """Promises the servers that the client keeps to its needs, and gives those that remain."""
+    wanted, needs = client.request.wanted, run.live.granting.needs
+    lists.assign(run, needs, wanted.needs)
+    server = client.kept
+    while server:
+        server.is_promised = False
+        server = server.next_kept
+    # A plain need has no alternative, so it has the first call on a kept server.
+    for is_plain in (True, False):
+        for index in range(needs.length):
+            need = Step(needs.items[index])
+            if need and bool(need.pool) == is_plain and promise(client, need):
+                needs.items[index] = 0
+    lead_is_kept, length = needs.items[0] == 0, 0
+    for index in range(needs.length):
+        needs.items[length] = needs.items[index]
+        length += needs.items[index] != 0
+    if length == needs.length and purpose == Purpose.NEW:
+        return wanted
+    needs.length = length
+    return find(run, wanted.step, purpose, lead_is_kept)
+
+
+@inline
+def promise(client: Client, need: Step) -> bool:
+    server = client.kept
+    while server:
+        is_free = not server.is_promised and not server.activity
+        if is_free and matching.can_serve(server.pool, need):
+            server.is_promised = True
+            server.need = need
+            return True
+        server = server.next_kept
+    return False

@@ -1,0 +1,244 @@
+"""The one pass that decides who starts.
+
+Events only mark the pools that have gained room and the lines that may have become startable. The
+pass then starts the best client whose needs can be met, again and again until there is none.
+"""
+
+from enum import IntEnum
+
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline
+from clismo.engine.records.entities import (
+    NO_ACTIVITY,
+    NO_CLIENT,
+    NO_SERVER,
+    Client,
+    Duty,
+    Line,
+    Pool,
+    Purpose,
+    Server,
+    Step,
+)
+from clismo.engine.records.plans import Gate
+from clismo.engine.records.values import NEVER, Ranking
+from clismo.engine.resources import (
+    activities,
+    batches,
+    claims,
+    gates,
+    lines,
+    matching,
+    nominees,
+    openings,
+    pools,
+    queues,
+    requests,
+    usage,
+)
+from clismo.engine.runtime import lists, ranking
+from clismo.engine.runtime.lists import Equality
+from clismo.engine.state import Run
+
+
+class Finding(IntEnum):
+    CAN_START = 0
+    LACKS_SERVERS = 1
+    DORMANT = 2  # whatever ends this announces the line again
+    NEW_HEAD = 3
+
+
+@inline
+def come_free(run: Run, server: Server) -> None:
+    """An occupied server has nothing more to do. With `MATCHING`, a pass must follow."""
+    pool = server.pool
+    if uses(run, Feature.MATCHING):
+        server.activity = NO_ACTIVITY
+        pools.rest(run, server)
+        pools.mark(run, pool)
+        openings.at_users_of(run, pool)
+        return
+    # The pass could only give this server to the head of its step's line.
+    step = server.step
+    client = queues.head(run, step.line)
+    if not client or (uses(run, Feature.ROTA) and pool.occupied > pool.on_duty):
+        activities.clear_timer(run, pools.own_activity(server))
+        pools.rest(run, server)
+        openings.at_step(run, step)
+    else:
+        usage.set_duty(run, server, Duty.WORKING)
+        start_head(run, server, client, step)
+
+
+@inline
+def start_head(run: Run, server: Server, client: Client, step: Step) -> None:
+    queues.pull_head(run, step.line, client)
+    requests.stop_waiting(run, client)
+    requests.record_start(run, client)
+    activities.start(run, server, client, step)
+
+
+def come_on_duty(run: Run, pool: Pool) -> None:
+    if uses(run, Feature.MATCHING):
+        pools.mark(run, pool)
+        openings.at_users_of(run, pool)
+        grant(run)
+        return
+    step = pool.owner
+    while pool.occupied < pool.on_duty and queues.head(run, step.line):
+        server = pools.choose(run, pool)
+        pools.occupy(run, server, step)
+        start_head(run, server, queues.head(run, step.line), step)
+    openings.at_step(run, step)
+
+
+@inline
+def grant(run: Run) -> None:
+    if uses(run, Feature.MATCHING):
+        grant_before(run, NO_CLIENT)
+
+
+def grant_before(run: Run, limit: Client) -> None:
+    """Given a joining client as the `limit`, starts only those who are better."""
+    granting = run.live.granting
+    best = granting.best
+    if uses(run, Feature.DEADLINES) and ranking.first_key(run.live.due) <= run.live.now:
+        lines.advance_due(run)
+    while True:
+        gates.wake(run)
+        best.client = NO_CLIENT
+        pool = granting.pools
+        while pool:
+            if pools.room(run, pool) > 0:
+                nominate_for(run, pool)
+            pool = pool.next_marked
+        if ranking.first_key(granting.lines) != NEVER:
+            nominate(run, granting.lines)
+        if not best.client or (limit and queues.precedes(limit, best.client)):
+            break
+        start_waiting(run, best.client, best.server)
+    while granting.pools:
+        granting.pools.is_marked = False
+        granting.pools.heir = NO_SERVER
+        granting.pools = granting.pools.next_marked
+    while granting.aside:
+        granting.aside.is_aside = False
+        lines.announce(run, granting.aside)
+        granting.aside = granting.aside.next_aside
+
+
+@inline
+def nominate_for(run: Run, pool: Pool) -> None:
+    prefers = pool.plan.prefers
+    for rank in range(prefers.length if uses(run, Feature.PREFERS) else 0):
+        line, found = run.live.steps[prefers.items[rank]].newest_line, False
+        while line:
+            if line.members and wants(line, pool):
+                found |= try_line(run, line, rank) == Finding.CAN_START
+            line = line.older
+        if found:
+            return
+    if ranking.first_key(pool.lines) != NEVER:
+        nominate(run, pool.lines)
+
+
+@inline
+def wants(line: Line, pool: Pool) -> bool:
+    is_service = line.demand.purpose != Purpose.REPAIR
+    return is_service and lists.contains(line.rankings, pool.lines.address, Equality.WORDS)
+
+
+def nominate(run: Run, ranked: Ranking) -> None:
+    """Offers the best client in these lines that can start, and drops the lines ahead of it."""
+    if uses(run, Feature.PICK):  # a cost can put any line first
+        for slot in range(ranked.used):
+            if ranking.is_placed(ranked, slot):
+                line = Line(ranked.items[slot])
+                drop_unless(run, try_line(run, line, nominees.UNPREFERRED), ranked, slot)
+        return
+    while True:
+        line = lines.front(run, ranked)
+        if not line:
+            return
+        slot, finding = ranking.first_slot(ranked), examine(run, line, nominees.UNPREFERRED)
+        if finding == Finding.CAN_START:
+            return
+        drop_unless(run, finding, ranked, slot)
+
+
+@inline
+def drop_unless(run: Run, finding: int, ranked: Ranking, slot: int) -> None:
+    """A pass only takes servers, so a line that lacks them is set aside until its end."""
+    granting, line = run.live.granting, Line(ranked.items[slot])
+    if finding in (Finding.LACKS_SERVERS + 0, Finding.DORMANT + 0):
+        ranking.clear(ranked, slot)
+    if finding == Finding.LACKS_SERVERS and not line.is_aside:
+        line.is_aside = True
+        line.next_aside, granting.aside = granting.aside, line
+
+
+@inline
+def try_line(run: Run, line: Line, rank: int) -> int:
+    while True:
+        finding = examine(run, line, rank) if queues.head(run, line) else Finding.DORMANT + 0
+        if finding != Finding.NEW_HEAD:
+            return finding
+
+
+def examine(run: Run, line: Line, rank: int) -> int:
+    """Offers the line's head if it can start; or with `pick()`, each of its clients."""
+    client = queues.head(run, line)
+    demand = client.request.demand
+    is_batch = lines.is_for_batch(run, demand)
+    if is_batch and line.is_gathering:
+        return Finding.DORMANT + 0
+    if lines.keeps_order(run, demand) and lines.front(run, demand.step.lines) != line:
+        return Finding.LACKS_SERVERS + 0
+    if gates.gate_of(run, demand) != Gate.NONE and not gates.admits(run, client):
+        return Finding.NEW_HEAD + 0 if client.request.is_parked else Finding.DORMANT + 0
+    if not matching.can_meet(run, demand, requests.waited_at_step(run, client)):
+        return Finding.LACKS_SERVERS + 0
+    if is_batch and not batches.can_fill(run, line):
+        return Finding.DORMANT + 0
+    if not nominees.picks(run, demand):
+        nominees.offer(run, client, rank, nominees.NO_COST, NO_SERVER)
+    elif not offer_pairs(run, line, client, rank):
+        return Finding.LACKS_SERVERS + 0
+    return Finding.CAN_START + 0
+
+
+@inline
+def offer_pairs(run: Run, line: Line, head: Client, rank: int) -> bool:
+    demand = head.request.demand
+    if lines.is_for_batch(run, demand) or lines.keeps_order(run, demand):
+        return nominees.offer_pairs(run, head, demand, rank)
+    found = False
+    for slot in range(line.queue.used):
+        client = Client(line.queue.items[slot])
+        if ranking.is_placed(line.queue, slot) and batches.is_ready(run, client):
+            found |= nominees.offer_pairs(run, client, demand, rank)
+    return found
+
+
+def start_waiting(run: Run, client: Client, picked: Server) -> None:
+    line, granting = client.request.line, run.live.granting
+    if lines.is_for_batch(run, client.request.demand):
+        batches.fill(run, line)
+        granting.is_flushing = False
+        following = NO_CLIENT
+        for index in range(granting.batch.length - 1, -1, -1):
+            member = Client(granting.batch.items[index])
+            member.companion, following = following, member
+            lines.leave(run, member)
+    else:
+        lines.leave(run, client)
+    if activities.is_repair(run, client):
+        activities.start_repair(run, claims.take(run, client, NO_SERVER), client)
+        return
+    member = client
+    while member:
+        requests.stop_waiting(run, member)
+        requests.record_start(run, member)
+        member = activities.next_member(run, member)
+    lines.mark_successor(run, line)
+    activities.start(run, claims.take(run, client, picked), client, client.step)

@@ -1,0 +1,233 @@
+"""Which line a request stands in, and how pools find the best line that wants them.
+
+A line has a slot in a ranking of each of its pools. The key there is never worse than the line's
+head, and is corrected only when it comes to the front. A line that cannot start for a reason other
+than servers is dropped from those rankings, and announces itself again when that may be over.
+"""
+
+import math
+
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.memory import size_of
+from clismo.engine.random import streams
+from clismo.engine.records.entities import NO_LINE, Client, Demand, Line, Pool, Purpose, Step
+from clismo.engine.records.values import NEVER, Keyed, Ranking, Rankings
+from clismo.engine.resources import queues, requests
+from clismo.engine.runtime import arena, clock, lists, ranking, signals, tables
+from clismo.engine.runtime.lists import Equality
+from clismo.engine.state import Run
+
+LINE_SIZE = size_of(Line)
+RANKING_SIZE = size_of(Ranking)
+
+
+@rare
+def create(run: Run, step: Step) -> Line:
+    line = Line(arena.allocate(run, LINE_SIZE))
+    line.step = step
+    line.older, step.newest_line = step.newest_line, line
+    if uses(run, Feature.RANKED_QUEUE):
+        ranking.grow(run, line.queue)
+    if uses(run, Feature.MATCHING):
+        line.rankings, line.slots = lists.create(run), lists.create(run)
+        line.mark_slot = ranking.claim(run, run.live.granting.lines, line.address)
+    return line
+
+
+@shared
+def enlist(run: Run, line: Line, lines: Ranking) -> None:
+    if not lists.contains(line.rankings, lines.address, Equality.WORDS):
+        lists.add(run, line.rankings, lines.address)
+        lists.add(run, line.slots, ranking.claim(run, lines, line.address))
+
+
+@shared
+def enlist_for(run: Run, line: Line, demand: Demand) -> None:
+    for index in range(demand.pools.length):
+        pool = Pool(demand.pools.items[index])
+        if not pool.plan.is_notional:
+            enlist(run, line, pool.lines)
+    if keeps_order(run, demand):
+        enlist(run, line, demand.step.lines)
+
+
+@inline
+def keeps_order(run: Run, demand: Demand) -> bool:
+    """Whether nobody may start at its step before a better client."""
+    is_service = uses(run, Feature.OVERTAKE) and demand.purpose != Purpose.REPAIR
+    return is_service and not demand.step.plan.overtake
+
+
+@inline
+def is_for_batch(run: Run, demand: Demand) -> bool:
+    is_new = uses(run, Feature.BATCHES) and demand.purpose == Purpose.NEW
+    return is_new and demand.step.plan.is_batch
+
+
+@rare
+def create_for(run: Run, demand: Demand) -> Line:
+    line = create(run, demand.step)
+    line.demand = demand
+    enlist_for(run, line, demand)
+    return line
+
+
+@shared
+def overflow_around(demand: Demand, waited: int, is_next: bool) -> int:
+    """The last overflow that a client has reached after this wait, or the next one."""
+    reached, following = 0, NEVER
+    for index in range(demand.needs.length if demand.has_overflow else 0):
+        delays = Step(demand.needs.items[index]).delays
+        for member in range(delays.length):
+            if delays.items[member] <= waited:
+                reached = max(reached, delays.items[member])
+            else:
+                following = min(following, delays.items[member])
+    return following if is_next else reached
+
+
+@inline
+def line_of_demand(run: Run, demand: Demand, waited: int) -> Line:
+    if not demand.line:
+        demand.line = create_for(run, demand)
+    line = demand.line
+    if uses(run, Feature.OVERFLOW) and demand.has_overflow and waited > 0:
+        reached = overflow_around(demand, waited, False)
+        while line.waited < reached:
+            if not line.later:
+                line.later = create_for(run, demand)
+                line.later.waited = overflow_around(demand, line.waited, True)
+            line = line.later
+    return line
+
+
+@shared
+def line_of_group(run: Run, step: Step, group: int) -> Line:
+    """Groups come and go, so the line of one that has emptied is used again."""
+    groups, hash = run.live.granting.groups, streams.derive(step.address, group)
+    found = tables.first(groups, hash)
+    while found:
+        if Line(found.address).step == step and Line(found.address).group == group:
+            return Line(found.address)
+        found = found.next_in_bucket
+    line = step.spare_line if step.spare_line else create(run, step)
+    step.spare_line = line.later
+    types = step.plan.combine.length
+    if types and not line.by_type:
+        line.by_type = Rankings(arena.allocate(run, types * RANKING_SIZE))
+        for number in range(types):
+            ranking.grow(run, line.by_type[number])
+    line.hash, line.group = hash, group
+    line.size, line.smallest = 0.0, math.inf
+    tables.add(run, groups, Keyed(line.address))
+    return line
+
+
+def enter(run: Run, client: Client) -> None:
+    request, waited = client.request, requests.waited_at_step(run, client)
+    demand, due = request.demand, NEVER
+    if is_for_batch(run, demand):
+        step = demand.step
+        line = step.line
+        if not (line and line.members and line.group == request.group):
+            line = step.line = line_of_group(run, step, request.group)
+        if line.demand != demand:
+            line.demand = demand
+            enlist_for(run, line, demand)
+        request.is_overdue = waited >= step.batch_wait
+        due = NEVER if request.is_overdue else step.batch_wait
+        line.overdue += request.is_overdue
+        line.smallest = min(line.smallest, request.size)
+        line.size += request.size
+        run.live.granting.gathered += 1
+    else:
+        line = line_of_demand(run, demand, waited)
+    if uses(run, Feature.OVERFLOW) and demand.has_overflow:
+        due = min(due, overflow_around(demand, waited, True))
+    if uses(run, Feature.DEADLINES) and due != NEVER:
+        when, order = clock.after(run, due - waited), ranking.next_order(run)
+        request.due_slot = ranking.add(run, run.live.due, client.address, when, order) + 1
+    request.line = line
+    line.members += 1
+    queues.push(run, line, client)
+    if queues.head(run, line) == client:
+        announce(run, line)
+
+
+def leave(run: Run, client: Client) -> None:
+    request = client.request
+    line = request.line
+    request.line = NO_LINE
+    line.members -= 1
+    if uses(run, Feature.READY) and request.sleeper and request.sleeper.is_asleep:
+        signals.unsubscribe(run, request.sleeper)
+    if uses(run, Feature.READY) and request.is_parked:
+        request.is_parked = False
+    else:
+        queues.pull(run, line, client)
+    if uses(run, Feature.DEADLINES) and request.due_slot:
+        ranking.remove(run.live.due, request.due_slot - 1)
+        request.due_slot = 0
+    if is_for_batch(run, request.demand):
+        line.overdue -= request.is_overdue
+        line.size -= request.size
+        run.live.granting.gathered -= 1
+        if line.members == 0:
+            tables.remove(run.live.granting.groups, Keyed(line.address))
+            line.later, line.step.spare_line = line.step.spare_line, line
+
+
+def mark_successor(run: Run, line: Line) -> None:
+    """A client has left this line, which may let others start although no server came free."""
+    if is_for_batch(run, line.demand):
+        mark(run, line)
+    if keeps_order(run, line.demand):
+        best = front(run, line.step.lines)
+        if best:
+            mark(run, best)
+
+
+def announce(run: Run, line: Line) -> None:
+    client = queues.head(run, line)
+    for index in range(line.slots.length if client else 0):
+        rank(Ranking(line.rankings.items[index]), line.slots.items[index], client)
+
+
+@inline
+def rank(lines: Ranking, slot: int, client: Client) -> None:
+    if not ranking.holds(lines, slot, client.request.priority, client.request.order):
+        ranking.place(lines, slot, client.request.priority, client.request.order)
+
+
+def mark(run: Run, line: Line) -> None:
+    """The next pass of granting tries this line."""
+    client = queues.head(run, line)
+    if client:
+        announce(run, line)
+        rank(run.live.granting.lines, line.mark_slot, client)
+
+
+def front(run: Run, lines: Ranking) -> Line:
+    """The line with the best head, if any."""
+    while ranking.first_key(lines) != NEVER:
+        slot, line = ranking.first_slot(lines), Line(ranking.first(lines))
+        client = queues.head(run, line)
+        if not client:
+            ranking.clear(lines, slot)
+        elif ranking.holds(lines, slot, client.request.priority, client.request.order):
+            return line
+        else:
+            ranking.place(lines, slot, client.request.priority, client.request.order)
+    return NO_LINE
+
+
+def advance_due(run: Run) -> None:
+    """Those who have just waited long enough may start now, even before their event."""
+    live = run.live
+    while ranking.first_key(live.due) <= live.now:
+        client, order = Client(ranking.first(live.due)), ranking.first_order(live.due)
+        leave(run, client)
+        enter(run, client)
+        announce(run, client.request.line)
+        ranking.add(run, live.deadlines, client.request.line.address, live.now, order)

@@ -1,0 +1,178 @@
+"""A pool's servers: making them, choosing an idle one, and taking one back."""
+
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline, rare, shared
+from clismo.engine.memory import WORD
+from clismo.engine.random import discrete, streams
+from clismo.engine.records.entities import (
+    ACTIVITY_SIZE,
+    NO_SERVER,
+    NO_WEAR,
+    SERVER_SIZE,
+    Activity,
+    Duty,
+    Pool,
+    Server,
+    Step,
+)
+from clismo.engine.records.plans import Choice
+from clismo.engine.records.values import Variables
+from clismo.engine.resources import usage
+from clismo.engine.runtime import arena, attributes, lists, ranking
+from clismo.engine.state import Run
+
+UNNAMED = -1
+# Stands for unlimited room, and can be added to.
+AMPLE = 1 << 40
+
+
+@inline
+def own_activity(server: Server) -> Activity:
+    return Activity(server.address - ACTIVITY_SIZE)
+
+
+@rare
+def create(run: Run, pool: Pool, kind: int) -> Server:
+    shape = run.outline.servers
+    activity = Activity(arena.allocate(run, ACTIVITY_SIZE + SERVER_SIZE + shape.variables * WORD))
+    server = Server(activity.address + ACTIVITY_SIZE)
+    activity.lead = server
+    activity.slot = ranking.claim(run, run.live.activities, activity.address)
+    if kind != UNNAMED:
+        attributes.initialise(run, Variables(server.address + SERVER_SIZE), shape, kind)
+    server.kind = kind
+    server.pool = pool
+    pool.size += 1
+    server.number = pool.size
+    server.key = streams.derive(streams.derive(run.live.key, pool.owner.key), pool.size)
+    server.older = pool.newest
+    pool.newest = server
+    return server
+
+
+@inline
+def room(run: Run, pool: Pool) -> int:
+    """How many more servers can be occupied now. Off a rota, one stands in for one that is down."""
+    free = min(pool.on_duty, AMPLE) - pool.occupied
+    if uses(run, Feature.FAILURES) and pool.idle_down:
+        free = min(free, pool.size - pool.occupied - pool.idle_down)
+    return max(free, 0) + pool.credit
+
+
+@inline
+def is_distinct(run: Run, pool: Pool) -> bool:
+    return uses(run, Feature.DISTINCT_SERVERS) and pool.distinct
+
+
+@inline
+def any_idle(run: Run, pool: Pool) -> Server:
+    """Where the servers are all alike, the one that is taken next."""
+    if not pool.first_idle:
+        pool.first_idle = create(run, pool, UNNAMED)
+    return pool.first_idle
+
+
+@inline
+def choose(run: Run, pool: Pool) -> Server:
+    """An idle server, which the pool must have."""
+    return choose_among_distinct(run, pool) if is_distinct(run, pool) else any_idle(run, pool)
+
+
+@shared
+def choose_among_distinct(run: Run, pool: Pool) -> Server:
+    if pool.heir:
+        return pool.heir
+    if pool.plan.choose == Choice.FIRST:
+        return Server(ranking.first(pool.idle_ranking))
+    if pool.plan.choose == Choice.LONGEST_IDLE:
+        return pool.first_idle
+    return Server(pool.idle_list.items[draw_below(run, pool, pool.idle_list.length)])
+
+
+@shared
+def draw_below(run: Run, pool: Pool, count: int) -> int:
+    run.live.stream = pool.key
+    index = discrete.below(run, count)
+    pool.key = run.live.stream
+    return index
+
+
+@inline
+def occupy(run: Run, server: Server, step: Step) -> None:
+    """Takes the server that `choose` gave, or any idle one of a distinct pool."""
+    if is_distinct(run, server.pool):
+        withdraw(server.pool, server)
+    else:
+        server.pool.first_idle = server.next_idle
+    server.step = step
+    server.duty = Duty.WORKING
+    usage.count_busy(run, server, 1)
+
+
+@inline
+def rest(run: Run, server: Server) -> None:
+    pool, wear = server.pool, server.failed
+    is_down = uses(run, Feature.MATCHING) and usage.is_down(run, server)
+    if is_down:
+        usage.set_failed(run, server, NO_WEAR)
+    usage.count_stall(run, server, -1)
+    usage.count_busy(run, server, -1)
+    server.duty = Duty.IDLE
+    if is_down:
+        server.failed = wear
+        usage.count_idle_down(run, pool, 1)
+    elif is_distinct(run, pool):
+        offer(run, pool, server)
+        # A server that comes free in a full pool goes straight on, whoever else is off duty.
+        if uses(run, Feature.MATCHING):
+            pool.heir = server if room(run, pool) == 1 else NO_SERVER
+    else:
+        server.next_idle = pool.first_idle
+        pool.first_idle = server
+
+
+@shared
+def offer(run: Run, pool: Pool, server: Server) -> None:
+    """Adds a server to the idle ones of a distinct pool, which are chained longest idle first."""
+    server.idle_order = ranking.next_order(run)
+    server.next_idle = NO_SERVER
+    server.previous_idle = pool.last_idle
+    if pool.last_idle:
+        pool.last_idle.next_idle = server
+    else:
+        pool.first_idle = server
+    pool.last_idle = server
+    server.idle_slot = pool.idle_list.length
+    if pool.plan.choose == Choice.FIRST:
+        server.idle_slot = ranking.add(run, pool.idle_ranking, server.address, server.number, 0)
+    elif pool.plan.choose == Choice.RANDOM:
+        lists.add(run, pool.idle_list, server.address)
+
+
+@shared
+def withdraw(pool: Pool, server: Server) -> None:
+    pool.heir = NO_SERVER
+    if server.previous_idle:
+        server.previous_idle.next_idle = server.next_idle
+    else:
+        pool.first_idle = server.next_idle
+    if server.next_idle:
+        server.next_idle.previous_idle = server.previous_idle
+    else:
+        pool.last_idle = server.previous_idle
+    if pool.plan.choose == Choice.FIRST:
+        ranking.remove(pool.idle_ranking, server.idle_slot)
+    elif pool.plan.choose == Choice.RANDOM:
+        idle = pool.idle_list
+        idle.length -= 1
+        idle.items[server.idle_slot] = idle.items[idle.length]
+        Server(idle.items[idle.length]).idle_slot = server.idle_slot
+
+
+@inline
+def mark(run: Run, pool: Pool) -> None:
+    """The next pass of granting tries those who wait for this pool."""
+    if not pool.is_marked:
+        pool.is_marked = True
+        pool.next_marked = run.live.granting.pools
+        run.live.granting.pools = pool

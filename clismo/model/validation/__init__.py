@@ -1,0 +1,1 @@
+"""Checks the attributes that configure the engine, and reads them into settings."""
