@@ -13,7 +13,7 @@ from clismo.syntax.span import Span
 def add_tracked(structure: Structure, names: tree.Expression, errors: list[Refusal]) -> None:
     items = names.items if isinstance(names, tree.List) else [names]
     for item in items:
-        name: object = item.value if isinstance(item, tree.Literal) else None
+        name = item.value if isinstance(item, tree.Literal) else None
         attribute = structure.attributes.get(name) if isinstance(name, str) else None
         if not isinstance(names, tree.List) or not isinstance(name, str):
             hint = 'write the names in quotes, as in tracked = ["stock"]'

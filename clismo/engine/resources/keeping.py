@@ -58,7 +58,7 @@ def is_released(run: Run, step: Step, server: Server) -> bool:
         named = run.live.steps[step.plan.releases.items[index]]
         if named == server.kept_at:
             return True
-        by_owner = named.pool_plan and (not named.plan or not server.kept_for)
+        by_owner = bool(named.pool_plan) and (not named.plan or not server.kept_for)
         if by_owner and matching.can_serve(server.pool, named):
             return True
     return not step

@@ -81,7 +81,8 @@ def _step(
         staff = f"shares {shortened(settings.owner, 20)}"
     elif settings.pool.rota:
         fewest = min((count for count in settings.pool.rota if count is not None), default=0)
-        staff = f"{fewest} to {'unlimited' if settings.pool.count is None else settings.pool.count} servers"
+        most = "unlimited" if settings.pool.count is None else settings.pool.count
+        staff = f"{fewest} to {most} servers"
     else:
         staff = (
             "unlimited" if settings.pool.count is None else counted(settings.pool.count, "server")
