@@ -67,13 +67,18 @@ class Builder:
             changed[key] = self.evaluate(key, state)
         return Design(chosen, dict(changed), self.written, *plan.read_settings(changed))
 
-    def drawn(self, choose: Chooser) -> Design:
+    def drawn(self, choose: Chooser, fixed: Mapping[str, Value]) -> Design:
         draws = ChosenDraws(choose)
         values = _Drafts(self)
         state = values.state
         state.draw = draws.draw
-        chosen: dict[str, Value] = {}
+        chosen = dict(fixed)
+        values.update(fixed)
+        for key in self._plan(tuple(fixed)).derived if fixed else ():
+            values.outdate(key)
         for key, possible, derived in self._genes:
+            if key in fixed:
+                continue
             draws.key = key
             value = _result(possible, state)
             values[key] = chosen[key] = tuple(value) if type(value) is memoryview else value

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice, product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Self
 
 from clismo.frontend import Translation
 from clismo.ir.faults import RunError
@@ -18,7 +18,7 @@ from clismo.model.builder import Builder
 from clismo.model.data import Data
 from clismo.model.design import Design, DesignError, Overlay, Value
 from clismo.model.draws import Chooser, Draw
-from clismo.model.outputs import Requirement, columns_of
+from clismo.model.outputs import Requirement, columns_of, objectives_of
 from clismo.model.randomness import is_random
 from clismo.model.values import literal
 from clismo.syntax.diagnostics import ModelError, error
@@ -49,6 +49,7 @@ class Model:
         self.settings = dict(settings)
         self.name = program.simulation
         self._data = data
+        self._fixed: dict[str, Value] = {}
 
         possibles = analysis.functions_named(program, "possible")
         self.genes = tuple(f"{function.owner}.{function.specs[0]}" for function in possibles)
@@ -56,10 +57,9 @@ class Model:
         self._variable = frozenset([*free, *analysis.derived_from(program, free)])
         self.metrics = analysis.specs_of(program, "metric")
         self.client_types = program.client_types
-        self.goal: Literal["minimize", "maximize"] | None = None
-        for goal in ("minimize", "maximize"):
-            if analysis.functions_named(program, goal):
-                self.goal = goal
+        self.objectives = objectives_of(program)
+        goals = list(self.objectives.values())
+        self.goal = goals[0] if len(goals) == 1 else None  # several have no one direction
         self.requirements = tuple(
             Requirement(f.specs[0], f.relation or "<=", analysis.is_static(program, f))
             for f in analysis.functions_named(program, "require")
@@ -88,11 +88,22 @@ class Model:
 
     def design(self, values: Mapping[str, Value] | None = None) -> Design:
         """The model with these values. Raises `DesignError`, or an attribute's `RunError`."""
-        return self._builder.given(values or {})
+        return self._builder.given({**self._fixed, **values} if values else self._fixed)
 
     def draw_design(self, choose: Chooser) -> Design:
         """Runs each `possible` in file order, with `choose` answering its random draws."""
-        return self._builder.drawn(choose)
+        return self._builder.drawn(choose, self._fixed)
+
+    def fixing(self, values: Mapping[str, Value]) -> Self:
+        """The model in which every design has these values, so that their `possible` is not used.
+
+        They must be of attributes that it was loaded with as `varied`.
+        """
+        fixed = object.__new__(type(self))
+        vars(fixed).update(vars(self))  # a copy would make its builder anew
+        fixed._fixed = self.design(values).chosen
+        fixed.genes = tuple(key for key in self.genes if key not in values)
+        return fixed
 
     def static_sides(self, design: Design) -> dict[str, tuple[float, float]]:
         """The two sides of each requirement that needs no simulation."""

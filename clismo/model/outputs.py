@@ -24,11 +24,16 @@ class Requirement:
     static: bool  # whether it is decided without any simulation
 
 
+def objectives_of(program: Program) -> dict[str, str]:
+    """Each objective's column, and "minimize" or "maximize"."""
+    functions = functions_named(program, "minimize", "maximize")
+    return {(each.specs or ("objective",))[0]: each.name for each in functions}
+
+
 def columns_of(program: Program, measured: tuple[str, ...]) -> tuple[Column, ...]:
     """`measured` names the structures whose statistics are reported."""
-    has_goal = bool(functions_named(program, "minimize", "maximize"))
     return (
-        *([Column("objective", "objective", FLOAT)] if has_goal else []),
+        *(Column(name, "objective", FLOAT) for name in objectives_of(program)),
         *(Column(f.specs[0], "metric", FLOAT) for f in functions_named(program, "metric")),
         *(
             Column(f"{function.specs[0]}.{side}", "require", FLOAT)

@@ -20,6 +20,8 @@ from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import START, Span
 
 _RESULT_COLUMNS = ("design", "replication", "generation", "objective")
+_OBJECTIVES = ("minimize", "maximize")
+_MEASURES = (*_OBJECTIVES, "metric")  # each is a column under its own name
 NAMED_KINDS = {Specs.PLACES: (SERVER, STEP, RESOURCE), Specs.CLIENT_TYPES: (CLIENT,)}
 
 
@@ -133,14 +135,21 @@ def _function_errors(structure: Structure, structures: dict[str, Structure]) -> 
         specs = ENGINE_FUNCTIONS[structure.kind][name].specs
         yield from _spec_errors(function, specs, structure, structures)
         labels = [f"{name}({spec.name})" for spec in function.specs]
-        if specs is Specs.NONE or (specs is Specs.OPTIONAL_LABEL and not labels):
-            labels = ["the objective" if name in ("minimize", "maximize") else f"{name}()"]
+        if name in _MEASURES:
+            labels = [f"the measure '{spec.name}'" for spec in function.specs]
+        elif specs is Specs.NONE or (specs is Specs.OPTIONAL_LABEL and not labels):
+            labels = [f"{name}()"]
         elif specs is Specs.PLACES:
             labels = []  # several may name one place
         for label in labels:
             if label in seen:
                 yield _twice(label, at, seen[label])
             seen[label] = at
+    objectives = [each for each in structure.functions if each.name in _OBJECTIVES]
+    for function in objectives if len(objectives) > 1 else ():
+        if not function.specs:
+            remedy = f"write {function.name}(name), or keep only one"
+            yield Refusal("each of several objectives needs a name", function.label_at, remedy)
 
 
 def _function_hint(name: str, kind: Scalar) -> str | None:
@@ -173,7 +182,7 @@ def _spec_errors(
             fallback = f"give it a value first, as in '{name} = 1'"
             near = partial(suggest, name, owner.attributes, fallback)
             yield Refusal(f"{owner.name} has no attribute '{name}'", spec.at, near)
-        elif function.name == "metric" and name in _RESULT_COLUMNS:
+        elif function.name in _MEASURES and name in _RESULT_COLUMNS:
             yield Refusal(f"the results already have a column '{name}'", spec.at, "rename it")
         elif kinds and (name not in structures or structures[name].kind not in kinds):
             known = (other.name for other in structures.values() if other.kind in kinds)

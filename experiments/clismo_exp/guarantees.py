@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clismo import Model
+from clismo.model import Model
 from clismo.model.measures import measures_of
 from clismo.native.run.histograms import GROUPS
 from clismo_exp.array_types import Floats

@@ -11,6 +11,7 @@ from clismo_exp.errors import InputError
 LEAST_FOR_GUARANTEE, MOST_FOR_GUARANTEE = 20, 100_000
 
 MAX_WORKERS = 1_000_000
+MAX_SEARCHES = 1000  # side by side: the driver holds each one's surrogates and archive
 MAX_SEED = 2**63 - 1
 MAX_REPLICATIONS = 1_000_000_000  # the search numbers its own from here, to keep these fresh
 
@@ -50,8 +51,8 @@ class Options:
             )
         if self.time_budget is not None and not 0 < self.time_budget < math.inf:
             raise InputError(f"--time-budget must be above 0 seconds, not {self.time_budget}")
-        if self.varies and self.mode == "optimize":
-            raise InputError("--sweep and --scenarios run given designs; drop --mode optimize")
+        if self.first and self.mode == "optimize":
+            raise InputError("--first tries given designs; drop --mode optimize")
         if self.first and not self.varies:
             raise InputError("--first needs designs to try: give --sweep or --scenarios")
         if self.guarantee is not None and not 0 < self.guarantee < math.inf:

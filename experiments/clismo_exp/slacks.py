@@ -14,7 +14,7 @@ _ROUNDING = 1e-12  # of the larger side: a sum of reals cannot hit a total more 
 
 def slacks(model: Model, rows: Floats) -> Floats:
     """By how much each row meets each requirement: negative where it is broken."""
-    first = (model.goal is not None) + len(model.metrics)
+    first = len(model.objectives) + len(model.metrics)
     sides = rows[:, first : first + 2 * len(model.requirements)]
     relations = np.array([each.relation for each in model.requirements], dtype=str)
     static = np.array([each.static for each in model.requirements], dtype=bool)

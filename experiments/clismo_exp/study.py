@@ -21,6 +21,7 @@ from clismo_exp.moves import grid_of_moves
 from clismo_exp.options import (
     LEAST_FOR_GUARANTEE,
     MAX_REPLICATIONS,
+    MAX_SEARCHES,
     MOST_FOR_GUARANTEE,
     Kind,
     Options,
@@ -30,6 +31,7 @@ from clismo_exp.wording import assignments
 
 LEAST_FOR_PRECISION = 30
 LEAST_FOR_ANSWER = 100
+LEAST_FOR_FRONT = 30  # for each of up to a hundred designs
 
 _MOST_SUSPECTS = 50
 _STUDY_SETTINGS = {"mode", "seed", "replications", "precision", "budget"}
@@ -51,7 +53,8 @@ class Study:
 
     @property
     def varied(self) -> list[str]:
-        return list(self.model.genes if self.kind == "search" else self.grid.cells)
+        genes = self.model.genes if self.kind == "search" else ()
+        return list(dict.fromkeys([*self.grid.cells, *genes]))
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -131,12 +134,14 @@ def prepare(
         return declared or getattr(options, name) is not None
 
     kind: Kind = "run" if setting("mode") == "run" else "search"
-    if options.varies or share:
+    if share or (options.varies and options.mode != "optimize"):
         kind = "sweep"
     _check(model, options, kind, grid)
     guaranteed = kind == "sweep" and options.guarantee is not None
     precision = float(setting("precision")) if model.random and not guaranteed else 0.0
-    least = LEAST_FOR_ANSWER if kind == "search" else LEAST_FOR_PRECISION if precision else 1
+    least = LEAST_FOR_PRECISION if precision else 1
+    if kind == "search":
+        least = LEAST_FOR_ANSWER if model.goal else LEAST_FOR_FRONT
     if guaranteed and model.random:
         least = LEAST_FOR_GUARANTEE
     asked = is_stated("replications")
@@ -189,10 +194,15 @@ def _check(model: Model, options: Options, kind: Kind, grid: Grid) -> None:
         )
     if options.guarantee and options.precision and kind == "sweep":
         raise InputError("--guarantee sets each design's replications; drop --precision")
+    if kind == "search" and grid.size > MAX_SEARCHES:
+        raise InputError(
+            f"--mode optimize runs a search for each of {grid.size:,} scenarios, "
+            f"and the limit is {MAX_SEARCHES:,}"
+        )
     missing = None
     if options.guarantee and model.goal is None:
-        missing = "--guarantee needs minimize() or maximize()"
-    if kind == "search" and model.goal is None:
+        missing = "--guarantee needs exactly one minimize() or maximize()"
+    if kind == "search" and not model.objectives:
         missing = "optimize mode needs minimize() or maximize()"
     if options.first and not model.requirements:
         missing = "--first looks for a design that meets every require(), and there is none"

@@ -90,32 +90,41 @@ class Box:
         quantiles = np.array(individual.genome.quantiles)
         return np.where(self.integer, np.floor(quantiles * (self.upper + 1)), quantiles)
 
+    def bounds(self, objectives: int, constraints: int) -> object:
+        """For pymoo. Each end of an integer's range gets as wide a cell as its other values."""
+        from pymoo.core.problem import Problem as Bounds
+
+        half = 0.499 * self.integer
+        return Bounds(len(half), objectives, constraints, xl=-half, xu=self.upper + half)
+
+    def operators(self, seed: int, size: int) -> dict[str, object]:
+        """The keywords of one of pymoo's genetic algorithms, with a population of `size`."""
+        from pymoo.core.repair import Repair as Correction
+        from pymoo.operators.crossover.sbx import SBX
+        from pymoo.operators.mutation.pm import PM
+
+        integer, upper = self.integer, self.upper
+
+        class Rounding(Correction):
+            def _do(self, problem, points, **_):
+                return np.where(integer, np.round(points).clip(0, upper), points)
+
+        bounds = self.bounds(1, 0)
+        first = np.random.default_rng(seed).uniform(bounds.xl, bounds.xu, (size, len(upper)))
+        if self.start is not None:
+            first[0] = self.start
+        # Integers need the wider steps that pymoo's guide to discrete variables gives them.
+        wide = {"crossover": SBX(prob=1.0, eta=3.0), "mutation": PM(prob=1.0, eta=3.0)}
+        return {"sampling": first, "repair": Rounding(), **(wide if integer.any() else {})}
+
 
 def genetic(attempt: Attempt) -> Iterator[None]:
     from pymoo.algorithms.soo.nonconvex.ga import GA
-    from pymoo.core.problem import Problem as Bounds
-    from pymoo.core.repair import Repair as Correction
     from pymoo.core.termination import NoTermination
-    from pymoo.operators.crossover.sbx import SBX
-    from pymoo.operators.mutation.pm import PM
 
     box = Box(attempt.problem)
-
-    class Rounding(Correction):
-        def _do(self, problem, points, **_):
-            return np.where(box.integer, np.round(points).clip(0, box.upper), points)
-
-    # Integers need the wider steps that pymoo's guide to discrete variables gives them.
-    wide = {"crossover": SBX(prob=1.0, eta=3.0), "mutation": PM(prob=1.0, eta=3.0)}
-    half = 0.499 * box.integer
-    rng = np.random.default_rng(attempt.seed)
-    first = rng.uniform(-half, box.upper + half, (_GA_POPULATION, len(half)))
-    if box.start is not None:
-        first[0] = box.start
-    options = wide if box.integer.any() else {}
-    algorithm = GA(_GA_POPULATION, sampling=first, repair=Rounding(), **options)
-    bounds = Bounds(len(half), n_obj=1, n_ieq_constr=1, xl=-half, xu=box.upper + half)
-    algorithm.setup(bounds, termination=NoTermination(), seed=attempt.seed)
+    algorithm = GA(_GA_POPULATION, **box.operators(attempt.seed, _GA_POPULATION))
+    algorithm.setup(box.bounds(1, 1), termination=NoTermination(), seed=attempt.seed)
     while (population := algorithm.ask()) is not None and attempt.idle < _IDLE_DESIGNS:
         measures = []
         for point in population.get("X"):

@@ -76,12 +76,14 @@ def _plan(study: "Study") -> dict[str, Any]:
         "seed": study.seed,
         "random": model.random,
         "designs": None if search else study.grid.size,
+        "searches": study.grid.size if search else None,
         "replications": study.replications,
         "precision": study.precision or None,
         "guarantee": study.options.guarantee,
         "settles_doubts": study.settles_doubts,
         "budget": new_search(study).budget if search else study.budget,
         "goal": model.goal,
+        "objectives": model.objectives,
         "varied": study.varied,
         "steps": list(model.steps),
         "metrics": list(model.metrics),
@@ -101,12 +103,18 @@ def _describe(plan: dict[str, Any]) -> str:
     extent = "until it has converged"
     if plan["budget"]:
         extent = f"with a budget of {plan['budget']:,} replications"
+    aim, answer = f"to {plan['goal']} its objective", "the winner"
+    if len(plan["objectives"]) > 1:
+        aim, answer = f"for the front of {', '.join(plan['objectives'])}", "its designs"
+    if plan["guarantee"]:
+        aim += f" to within {plan['guarantee']:g}"
+    if (plan["searches"] or 0) > 1:
+        aim += f" in each of {plan['searches']:,} scenarios"
     work = {
         "run": f"would run {replications}",
         "sweep": f"would run {designs}, each for {replications}",
         "first": f"would try up to {designs} in order, each for {replications}",
-        "search": f"would search to {plan['goal']} its objective, {extent}, "
-        f"then confirm the winner on {replications}",
+        "search": f"would search {aim}, {extent}, then confirm {answer} on {replications}",
     }[plan["kind"]]
     lines = [f"{plan['simulation']} {work} (seed {plan['seed']})."]
     lines += [

@@ -12,7 +12,7 @@ from clismo_exp.cli.optimized import require_replaceable, write_optimized
 from clismo_exp.cli.options import PATH
 from clismo_exp.cli.pipes import ReaderLeft
 from clismo_exp.cli.startup import spare_the_collector
-from clismo_exp.errors import StudyFailed, StudyInterrupted, command
+from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
 from clismo_exp.version import __version__
 
@@ -109,6 +109,9 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
     from clismo_exp.wording import assignments, interval
 
     watcher = Watcher()
+    if study.model.goal is None:
+        again = command("run", study.model.source.name)
+        raise InputError(f"several objectives have a front, and no one best design; use: {again}")
     check_study(study)
     with TemporaryDirectory() as scratch, launch.open_executor(None, None, watcher) as executor:
         try:
@@ -125,7 +128,7 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
         if best is None:
             raise StudyFailed(results.manifest.error)
         click.echo(f"Best design: {assignments(best) or 'the model as written'}")
-        click.echo(f"Objective: {interval(results.estimate('objective'))}")
+        click.echo(f"Objective: {interval(results.estimate(results.headline[0]))}")
         if results.manifest.written_is_better:
             click.echo(WRITTEN_IS_BETTER)
         return study.model.design(best if results.manifest.best else {})

@@ -12,16 +12,17 @@ if TYPE_CHECKING:
 
 def check_study(study: Study) -> None:
     """Refuse a design that cannot be built, or a search that cannot begin."""
-    if study.kind == "search":
-        new_search(study)
     for number in range(study.grid.size):
         study.design(number)
+        if study.kind == "search":
+            new_search(study, number)
 
 
-def new_search(study: Study) -> "Search":
+def new_search(study: Study, scenario: int = 0) -> "Search":
     from clismo_exp.search import Search, Settings
+    from clismo_exp.search.front.search import FrontSearch
 
-    model, options = study.model, study.options
+    model, options = study.model.fixing(study.given(scenario)[1]), study.options
     try:
         settings = Settings.of(
             model,
@@ -31,6 +32,10 @@ def new_search(study: Study) -> "Search":
             least_replications=least_replications(model),
             timed=options.time_budget is not None,
         )
-        return Search(model, settings)
+        if options.guarantee:
+            from clismo_exp.search.guaranteed import GuaranteedSearch
+
+            return GuaranteedSearch(model, settings, options.guarantee)
+        return Search(model, settings) if model.goal else FrontSearch(model, settings)
     except ValueError as error:
         raise InputError(model.source.render(None, str(error))) from None

@@ -14,17 +14,38 @@ from clismo_exp.stats.moments import Estimate
 from clismo_exp.stats.verdicts import verdict
 from clismo_exp.study import values_of
 
-_MOST_GROWTH = 8  # of the fresh replications of a design in doubt: a third of the interval's width
+MOST_GROWTH = 8  # of the fresh replications of a design in doubt: a third of the interval's width
 
 
 class Confirmation:
-    """`causes` says why each design that was run and is infeasible is so."""
+    """`causes` says why each design that was run and is infeasible is so.
 
-    def __init__(self, work: Replicator, sampler: Sampler) -> None:
+    `written` is the number of the model as written.
+    """
+
+    def __init__(self, work: Replicator, sampler: Sampler, written: int = 0) -> None:
+        self._written = written
         self.samples: dict[int, Sample] = {}
         self.causes: dict[int, str] = {}
         self.winner: int | None = None
         self._work, self._sampler, self._study = work, sampler, work.study
+
+    @property
+    def winners(self) -> list[int]:
+        return [] if self.winner is None else [self.winner]
+
+    def first_tried(self, outcome: SearchResult) -> list[Candidate]:
+        return [Candidate(self._written, outcome.written), *outcome.candidates[:1]]
+
+    def enrol(self, candidates: list[Candidate]) -> list[Sample]:
+        """The samples of those that have none yet, which the caller must run."""
+        new = []
+        for number, design, *_ in sorted(candidates, key=lambda each: each.number):
+            if number not in self.samples:
+                values = values_of(design, self._study.varied)
+                self.samples[number] = Sample(number, design.chosen, values, Tally())
+                new.append(self.samples[number])
+        return new
 
     def track(self, outcome: SearchResult) -> Track:
         self.winner = None
@@ -36,8 +57,8 @@ class Confirmation:
         return cost_sign(self._study.model.goal) * (own[0].mean - theirs[0].mean) < 0
 
     def _attempts(self, outcome: SearchResult) -> Iterator[Node]:
-        written = Candidate(0, outcome.written)
-        yield _step(self._sample([written, *outcome.candidates[:1]], 0), "measure")
+        written, *_ = first = self.first_tried(outcome)
+        yield _step(self._sample(first, 0), "measure")
         chosen = None
         for candidate in outcome.candidates:
             yield _step(self._examine(candidate, written), f"confirm design {candidate.number}")
@@ -50,7 +71,7 @@ class Confirmation:
         self._judge(written)
         if outcome.written_allowed and self._gives_way(chosen):
             rivals = [chosen] if chosen else []
-            yield _step(self._examine(written, *rivals), "confirm design 0")
+            yield _step(self._examine(written, *rivals), f"confirm design {written.number}")
             if chosen:
                 self._judge(chosen)
             chosen = written if self._gives_way(chosen) else chosen
@@ -60,28 +81,24 @@ class Confirmation:
 
     def _gives_way(self, chosen: Candidate | None) -> bool:
         """Whether the model as written is feasible, and the better answer."""
-        if 0 in self.causes:
+        if self._written in self.causes:
             return False
-        return chosen is None or chosen.number in self.causes or self.is_better(0, chosen.number)
+        if chosen is None or chosen.number in self.causes:
+            return True
+        return self.is_better(self._written, chosen.number)
 
     def _examine(self, candidate: Candidate, *beside: Candidate) -> Iterator[Node]:
         """Doubles its replications while a requirement is in doubt."""
-        yield from self._sample([candidate, *beside], self.samples[0].count)
+        yield from self._sample([candidate, *beside], self.samples[self._written].count)
         # A long search leaves a narrow margin, and only as long a test can see it.
-        most = max(_MOST_GROWTH * self._study.replications, candidate.replications)
+        most = max(MOST_GROWTH * self._study.replications, candidate.replications)
         while self._doubts(candidate) and (count := self.samples[candidate.number].count) < most:
             yield from self._sample([candidate, *beside], min(2 * count, most))
         self._judge(candidate)
 
     def _sample(self, candidates: list[Candidate], count: int) -> Iterator[Node]:
         """Brings each to `count` replications, or to the study's own number if that is more."""
-        new = []
-        for number, design, *_ in sorted(candidates, key=lambda each: each.number):
-            if number not in self.samples:
-                values = values_of(design, self._study.varied)
-                self.samples[number] = Sample(number, design.chosen, values, Tally())
-                new.append(self.samples[number])
-        if new:
+        if new := self.enrol(candidates):
             yield self._sampler.track(new, len(new), "fresh replications")
         numbers = sorted({each.number for each in candidates} - self._work.failures.keys())
         if short := [self.samples[n] for n in numbers if self.samples[n].count < count]:
@@ -112,7 +129,7 @@ class Confirmation:
         if cause := self._work.failures_by_cause().get(number):
             return cause
         measures, slacks = self._sampler.estimates(self.samples[number])
-        if math.isnan(measures[0].mean):
+        if any(math.isnan(each.mean) for each in measures[: len(self._study.model.objectives)]):
             return Cause.NAN_OBJECTIVE.value
         for requirement, slack in zip(self._study.model.requirements, slacks, strict=True):
             if not slack.mean >= 0:

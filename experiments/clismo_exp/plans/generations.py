@@ -14,6 +14,7 @@ from clismo_exp.causes import Cause, cause_of
 from clismo_exp.errors import StudyFailed
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.search import Generation, Search, Trial
+from clismo_exp.search.several import SeveralSearches
 from clismo_exp.store.layout import ReplicationRequest
 from clismo_exp.study import describe, values_of
 
@@ -30,7 +31,10 @@ class Generations:
     """`on_told` gets each round's record, before any later round is asked for."""
 
     def __init__(
-        self, work: Replicator, search: Search, on_told: Callable[[Generation], object]
+        self,
+        work: Replicator,
+        search: Search | SeveralSearches,
+        on_told: Callable[[Generation], object],
     ) -> None:
         self._work, self._search, self._on_told = work, search, on_told
         self._running: deque[_Running] = deque()

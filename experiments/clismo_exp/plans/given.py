@@ -68,13 +68,16 @@ class GivenDesigns(Plan):
     def _choose(self, findings: Findings) -> None:
         self.manifest.best = findings.best
         if self.study.kind == "sweep":
+            self.manifest.best_designs = findings.front()
             self.manifest.ties = findings.ties()
             self.manifest.warnings += findings.doubts(findings.rivals())
 
     @property
     def _can_lead(self) -> bool:
         model = self.study.model
-        by_its_mean = bool(model.goal) and "objective" not in self.manifest.percentiles
+        by_its_mean = (
+            bool(model.goal) and self.manifest.headline[0] not in self.manifest.percentiles
+        )
         return self.study.kind == "sweep" and by_its_mean and not model.requirements
 
     def _follow(self, numbers: Iterator[int], echo: Echo) -> None:

@@ -9,9 +9,11 @@ from clismo_exp.study import Study
 def plan_for(study: Study) -> type[Plan]:
     options = study.options
     if study.kind == "search":
-        from clismo_exp.plans.searching import Searching  # a run need not wait for its imports
+        # A run need not wait for these imports.
+        from clismo_exp.plans.searching import Searching
+        from clismo_exp.plans.side_by_side import SideBySide
 
-        return Searching
+        return Searching if study.model.goal and not options.varies else SideBySide
     if options.guarantee:
         from clismo_exp.plans.guaranteeing import GuaranteedSweep
 

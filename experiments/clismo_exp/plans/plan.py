@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from clismo.model import Design
 from clismo_cluster import Node
 from clismo_exp.plans.replicator import Replicator
@@ -32,6 +34,11 @@ class Plan(ABC):
         self.sampler = Sampler(work, manifest)
         self.generations: list[tuple[Any, ...]] = []
         self.leader = ""  # the best so far, for the progress line
+
+    @property
+    def design_fields(self) -> list[pa.Field]:
+        """The columns of a design row's values."""
+        return self.work.reported.layout.varied
 
     @abstractmethod
     def root(self) -> Node: ...

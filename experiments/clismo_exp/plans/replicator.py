@@ -55,7 +55,7 @@ class Replicator:
             folder, TableLayout(model, study.varied, search=True), self._accept, notify
         )
         names = [column.name for column in model.columns]
-        lead = 0 if model.goal or model.metrics else names.index(f"{model.name}.mean_time")
+        lead = 0 if model.objectives or model.metrics else names.index(f"{model.name}.mean_time")
         widths = np.array(manifest.buckets_per_bin)
         self._of_search = estimator_of(manifest, self.searched.layout.outputs)
         self._pools: dict[Journal, Pools] = {}

@@ -85,7 +85,7 @@ class Sampler:
 
     def estimates(self, sample: Sample) -> Estimates:
         """Those of the headline measures, and those of the requirements' slacks."""
-        return self._estimates([sample])[0]
+        return self.estimates_of([sample])[0]
 
     def warnings(self) -> list[str]:
         study, found = self._study, []
@@ -101,7 +101,7 @@ class Sampler:
             if 0 < study.precision < precision
         ]
 
-    def _estimates(self, samples: Sequence[Sample]) -> list[Estimates]:
+    def estimates_of(self, samples: Sequence[Sample]) -> list[Estimates]:
         if not samples:
             return []
         moments = Moments.stack([sample.tally.moments() for sample in samples if sample.tally])
@@ -129,7 +129,7 @@ class Sampler:
             failures = self._work.failures
             wave = [sample for sample in wave if sample.design not in failures]
             grown = [sample for sample, _ in wanted if sample.design not in failures]
-            known.update(zip((s.design for s in grown), self._estimates(grown), strict=True))
+            known.update(zip((s.design for s in grown), self.estimates_of(grown), strict=True))
             leading = min([self._lowest_cost, *(self._cost(known[s.design]) for s in wave)])
             counts = ((s, self._enough(s, known[s.design], leading)) for s in wave)
             wanted = [(sample, count) for sample, count in counts if count > sample.count]

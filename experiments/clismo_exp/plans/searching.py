@@ -1,36 +1,30 @@
 """Optimize mode: the search, and then its winner on replications that the search never saw."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import astuple
 
-from clismo.ir.faults import RunError
 from clismo.model import Design
-from clismo_cluster import Node, repeat, sequence
+from clismo_cluster import Node, repeat
 from clismo_exp.plans.checking import new_search
 from clismo_exp.plans.confirming import Confirmation
 from clismo_exp.plans.generations import Generations
-from clismo_exp.plans.plan import DesignRow, Plan
+from clismo_exp.plans.plan import DesignRow
 from clismo_exp.plans.replicator import Replicator
+from clismo_exp.plans.search_plan import SearchPlan
 from clismo_exp.results.findings import Findings
-from clismo_exp.search import FIRST_REPLICATION, Generation, SearchResult
+from clismo_exp.search import Generation, SearchResult
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.study import values_of
 from clismo_exp.wording import counted, number
 
 
-class Searching(Plan):
-    """sequence: a repeat of generations, then the answer; and both again for each later budget."""
-
+class Searching(SearchPlan):
     def __init__(self, work: Replicator, manifest: Manifest, elapsed: Callable[[], float]) -> None:
         super().__init__(work, manifest, elapsed)
         self._search = new_search(self.study)
         self._outcome: SearchResult | None = None
         self._answer = Confirmation(work, self.sampler)
         self._causes: dict[int, str] = {}
-
-    def root(self) -> Node:
-        return sequence(self._phases(), label="study")
 
     @property
     def planned(self) -> int:
@@ -58,6 +52,8 @@ class Searching(Plan):
         manifest.infeasible = dict(outcome.infeasible)
         manifest.ended_by, manifest.ties, manifest.neighbours = outcome.ending, [], None
         manifest.written_is_better = False
+        proof = outcome.guarantee
+        manifest.guarantees = [proof] if proof and proof["design"] == winner else []
         manifest.finalists = [each.number for each in outcome.finalists]
         if winner is None:
             tried = counted(outcome.designs, "design")
@@ -80,7 +76,7 @@ class Searching(Plan):
 
     def _phases(self) -> Iterator[Node]:
         generations = Generations(self.work, self._search, self._note)
-        self._weigh(0)
+        self._weigh(self._search, self.design(0))
         for budget in [None, *self.manifest.later_budgets]:
             if budget is not None:
                 self._outcome = None
@@ -94,26 +90,6 @@ class Searching(Plan):
         if record.best_design is not None:
             self.leader = f"{number(record.best_score)} (design {record.best_design})"
             if record.phase == "search" and self._search.phase == "selection":
-                self._weigh(record.best_design)
+                self._weigh(self._search, self.design(record.best_design))
         if self._out_of_time(record.generation):
             self._search.wrap_up()
-
-    def _weigh(self, design: int) -> None:
-        """Counts a replication's events here, since no table has them for a replay to read."""
-        if self._search.limits_work:
-            runner, once = (
-                self.work.compiled.runner(),
-                range(FIRST_REPLICATION, FIRST_REPLICATION + 1),
-            )
-            with suppress(RunError):  # it is reported where a worker meets it
-                runner.run(self.design(design), self.study.seed, once, statistics=False)
-                self._search.events = runner.events
-
-    def _out_of_time(self, generation: int) -> bool:
-        """The clock is the one thing that a replay cannot ask again, so its answer is stored."""
-        manifest, allowed = self.manifest, self.study.options.time_budget
-        undecided = manifest.out_of_time_after is None and not self.work.searched.replaying
-        if allowed and undecided and not manifest.later_budgets and self.elapsed() >= allowed:
-            manifest.out_of_time_after = generation
-            manifest.write(self.work.folder)
-        return manifest.out_of_time_after == generation

@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from clismo_exp.array_types import Floats
 from clismo_exp.causes import Cause, requirement_label
 from clismo_exp.goal import cost_sign
 from clismo_exp.results.derived import Derived
 from clismo_exp.results.summary import Figures
+from clismo_exp.stats.pareto import undominated
 from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
 from clismo_exp.store.files import table_writer
 from clismo_exp.store.manifest import Manifest
@@ -31,6 +33,7 @@ class Findings:
         self._growing: dict[str, list[int]] = {}  # the designs, by step
         self._with_nulls: set[str] = set()
         self._scarce: dict[str, tuple[int, int, int]] = {}  # values, replications and design
+        self._costs: list[Floats] = []  # each feasible design, and its several objectives
         self._derived = derived
         self._manifest = manifest
         self._failed = failed
@@ -52,7 +55,9 @@ class Findings:
         if self.best is None:
             return []
         gaps: dict[int, float] = {}
-        for schema, (designs, columns) in self._derived.summarise(["objective"], self.best):
+        for schema, (designs, columns) in self._derived.summarise(
+            self._manifest.headline[:1], self.best
+        ):
             if schema is COMPARISONS:
                 apart = ((columns["ci_low"] > 0) | (columns["ci_high"] < 0))[:, 0]
                 gaps.update(
@@ -60,6 +65,13 @@ class Findings:
                 )
         feasible = [each for each in gaps if each not in self.causes and each not in self._failed]
         return sorted(feasible, key=gaps.__getitem__)
+
+    def front(self) -> list[int]:
+        """With several objectives, the feasible designs that no other beats on its estimates."""
+        if not self._costs:
+            return []
+        table = np.concatenate(self._costs)
+        return [int(design) for design in table[undominated(table[:, 1:]), 0]]
 
     def rivals(self) -> list[int]:
         """The designs that may be feasible after all, and would then be the best."""
@@ -99,8 +111,8 @@ class Findings:
             requirement_label(each["name"]): means[:, place] >= 0
             for each, place in zip(manifest.requirements, slacks, strict=True)
         }
-        if manifest.goal:
-            tests[Cause.NAN_OBJECTIVE.value] = ~np.isnan(means[:, 0])
+        objectives = means[:, : len(manifest.objectives)]
+        tests[Cause.NAN_OBJECTIVE.value] = ~np.isnan(objectives).any(axis=1)
         feasible = sound.copy()
         for cause, passed in tests.items():
             self.causes.update(dict.fromkeys(designs[feasible & ~passed].tolist(), cause))
@@ -109,6 +121,9 @@ class Findings:
         near = sound & ~feasible & (figures.columns["ci_high"][:, slacks] >= 0).all(axis=1)
         near &= ~np.isnan(costs)
         self.nearly_feasible.update(zip(designs[near].tolist(), costs[near].tolist(), strict=True))
+        if len(manifest.objectives) > 1:
+            signs = [cost_sign(goal) for goal in manifest.objectives.values()]
+            self._costs.append(np.column_stack([designs, objectives * signs])[feasible])
         if manifest.goal and feasible.any():
             designs, costs = designs[feasible], costs[feasible]
             if self.best is None or costs.min() < self._lowest_cost:

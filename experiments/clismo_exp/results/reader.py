@@ -88,6 +88,13 @@ class ResultFolder:
         """The varied attributes of the best feasible design, if there is one."""
         return None if self.manifest.best is None else self.values(self.manifest.best)
 
+    @property
+    def best_designs(self) -> dict[int, dict[str, Value]]:
+        """By number, every design that is marked best: one, a front, or one for each scenario."""
+        chosen, varied = self.manifest.chosen, self.manifest.varied
+        found = {row["design"]: stored_values(row, varied) for row in self.rows("designs", chosen)}
+        return {design: found[design] for design in chosen}
+
     def estimate(self, metric: str, design: int | None = None) -> Estimate:
         """A measure's estimate and interval; by default for the best design, or else design 0."""
         design = (self.manifest.best or 0) if design is None else design
@@ -171,7 +178,9 @@ class ResultFolder:
 
     def design(self, number: int) -> Design:
         """A design of `model()`, ready to run."""
-        as_written = number == 0 and self.manifest.kind != "sweep"
+        as_written = (
+            number == 0 and self.manifest.kind != "sweep" and not self.manifest.options.varies
+        )
         return self.model().design({} if as_written else self.values(number))
 
     def _schema(self, name: str) -> pa.Schema:
@@ -190,7 +199,7 @@ class ResultFolder:
         keys, measures = ["design", "replication"], manifest.measures
         if name == "search":
             sides = [each[s] for each in manifest.requirements for s in ("left", "right", "slack")]
-            own = {"objective", *manifest.metrics, *sides}
+            own = {*manifest.objectives, *manifest.metrics, *sides}
             keys, measures = ["generation", *keys], [each for each in measures if each in own]
         fields = [(key, pa.int64()) for key in keys]
         return pa.schema([*fields, *varied, *((each, types[each]) for each in measures)])

@@ -14,12 +14,13 @@ from clismo_exp.plans.replicator import Replicator
 from clismo_exp.results.findings import write_summaries
 from clismo_exp.running.progress import Progress, Watcher
 from clismo_exp.store.clients import ClientLogWriter
-from clismo_exp.store.designs import write_best, write_designs, write_generations
+from clismo_exp.store.designs import write_best, write_designs, write_each_best, write_generations
 from clismo_exp.store.manifest import Manifest, Status
 from clismo_exp.store.tracklog import TrackLog
 from clismo_exp.study import Study, describe
 
 SAVE_SECONDS = 2.0
+_MOST_BEST_FILES = 1000
 _TABLES_SHARE = 0.02  # of the driver's time, for rewriting the designs and generations
 
 
@@ -87,6 +88,9 @@ class Execution:
         self._write_tables()
         if manifest.best is not None and manifest.kind != "run":
             write_best(folder, self._study, plan.design(manifest.best))
+        if manifest.has_several_answers:
+            numbers = manifest.best_designs[:_MOST_BEST_FILES]
+            write_each_best(folder, self._study, {each: plan.design(each) for each in numbers})
         if self._study.options.log_clients:
             self._log_clients()
         manifest.status = "done"
@@ -140,8 +144,8 @@ class Execution:
     def _write_tables(self) -> None:
         if self._work.replaying:
             return  # the earlier driver's have more
-        varied = self._work.reported.layout.varied
-        write_designs(self._folder, varied, self._plan.design_rows(), self._manifest.best)
+        plan, best = self._plan, set(self._manifest.chosen)
+        write_designs(self._folder, plan.design_fields, plan.design_rows(), best)
         if self._study.kind == "search":
             write_generations(self._folder, self._plan.generations)
 

@@ -113,6 +113,7 @@ def _raise_budget(folder: Path, manifest: Manifest, study: Study, budget: int) -
     if manifest.later_budgets[-1:] == [budget]:
         return  # the same command again, after an interruption
     spent = ResultFolder(folder).generations["replications"].to_pylist()[-1:]
+    spent = [total // study.grid.size for total in spent]  # the budget is for each scenario
     first = 0 if manifest.status == "done" else new_search(study).budget or 0
     if budget <= (reached := max(first, *spent, *manifest.later_budgets, 0)):
         raise InputError(

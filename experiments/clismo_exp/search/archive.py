@@ -47,7 +47,8 @@ class Archive:
         self, counts: Mapping[int, int], results: Sequence[Floats | Cause]
     ) -> dict[int, Floats]:
         """The measures [replication, measure] of each design that gave usable rows."""
-        width = 1 + len(self._model.metrics) + 2 * len(self._model.requirements)
+        model = self._model
+        width = len(model.objectives) + len(model.metrics) + 2 * len(model.requirements)
         causes, rows = {}, {}
         for (number, count), result in zip(counts.items(), results, strict=True):
             if isinstance(result, Cause):

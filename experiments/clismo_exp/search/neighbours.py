@@ -31,7 +31,7 @@ def compare_neighbours(
 ) -> Course[tuple[list[Standing], Neighbours | None]]:
     """The standings, in which a neighbour that is clearly better takes the lead."""
     winner = standings[0].number
-    changed = [problem.build(each) for each in _changes(problem, problem.individual(winner))]
+    changed = [problem.build(each) for each in single_changes(problem, problem.individual(winner))]
     changed = [each for each in changed if each.sound]
     count = min(allowance.left, LARGEST_ROUND) // (len(changed) + 1)
     if count < _fewest(problem):
@@ -56,7 +56,7 @@ def _fewest(problem: Problem) -> int:
     return max(_FEWEST, problem.settings.least_replications) if problem.noisy else 1
 
 
-def _changes(problem: Problem, individual: Individual) -> Iterator[Floats]:
+def single_changes(problem: Problem, individual: Individual) -> Iterator[Floats]:
     quantiles, sizes = problem.space.arrays(individual.genome)
     for gene in np.flatnonzero(sizes > 1):
         if problem.space.unordered[gene]:

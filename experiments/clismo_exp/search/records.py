@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from clismo.model import Design
 
@@ -86,3 +86,4 @@ class SearchResult:
     candidates: tuple[Candidate, ...]  # the winner, then ever safer designs to fall back on
     written: Design
     written_allowed: bool  # whether the `possible` functions can return the model as written
+    guarantee: dict[str, Any] | None = None  # what `--guarantee` has shown

@@ -33,7 +33,7 @@ class Search:
     """
 
     def __init__(self, model: Model, settings: Settings) -> None:
-        if model.goal is None:
+        if not model.objectives:
             raise ValueError("a search needs a minimize() or a maximize() function")
         settings.check_budget(model.random)
         self.settings = settings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from clismo.model import Model
-from clismo.model.validation import LEAST_COUNTS
+from clismo.model.validation.runs import LEAST_COUNTS
 
 MAX_POPULATION = 100_000
 LARGEST_ROUND = 200_000  # replications, unless the settings ask for more: it bounds the memory

@@ -10,15 +10,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from clismo_exp.array_types import Floats, Ints
-from clismo_exp.stats.rare import unseen_share
+from clismo_exp.stats.rare import is_flat, unseen_share
 
 RISK = 0.05
 
-_HUGE = 1e90  # stands for infinity, and its cube is finite
-_ROUNDING = 1e-12
+_HUGE = 1e100  # stands for infinity, and its square is finite
 _RARE = 0.01  # a measure that has a value less often than this is taken to have none
 
 
@@ -146,15 +145,16 @@ class GoodSelection:
         """For the mean of each row. The looks' shares of the risk add up to less than 1."""
         risk /= (look + 1) * (look + 2)
         count, means = values.shape[1], values.mean(axis=1)
-        squares = np.square(deviations := values - means[:, None])
-        variances = squares.sum(axis=1) / (count - 1)
-        t, z = -stdtrit(min(count - 1, self._most_freedom), risk), -ndtri(risk)
-        # Johnson's (1978) term for skewness, without which rare events would be underrated.
-        skew = np.maximum((squares * deviations).mean(axis=1), 0) / variances
-        widths = t * np.sqrt(variances / count) + (2 * z * z + 1) * skew / (6 * count)
-        unseen = (1 - risk ** (1 / count)) * np.maximum(np.abs(means), 1)
-        flat = np.sqrt(variances) <= _ROUNDING * np.maximum(np.abs(means), _ROUNDING)
-        return np.asarray(means + np.where(exact, 0, np.where(flat, unseen, widths)))
+        if count == 1:
+            return np.asarray(means)  # the model has no randomness
+        t = -stdtrit(min(count - 1, self._most_freedom), risk)
+        # Student's t alone trusts a sample that has missed the bad days. The second term, like that
+        # of Bernstein's inequality, allows for a few more values as far out as those seen.
+        reach = np.ptp(values, axis=1)
+        reach = np.where(is_flat(means, reach), 2 * np.maximum(np.abs(means), 1), reach)
+        widths = t * values.std(axis=1, ddof=1) / math.sqrt(count)
+        widths += reach * math.log(1 / risk) / (2 * count)
+        return np.asarray(means + np.where(exact, 0, widths))
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,6 @@
 """`designs.parquet`, `generations.parquet` and `best.csm`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,14 @@ from clismo_exp.study import Study
 
 
 def write_designs(
-    folder: Path, varied: list[pa.Field], design_rows: Iterable[tuple[Any, ...]], best: int | None
+    folder: Path,
+    varied: list[pa.Field],
+    design_rows: Iterable[tuple[Any, ...]],
+    best: Container[int],
 ) -> None:
     schema = designs_schema(varied)
     rows = (
-        (design, name, *values, feasible, design == best, cause)
+        (design, name, *values, feasible, design in best, cause)
         for design, (name, values, feasible, cause) in enumerate(design_rows)
     )
     with table_writer(folder / "designs.parquet", schema, repetitive=schema.names[1:]) as writer:
@@ -37,6 +40,15 @@ def write_generations(folder: Path, rows: Sequence[Sequence[Any]]) -> None:
 def write_best(folder: Path, study: Study, design: Design) -> None:
     with replacing(folder / "best.csm") as temporary:
         temporary.write_bytes(with_design(study.model.source, study, design).encode())
+
+
+def write_each_best(folder: Path, study: Study, designs: Mapping[int, Design]) -> None:
+    """Beside `study.csm`, so that each finds the data files. A resume may have changed the set."""
+    for path in folder.glob("best-[0-9]*.csm"):
+        path.unlink()
+    for number, design in designs.items():
+        with replacing(folder / f"best-{number}.csm") as temporary:
+            temporary.write_bytes(with_design(study.model.source, study, design).encode())
 
 
 def with_design(source: Source, study: Study, design: Design) -> str:

@@ -112,6 +112,7 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
         data=data,
         inputs={name: _digest(folder / name) for name in (source, *copies)},
         goal=model.goal,
+        objectives=dict(zip(layout.names("objective"), model.objectives.values(), strict=True)),
         random=model.random,
         varied=study.varied,
         metrics=layout.names("metric"),

@@ -47,6 +47,7 @@ class Manifest:
     measures: list[str]
     steps: list[str]
     client_types: list[str]
+    objectives: dict[str, str] = field(default_factory=dict)  # the goal of each, by its column
     # Format 1 has none of these four: it pooled nothing, and took any zero spread to be exact.
     constant: list[str] = field(default_factory=list)
     percentiles: dict[str, list[int]] = field(default_factory=dict)  # a histogram and a percent
@@ -65,6 +66,7 @@ class Manifest:
     later_budgets: list[int] = field(default_factory=list)
 
     best: int | None = None
+    best_designs: list[int] = field(default_factory=list)  # where the answer is several
     guarantees: list[dict[str, Any]] = field(default_factory=list)
     finalists: list[int] = field(default_factory=list)
     ties: list[int] = field(default_factory=list)
@@ -74,16 +76,27 @@ class Manifest:
     infeasible: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        if self.goal and not self.objectives:  # as in format 1
+            self.objectives = {"objective": self.goal}
+
+    @property
+    def has_several_answers(self) -> bool:
+        """Whether it seeks a front or a design for each scenario, and so no one `best`."""
+        if self.options.first or self.options.sensitivity or self.kind == "run":
+            return False
+        return len(self.objectives) > 1 or (self.kind == "search" and self.options.varies)
+
     @property
     def headline(self) -> list[str]:
         """The main measures: the objective and the metrics, or else the mean time in the system."""
-        own = ["objective", *self.metrics] if self.goal else list(self.metrics)
+        own = [*self.objectives, *self.metrics]
         return own or [self.column(self.simulation, "mean_time")]
 
     @property
     def chosen(self) -> list[int]:
         """The designs that are marked as best."""
-        return [] if self.best is None else [self.best]
+        return self.best_designs if self.best is None else [self.best]
 
     def column(self, structure: str, statistic: str) -> str:
         """The name of a statistic's column, which gives way to a varied attribute's."""

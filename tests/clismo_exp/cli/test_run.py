@@ -64,7 +64,7 @@ def test_a_trace_is_the_stored_replication(shop, clismo_cli):
         ("--set Desk.speed=1 --sweep Desk.speed=1,2", "both set and varied"),
         ("--sweep Desk.servers=2,-1", "in design 1 (Desk.servers = -1)"),
         ("--sweep Shop.seed=1,2", "whole study"),
-        ("--sweep Desk.servers=2,3 --mode optimize", "drop --mode"),
+        ("--sweep Desk.servers=2,3 --mode optimize --first", "drop --mode"),
         ("--scenarios none.csv", "none.csv"),
         ("--first", "--sweep"),
         ("--replications 0", "--replications"),

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+import clismo_exp
 from clismo_exp import InputError
 from clismo_exp.stats.good_selection import GoodSelection, doubling_counts
 
@@ -131,6 +132,26 @@ def test_a_sweep_resumes_to_the_same_tables(write_model, clismo_cli, stored_tabl
     assert stored_tables(tmp_path / "out") == before
     clismo_cli(*arguments, "--out", "again", "--workers", 2)
     assert stored_tables(tmp_path / "again") == before
+
+
+def test_a_space_that_can_be_enumerated_is_guaranteed_whole(run_study):
+    results = run_study(NOISY, mode="optimize", guarantee=0.25, set={"Dial.lowest": 5.5})
+    assert results.best == {"Dial.pick": 6}
+    assert "best feasible one of all 8 designs" in str(results)
+
+
+def test_a_larger_space_is_guaranteed_around_the_finalists(run_study):
+    model = NOISY.replace("    other = 0.0\n", "    other = 0.0\n    fine = 0.0\n", 1)
+    model = model.replace("+ noise\n", "+ noise + (fine - 1) ** 2\n")
+    model += "    possible(fine):\n        return uniform(-2, 2)\n"
+    results = run_study(model, mode="optimize", guarantee=0.25, budget=2000)
+    [proof] = results.manifest.guarantees
+    assert (proof["scope"], proof["design"]) == ("neighbourhood", results.manifest.best)
+    assert results.best["Dial.pick"] == 4
+    assert "finalists and their neighbours, and no others" in str(results)
+    further = clismo_exp.resume(results.folder, budget=4 * results.manifest.done, report=False)
+    assert further.manifest.guarantees[0]["within"] <= 0.25
+    assert further.search.num_rows > results.manifest.done
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """What to say about a result folder: the answer first, then what supports it."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from clismo_exp.causes import is_run_failure
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.designs import design_listing, drop_survivors
 from clismo_exp.present.answer.ending import ending
 from clismo_exp.present.answer.guarantee import guarantees
 from clismo_exp.present.answer.headline import chosen_design, headline
@@ -19,6 +18,7 @@ from clismo_exp.present.answer.measures import (
     structures,
 )
 from clismo_exp.present.answer.sensitivity import sensitivity
+from clismo_exp.present.answer.several import evenly, several_designs
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
@@ -42,7 +42,7 @@ def compose(
     blocks: list[Block] = [Line(heading(results), "aside")]
     if design is not None or everything or manifest.kind == "run":
         blocks += _one_design(
-            results, (manifest.best or 0) if design is None else design, everything
+            results, next(iter(manifest.chosen), 0) if design is None else design, everything
         )
     else:
         blocks += filter(None, [headline(results)])
@@ -81,7 +81,7 @@ def _one_design(results: ResultFolder, design: int, everything: bool) -> Iterato
     elif everything:
         yield every_measure(estimates)
     else:
-        if manifest.goal or manifest.metrics:
+        if manifest.objectives or manifest.metrics:
             rows = [(_label(manifest, name), cell(estimates, name)) for name in manifest.headline]
             yield Listing(("measure", "mean"), rows)
         yield from _details(manifest, estimates)
@@ -94,34 +94,20 @@ def _details(manifest: Manifest, estimates: Estimates | None) -> Iterator[Block]
 
 
 def _label(manifest: Manifest, name: str) -> str:
-    return f"objective ({manifest.goal})" if manifest.goal and name == "objective" else name
+    return f"{name} ({manifest.objectives[name]})" if name in manifest.objectives else name
 
 
 def _sweep(results: ResultFolder) -> Iterator[Block]:
     manifest, total = results.manifest, results.count_designs()
     best, shown = manifest.best, _designs_to_show(results, total)
     estimates, paired = results.estimates(shown), results.estimates(shown, paired=True)
-    designs = {row["design"]: row for row in results.rows("designs", shown)}
-    _drop_survivors(designs.values(), estimates, paired)
-    has_names = any(row["name"] for row in designs.values())
-    is_judged = bool(manifest.requirements or manifest.infeasible)
-    first, *others = manifest.headline
-    keys = ["design", "name", *manifest.varied] if has_names else ["design", *manifest.varied]
-    header = [*keys, first, "vs design 0", *others, *(r["name"] for r in manifest.requirements)]
-    if is_judged:
-        header.append("feasible")
-    others += [each["left"] for each in manifest.requirements]
-    shown, rows = [design for design in shown if design in designs], []
-    for design in shown:
-        row, own = designs[design], estimates.get(design)
-        cells = [str(design), row["name"] or ""] if has_names else [str(design)]
-        cells += [value_text(row[key]) for key in manifest.varied]
-        cells += [cell(own, first), cell(paired.get(design), first, signed=True)]
-        cells += [cell(own, name) for name in others]
-        if is_judged:
-            cells.append(_feasible(row["feasible"], row["cause"]))
-        rows.append(cells)
-    yield Listing(header, rows, len(keys), shown.index(best) if best in shown else None)
+    drop_survivors(results.rows("designs", shown), estimates, paired)
+    if manifest.has_several_answers:
+        beside = {"front": dict.fromkeys(manifest.best_designs, "yes")}
+    else:
+        first = manifest.headline[0]
+        beside = {"vs design 0": {d: cell(paired.get(d), first, signed=True) for d in shown}}
+    yield design_listing(results, shown, beside)
     if len(shown) < total:
         yield Line(f"{len(shown)} of {total:,} designs; summary.parquet has them all.", "aside")
         yield from _infeasible(manifest)
@@ -132,27 +118,13 @@ def _sweep(results: ResultFolder) -> Iterator[Block]:
         yield from _details(manifest, estimates.get(best))
 
 
-def _drop_survivors(
-    designs: Iterable[dict[str, Any]], estimates: dict[int, Any], paired: dict[int, Any]
-) -> None:
-    """The replications before a design's deadlock are its lucky ones, so their means mislead."""
-    for row in designs:
-        if is_run_failure(row["cause"]):
-            estimates.pop(row["design"], None)
-            paired.pop(row["design"], None)
-            if row["design"] == 0:
-                paired.clear()
-
-
-def _feasible(feasible: bool | None, cause: str | None) -> str:
-    return "yes" if feasible else "" if feasible is None else f"no: {cause}"
-
-
 def _designs_to_show(results: ResultFolder, total: int) -> list[int]:
     """All of a small sweep. Of a large one, those that lead, or else its two ends."""
     manifest = results.manifest
     if total <= _MOST_DESIGNS:
         return list(range(total))
+    if manifest.best_designs:
+        return evenly(manifest.best_designs, _MOST_DESIGNS)
     if manifest.best is None or manifest.options.first:
         return [*range(_LEADING_DESIGNS), *range(total - _LEADING_DESIGNS, total)]
     costs, width, seen = np.full(total, np.nan), len(manifest.measures), 0
@@ -168,7 +140,9 @@ def _designs_to_show(results: ResultFolder, total: int) -> list[int]:
 
 def _search(results: ResultFolder) -> Iterator[Block]:
     manifest = results.manifest
-    if (chosen := chosen_design(manifest)) is not None:
+    if manifest.has_several_answers:
+        yield from several_designs(results)
+    elif (chosen := chosen_design(manifest)) is not None:
         yield from _against_written(results, chosen)
     if generations := results.generations.num_rows:
         designs = counted(results.count_designs(), "design")
@@ -191,7 +165,7 @@ def _against_written(results: ResultFolder, design: int) -> Iterator[Block]:
     manifest = results.manifest
     found, differences = results.estimates({0, design}), results.estimates([design], paired=True)
     designs = list(results.rows("designs", {0, design}))
-    _drop_survivors(designs, found, differences)
+    drop_survivors(designs, found, differences)
     own, written, paired = found.get(design), found.get(0), differences.get(design)
     title = "nearest miss" if manifest.best is None else "best"
     values, before = results.values(design), results.values(0)

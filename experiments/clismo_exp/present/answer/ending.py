@@ -23,7 +23,7 @@ def ending(results: ResultFolder) -> Iterator[Line]:
     if reason is None or manifest.status != "done":
         return
     sentences = [_REASONS[reason]]
-    if manifest.best is not None and reason != "enumerated":
+    if manifest.best is not None and reason != "enumerated" and not manifest.guarantees:
         sentences.append(_single_changes(manifest.neighbours, manifest.random))
     yield Line(" ".join(sentences))
     if reason == "work" or (manifest.neighbours and manifest.neighbours["better"]):

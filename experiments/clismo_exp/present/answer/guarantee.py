@@ -36,7 +36,7 @@ def is_reached(manifest: Manifest, proof: Mapping[str, Any]) -> bool:
 
 
 def _statement(manifest: Manifest, proof: Mapping[str, Any]) -> Line:
-    design, delta = f"design {proof['design']}", manifest.options.guarantee
+    design, delta = f"design {proof['design']}", manifest.options.guarantee or 0
     among = _SCOPES[proof["scope"]].format(counted(proof["designs"], "design"))
     best = "best feasible one" if manifest.requirements else "best"
     sure = "with 95% probability, " if manifest.random else ""

@@ -3,6 +3,7 @@
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import cell
 from clismo_exp.present.answer.sensitivity import most_sensitive
+from clismo_exp.present.answer.several import several_headline
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import assignments, number
@@ -11,10 +12,8 @@ WRITTEN_IS_BETTER = "The model as written does better, but lies outside what pos
 
 
 def chosen_design(manifest: Manifest) -> int | None:
-    """The best design, or else a search's nearest miss."""
-    if manifest.best is None and manifest.finalists:
-        return manifest.finalists[0]
-    return manifest.best
+    """The best design, the first of several, or else a search's nearest miss."""
+    return next(iter(manifest.chosen or manifest.finalists), None)
 
 
 def headline(results: ResultFolder) -> Line | None:
@@ -22,6 +21,8 @@ def headline(results: ResultFolder) -> Line | None:
     manifest = results.manifest
     if manifest.options.sensitivity:
         return most_sensitive(results)
+    if manifest.has_several_answers:
+        return several_headline(results)
     if manifest.kind == "search":
         return _of_search(results)
     if manifest.kind == "run" or manifest.best is None:
@@ -45,9 +46,10 @@ def _of_search(results: ResultFolder) -> Line | None:
 def _winner(results: ResultFolder, design: int) -> Line:
     estimates = results.estimates([design]).get(design)
     which = f"design {design}" if design else "the model as written"
-    text = f"Best: {which}, with objective {cell(estimates, 'objective')}"
+    objective = results.headline[0]
+    text = f"Best: {which}, with {objective} {cell(estimates, objective)}"
     if estimates and results.manifest.random:
-        text += f" on {estimates['objective'].n:,} fresh replications"
+        text += f" on {estimates[objective].n:,} fresh replications"
     if results.manifest.written_is_better:
         text += f". {WRITTEN_IS_BETTER}"
     return Line(text, "answer")

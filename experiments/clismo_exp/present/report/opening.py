@@ -60,9 +60,8 @@ def _sentence(subject: Subject) -> str:
 
 
 def _measure_in_words(subject: Subject) -> str:
-    if subject.manifest.goal:
-        return "the objective"
-    return next(iter(subject.manifest.metrics), "the mean time in the system")
+    names = [*subject.manifest.objectives, *subject.manifest.metrics, "the mean time in the system"]
+    return "the objective" if names[0] == "objective" else names[0]
 
 
 def _figure(subject: Subject) -> str:

@@ -12,12 +12,14 @@ from clismo.model import DesignError
 from clismo.syntax.diagnostics import ModelError
 from clismo_exp.errors import InputError
 from clismo_exp.present.answer.compose import heading
+from clismo_exp.present.report.front import front
 from clismo_exp.present.report.network import network, tables_only
 from clismo_exp.present.report.opening import opening
 from clismo_exp.present.report.parts import Part
 from clismo_exp.present.report.provenance import provenance
 from clismo_exp.present.report.queues import queues
 from clismo_exp.present.report.replay import Replay
+from clismo_exp.present.report.scenarios import scenarios
 from clismo_exp.present.report.search import search
 from clismo_exp.present.report.spread import spread
 from clismo_exp.present.report.subject import Subject
@@ -59,6 +61,8 @@ def write_report(folder: Path) -> Path:
 
 def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
     yield "Answer", opening(subject)
+    yield "Front", front(subject)
+    yield "Scenarios", scenarios(subject)
     yield "Sensitivity", tornadoes(subject)
     replay = None
     if subject.estimates:

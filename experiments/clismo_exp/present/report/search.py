@@ -24,9 +24,9 @@ _SHARE_SHOWN = 0.9  # the worst designs can be so bad that they would flatten th
 
 
 def search(subject: Subject) -> Iterator[Part]:
-    if subject.manifest.kind != "search":
+    if subject.manifest.kind != "search" or subject.manifest.has_several_answers:
         return
-    counts, means = _search_means(subject)
+    counts, means = search_means(subject, subject.manifest.headline[0])
     if np.isnan(means).all():
         return
     yield _progress(subject)
@@ -39,10 +39,10 @@ def search(subject: Subject) -> Iterator[Part]:
     yield from _genes(subject, means)
 
 
-def _search_means(subject: Subject) -> tuple[Floats, Floats]:
-    """Each design's count of replications in the search, and its mean objective."""
+def search_means(subject: Subject, measure: str) -> tuple[Floats, Floats]:
+    """Each design's count of replications in the search, and its mean of a measure."""
     totals = np.zeros((2, subject.results.count_designs()))
-    for batch in subject.results.batches("search", ["design", "objective"]):
+    for batch in subject.results.batches("search", ["design", measure]):
         designs, objectives = map(to_numpy, batch.columns)
         known = designs < totals.shape[1]
         np.add.at(totals[0], designs[known], 1)
@@ -59,7 +59,9 @@ def _better_part(subject: Subject, scores: Floats, *always: float | Floats) -> A
 def _progress(subject: Subject) -> Figure:
     table = subject.numbers("generations", ["replications", "best_score", "mean_score"])
     spent, best, mean = table[:, thinned(np.arange(table.shape[1]), _MOST_GENERATIONS)]
-    confirmed = subject.estimates["objective"].mean if subject.estimates else np.nan
+    confirmed = (
+        subject.estimates[subject.manifest.headline[0]].mean if subject.estimates else np.nan
+    )
     x = numeric(0, spent, title="replications spent", margin=0.01)
     chart = Chart(x, _better_part(subject, mean, best, confirmed), height=200)
     chart.line(spent, mean, FAINT)

@@ -1,6 +1,6 @@
 """The study that a report is about, and the one design that it looks at closely."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -13,6 +13,7 @@ from clismo_exp.present.answer.measures import Estimates, statistic
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.arrays import to_numpy
+from clismo_exp.wording import assignments
 
 
 class Subject:
@@ -35,7 +36,11 @@ class Subject:
 
     @property
     def baseline_name(self) -> str:
-        return "design 0" if self.manifest.kind == "sweep" else "the model as written"
+        return (
+            "design 0"
+            if self.manifest.kind == "sweep" or self.manifest.options.varies
+            else "the model as written"
+        )
 
     @cached_property
     def main_measures(self) -> dict[str, str]:
@@ -44,6 +49,15 @@ class Subject:
         return titles | {
             each["left"]: requirement_label(each["name"]) for each in self.manifest.requirements
         }
+
+    def scenario_labels(self, scenarios: Collection[int]) -> dict[int, str]:
+        """Of a search for each scenario: its name, or else what is swept."""
+        labels = {}
+        for row in self.results.rows("designs", scenarios):
+            swept = assignments({key: row[key] for key in self.manifest.options.sweep})
+            label = ", ".join(filter(None, [row["name"], swept]))
+            labels[row["design"]] = label or f"scenario {row['design']}"
+        return labels
 
     def estimate(self, structure: str, name: str) -> Estimate:
         return statistic(self.manifest, self.estimates, structure, name)

@@ -125,8 +125,9 @@ def _curves(
                 chart.dot(xs[at], means[at], colour, series.text(design))
         if family:
             legend.append((colour, f"{family.key} = {value_text(family.values[code])}"))
-    if (best := subject.manifest.best) is not None:
-        chart.dot(places[best], series.figures[0, best], "ring", series.text(best))
+    if len(marked := np.intersect1d(designs, subject.manifest.chosen).astype(int)):
+        for best in thinned(marked, _MOST_DOTS).tolist():
+            chart.dot(places[best], series.figures[0, best], "ring", series.text(best))
         legend.append(("ring", "best"))
     return Figure(series.title, chart.svg(), legend=legend)
 
@@ -150,7 +151,7 @@ def _heat_map(
         row = int(np.searchsorted(rows, up.codes[design]))
         shade = 0.14 + 0.56 * int(np.searchsorted(ranks, mean)) / max(len(ranks), 1)
         style = "cell " + (FAINT if feasible[design] is False else MAIN)
-        if design == subject.manifest.best:
+        if design in subject.manifest.chosen:
             style += " chosen"
         sides = (column - 0.49, column + 0.49), (row - 0.48, row + 0.48)
         chart.box(*sides, style, shade, series.text(design))
@@ -159,7 +160,7 @@ def _heat_map(
     legend = [(MAIN, f"{number(ranks[0])} (pale) to {number(ranks[-1])}")] if len(ranks) else []
     if any(feasible[design] is False for design in designs):
         legend.append((FAINT, "infeasible"))
-    if subject.manifest.best is not None:
+    if subject.manifest.chosen:
         legend.append(("ring", "best"))
     note = f"a row for each {up.key}"
     for levels, codes in (across, columns), (up, rows):
@@ -184,9 +185,9 @@ def _rows(subject: Subject, series: Series, names: Sequence[str | None]) -> Figu
     chart.rule(series.level)
     for row, design in enumerate(designs):
         mean, low, high = series.figures[:, design]
-        colour = OTHER if design == subject.manifest.best else MAIN
+        colour = OTHER if design in subject.manifest.chosen else MAIN
         chart.line([low, high], [row, row], colour)
         chart.dot(mean, row, colour, series.text(design))
     note = f"{len(designs)} of {len(names):,} designs" if len(designs) < len(names) else ""
-    legend = [] if subject.manifest.best is None else [(OTHER, "best")]
+    legend = [(OTHER, "best")] if subject.manifest.chosen else []
     return Figure(series.title, chart.svg(), note, legend)

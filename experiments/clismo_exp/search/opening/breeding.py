@@ -103,9 +103,7 @@ class Breeder:
         lengths = Lengths(known)
 
         def litter(parents: Genomes, count: int, strength: Strength, seen: Genomes) -> Genomes:
-            return _unseen(
-                lengths.apply(self._rng, self._offspring(parents, count, strength)), seen
-            )
+            return unseen(lengths.apply(self._rng, self._offspring(parents, count, strength)), seen)
 
         parents = min(max(self._schedule.population // 2, 4), len(known))
         pool = known.take(range(parents))
@@ -147,7 +145,7 @@ class Breeder:
         return np.asarray(merits + _VETO * (nearest >= len(working)))
 
 
-def _unseen(children: Genomes, seen: Genomes) -> Genomes:
+def unseen(children: Genomes, seen: Genomes) -> Genomes:
     """Without repeats. Genomes are told apart by a sum with irrational weights."""
     quantiles = np.concatenate([seen.quantiles, children.quantiles])
     weights = np.sqrt(np.arange(quantiles.shape[1]) + np.pi)

@@ -1,0 +1,1 @@
+"""The search for a front, where a model has several objectives."""
