@@ -8,6 +8,7 @@ A case starts with `### title`. Its comments of these forms are checks, made in 
     # with Name.attr = 3; ...    the design for the checks that follow
 
 Any other comment is a sentence on one line, from a capital to a full stop, so that a slip fails.
+A case with no simulation of its own gets that of `scenarios/script.csm`.
 """
 
 import math
@@ -18,9 +19,11 @@ import pytest
 
 import clismo
 
+SCENARIOS = Path(__file__).parent / "scenarios"
+SCRIPT = (SCENARIOS / "script.csm").read_text()
 CASES = {
     f"{path.stem}: {case.splitlines()[0]}": f"#{case}"
-    for path in sorted((Path(__file__).parent / "scenarios").glob("*.cases"))
+    for path in sorted(SCENARIOS.glob("*.cases"))
     for case in path.read_text().split("### ")[1:]
 }
 # Each case runs once: on the checked build, unless its millions of events would take too long.
@@ -29,7 +32,7 @@ UNCHECKED = ("features: a large queue and a large step", "errors: runs that woul
 
 class Scenario:
     def __init__(self, text, checked):
-        self.model = clismo.loads(text)
+        self.model = clismo.loads(text if "\nsimulation " in text else text + SCRIPT)
         self.runner = self.model.compile(trace="# prints" in text, checked=checked).runner()
         self.design = self.model.design()
 
