@@ -30,8 +30,8 @@ _SENTENCES = {
     Happening.SHIFT: "a shift begins at {step}, with {on_duty} on duty",
     Happening.CLAIM: "{client} also takes {server}",
     Happening.MEND: "{server} begins to repair {broken}",
-    Happening.MOVE: "{client} is moved from {step}",
-    Happening.MERGE: "{client} is merged at {step}",
+    Happening.MOVE: "{client} is moved away from {step}",
+    Happening.MERGE: "{client} is merged into the new {product} at {step}",
     Happening.COMPLETE: "{client} completes",
     Happening.LOSE: "{client} is lost",
     Happening.WARMUP: "the warm-up ends, and the statistics start afresh",
@@ -70,7 +70,9 @@ def read_event(layout: Layout, run: Run) -> Event:
         details["broken"], client = _in_full(layout, client.mends, NO_STEP), NO_CLIENT
     if happening == Happening.SHIFT:
         details["on_duty"] = "any number" if step.pool.on_duty == NEVER else str(step.pool.on_duty)
-    sentence = _SENTENCES[happening]
+    if happening == Happening.MERGE:
+        details["product"] = layout.tables[CLIENT].names[step.plan.becomes]
+    sentence = _SENTENCES[happening] + _addition(layout, happening, client)
     label = None
     if server and server.pool.plan.is_notional:
         sentence = sentence.replace(", on {server}", "")
@@ -79,10 +81,25 @@ def read_event(layout: Layout, run: Run) -> Event:
         details["server"] = _in_full(layout, server, step if "{step}" in sentence else NO_STEP)
     if server and not step:
         step = server.pool.owner
-    who = f"{layout.tables[CLIENT].names[client.kind]} {client.number}" if client else None
+    who = _client_label(layout, client) if client else None
     where = steps[step.number] if step else None
     text = sentence.format(client=who, step=where, waiting=step and step.queue.level, **details)
     return Event(run.live.now / run.live.scale, happening.name.lower(), who, where, label, text)
+
+
+def _client_label(layout: Layout, client: Client) -> str:
+    return f"{layout.tables[CLIENT].names[client.kind]} {client.number}"
+
+
+def _addition(layout: Layout, happening: Happening, client: Client) -> str:
+    if happening == Happening.ARRIVE and client.parent:
+        return f", sent by {_client_label(layout, client.parent)}"
+    if happening == Happening.START and client.activity.client.companion:
+        size, member = 0, client.activity.client
+        while member:
+            size, member = size + 1, member.companion
+        return f", in a batch of {size}"
+    return ""
 
 
 def _in_full(layout: Layout, server: Server, named: Step) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from clismo.syntax.diagnostics import Diagnostic
     from clismo_exp.study import Study
 
+_TOPICS = ("steps", "resources", "varied", "tracked", "observed", "metrics", "requirements")
+
 
 @click.command()
 @click.argument("study", type=PATH)
@@ -86,6 +88,9 @@ def _plan(study: "Study") -> dict[str, Any]:
         "objectives": model.objectives,
         "varied": study.varied,
         "steps": list(model.steps),
+        "resources": list(model.design().resource_settings),
+        "tracked": list(model.program.tracked),
+        "observed": list(model.program.observed),
         "metrics": list(model.metrics),
         "requirements": [each.name for each in model.requirements],
     }
@@ -117,11 +122,7 @@ def _describe(plan: dict[str, Any]) -> str:
         "search": f"would search {aim}, {extent}, then confirm {answer} on {replications}",
     }[plan["kind"]]
     lines = [f"{plan['simulation']} {work} (seed {plan['seed']})."]
-    lines += [
-        f"  {topic + ':':<14}{', '.join(plan[topic])}"
-        for topic in ("steps", "varied", "metrics", "requirements")
-        if plan[topic]
-    ]
+    lines += [f"  {topic + ':':<14}{', '.join(plan[topic])}" for topic in _TOPICS if plan[topic]]
     if not plan["random"]:
         lines.append("  It has no randomness.")
     return "\n".join(lines)

@@ -123,6 +123,9 @@ def store_inputs(study: Study, folder: Path) -> Manifest:
         measures=layout.measures,
         steps=list(model.steps),
         client_types=list(model.client_types),
+        resources=list(model.resources),
+        tracked=list(model.program.tracked),
+        observed=list(model.program.observed),
         **layout.pooling(),
     )
     manifest.write(folder)

@@ -47,6 +47,9 @@ class Manifest:
     measures: list[str]
     steps: list[str]
     client_types: list[str]
+    resources: list[str] = field(default_factory=list)
+    tracked: list[str] = field(default_factory=list)  # keys of attributes
+    observed: list[str] = field(default_factory=list)
     objectives: dict[str, str] = field(default_factory=dict)  # the goal of each, by its column
     # Format 1 has none of these four: it pooled nothing, and took any zero spread to be exact.
     constant: list[str] = field(default_factory=list)
