@@ -114,7 +114,7 @@ def _among_sheets(sheets: Iterable[Sheet], sought: set[str]) -> Layout | None:
         listed = " and ".join(repr(layout.sheet.name) for layout in named)
         raise TableError(
             f"{first.sheet.path.name}: the table could be in the sheets {listed}; "
-            "make the right one the first"
+            "name the sheet, or make the right one the first"
         )
     searched = tuple(str(layout.sheet.name) for layout in others)
     return named[0] if named else replace(first, other_sheets=searched)

@@ -22,22 +22,22 @@ class Data:
         self.folder = folder.absolute()
         self.places = dict(places or {})
         self.files: dict[str, Path] = {}
-        self.arrays: dict[tuple[str, str], Any] = {}
+        self.arrays: dict[tuple[str, str, str | None], Any] = {}
 
-    def column(self, file: str, name: str) -> Sequence[float]:
-        if (file, name) not in self.arrays:
+    def column(self, file: str, name: str, sheet: str | None = None) -> Sequence[float]:
+        if (file, name, sheet) not in self.arrays:
             # These import NumPy, which a model without data does not need in order to be checked.
             from clismo.data.columns import read_column
             from clismo.data.sheets import TableError
 
             path = self._find(file)
             try:
-                self.arrays[file, name] = read_column(path, name)
+                self.arrays[file, name, sheet] = read_column(path, name, sheet)
             except TableError as error:
                 raise OperationError(Fault.BAD_VALUE, str(error)) from None
             self.files[file] = path
         # Unlike the array, a view of its memory gives Python's own floats.
-        return memoryview(self.arrays[file, name]).toreadonly()
+        return memoryview(self.arrays[file, name, sheet]).toreadonly()
 
     def _find(self, file: str) -> Path:
         """A model in a result folder reads the copies there, with its text unchanged."""

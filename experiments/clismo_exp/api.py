@@ -11,6 +11,7 @@ from clismo.model import Model
 from clismo.syntax.source import Source
 from clismo_cluster import Target, find_target
 from clismo_exp.errors import InputError
+from clismo_exp.frames import TableLike, as_file
 from clismo_exp.options import Options, read_share
 from clismo_exp.present.results import Results
 from clismo_exp.running import launch
@@ -32,7 +33,8 @@ class Common(TypedDict, total=False):
     precision: float | None
     budget: int | None
     time_budget: float | None
-    scenarios: PathLike | None
+    scenarios: TableLike | None
+    sheet: str | None
     first: bool
     guarantee: float | None
     sensitivity: float | str | None
@@ -105,6 +107,13 @@ def resume(
 def _start(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:
     for name in keywords.keys() - Keywords.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
+    if (scenarios := keywords.get("scenarios")) is None:
+        return _launch(model, target, keywords)
+    with as_file(scenarios, "scenarios.parquet") as path:
+        return _launch(model, target, {**keywords, "scenarios": path})
+
+
+def _launch(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:
     study, watcher = _study(model, keywords), Watcher(keywords.get("progress", True))
     out = Path(given) if (given := keywords.get("out")) is not None else None
     launch.check_start(study, out, watcher)

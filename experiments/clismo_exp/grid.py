@@ -71,14 +71,14 @@ class Grid:
                 raise InputError(f"the sweep has more designs than the limit of {MAX_DESIGNS:,}")
 
     @classmethod
-    def of_scenarios(cls, path: Path, keys: Collection[str]) -> "Grid":
+    def of_scenarios(cls, path: Path, keys: Collection[str], sheet: str | None = None) -> "Grid":
         """A row for each design. An empty cell leaves the attribute as the model has it."""
         # Only a study with scenarios pays for importing the readers.
         from clismo.data.sheets import TableError
         from clismo_exp.scenarios import read_scenarios
 
         try:
-            table = read_scenarios(path, keys)
+            table = read_scenarios(path, keys, sheet)
         except TableError as error:
             raise InputError(f"--scenarios: {error}") from None
         if not 0 < len(table.names) <= MAX_DESIGNS:

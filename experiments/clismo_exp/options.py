@@ -35,6 +35,7 @@ class Options:
     set: dict[str, str] = field(default_factory=dict)
     sweep: dict[str, str] = field(default_factory=dict)
     scenarios: str | None = None
+    sheet: str | None = None
     first: bool = False
     sensitivity: float | None = None
     guarantee: float | None = None
@@ -53,6 +54,8 @@ class Options:
             raise InputError(f"--time-budget must be above 0 seconds, not {self.time_budget}")
         if self.first and self.mode == "optimize":
             raise InputError("--first tries given designs; drop --mode optimize")
+        if self.sheet is not None and self.scenarios is None:
+            raise InputError("--sheet names a sheet of the --scenarios workbook, and there is none")
         if self.first and not self.varies:
             raise InputError("--first needs designs to try: give --sweep or --scenarios")
         if self.guarantee is not None and not 0 < self.guarantee < math.inf:

@@ -32,9 +32,9 @@ class Scenarios:
     warnings: list[str]
 
 
-def read_scenarios(path: Path, keys: Collection[str]) -> Scenarios:
+def read_scenarios(path: Path, keys: Collection[str], sheet: str | None = None) -> Scenarios:
     """`keys` are the model's attributes, as Name.attribute. Raises `TableError`."""
-    layout = find_layout(path, [*keys, *map(_bare, keys)])
+    layout = find_layout(path, [*keys, *map(_bare, keys)], sheet)
     columns = _attribute_columns(layout, list(keys))
     others = [index for index in range(len(layout.header)) if index not in columns.values()]
     titles = [layout.header[index] for index in others]

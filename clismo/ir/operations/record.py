@@ -8,7 +8,7 @@ from clismo.ir.nodes import Call, Program
 from clismo.semantics.signatures import Form, read_form
 from clismo.semantics.types import ListOf, Type
 
-ColumnReader: TypeAlias = Callable[[str, str], Sequence[float]]
+ColumnReader: TypeAlias = Callable[..., Sequence[float]]  # of a file, a name and maybe a sheet
 
 
 class Effect(Enum):

@@ -43,7 +43,7 @@ def prepare_declares(context: Context) -> Meaning:
 
 def prepare_column(context: Context) -> Meaning:
     if context.changed:
-        return Meaning(lambda file, name: list(context.column(file, name)))
+        return Meaning(lambda *names: list(context.column(*names)))
     return Meaning(context.column)
 
 
@@ -158,7 +158,10 @@ OPERATIONS = (
     ),
     Operation(
         "column",
-        ["column(file: str, name: str) -> [float]"],
+        [
+            "column(file: str, name: str) -> [float]",
+            "column(file: str, name: str, sheet: str) -> [float]",
+        ],
         Effect.MAKE,
         native=None,
         prepare=prepare_column,

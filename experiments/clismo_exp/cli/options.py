@@ -68,6 +68,7 @@ design_options = _together(
         metavar="FILE",
         help="Run a design for each row of a CSV file or workbook, with a column per attribute.",
     ),
+    click.option("--sheet", metavar="NAME", help="The sheet of the --scenarios workbook."),
     click.option("--seed", type=int, metavar="N", help="[default: the model's, or 0]"),
 )
 

@@ -1,0 +1,42 @@
+"""Tables in memory, given to the Python API in place of a file."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, TypeAlias
+
+from clismo_exp.errors import InputError
+
+
+class Frame(Protocol):
+    """What the tables of pandas, Polars and Arrow have in common."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+TableLike: TypeAlias = str | os.PathLike[str] | Frame | Mapping[str, Any]
+
+
+@contextmanager
+def as_file(table: TableLike, name: str) -> Iterator[Path]:
+    """A path as it is, or else a Parquet file of that name, so that all tables are read alike."""
+    if isinstance(table, str | os.PathLike):
+        yield Path(table)
+        return
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    with TemporaryDirectory() as folder:
+        try:
+            arrow = pa.table(table)
+            # pandas adds the labels of its rows, which mean something only if they have a name.
+            labels = [title for title in arrow.column_names if title.startswith("__index_level_")]
+            parquet.write_table(arrow.drop_columns(labels), Path(folder, name))
+        except (pa.ArrowException, TypeError, ValueError) as error:
+            raise InputError(
+                "give a path, or a pandas, Polars or Arrow table with one type of value in each "
+                f"column; this {type(table).__name__} cannot be read: {error}"
+            ) from None
+        yield Path(folder, name)
