@@ -24,8 +24,8 @@ from clismo_exp.goal import cost_sign
 from clismo_exp.search.front.search import MOST_ON_FRONT
 from clismo_exp.stats.pareto import spread_over, undominated
 
-_BUDGETS = (2000, 8000)
-_SETTINGS = ((40, 1), (100, 1), (40, 4), (100, 4), (40, 16))  # population, and replications
+_BUDGETS = (2000, 5000)
+_SETTINGS = ((100, 1), (40, 4), (100, 4), (40, 16))  # population, and replications
 _IDLE_GENERATIONS = 20
 
 
@@ -98,11 +98,11 @@ def rows(name: str, seeds: int) -> Iterator[list[object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search.fronts")
     parser.add_argument("problems", nargs="*", metavar="PROBLEM", default=list(TRADE_OFFS))
-    parser.add_argument("--quick", action="store_true", help="1 seed, not 5")
+    parser.add_argument("--quick", action="store_true", help="1 seed, not 3")
     given = parser.parse_args()
     header = ["problem", "budget", "with confirmation", "ours"]
     header += ["NSGA-II, twice the budget", "NSGA-II, twice the total"]
-    found = (row for name in given.problems for row in rows(name, 1 if given.quick else 5))
+    found = (row for name in given.problems for row in rows(name, 1 if given.quick else 3))
     print_table("True hypervolume, % of the box", header, found)
 
 

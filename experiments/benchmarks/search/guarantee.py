@@ -73,7 +73,7 @@ def main() -> None:
     header = ["noise", "designs", "delta", "held in", "replications a design"]
     print_table("Every rival just over delta behind", header, slippage(40 if quick else 400))
     header = ["seed", "replications", "true shortfall"]
-    print_table("The flow line of 57,624 designs, to 0.1", header, flow_line(0 if quick else 3))
+    print_table("The flow line of 57,624 designs, to 0.1", header, flow_line(0 if quick else 1))
 
 
 if __name__ == "__main__":

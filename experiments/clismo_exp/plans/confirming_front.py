@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clismo_cluster import Node, Track, sequence
+from clismo_cluster import Echo, Node, State, Track, sequence
 from clismo_exp.goal import cost_sign
 from clismo_exp.plans.confirming import MOST_GROWTH, Confirmation
 from clismo_exp.search import Candidate, SearchResult
@@ -42,6 +42,7 @@ class FrontConfirmation(Confirmation):
             yield from self._sample(in_question, count)
         # Those that meet all on their means must do if none is sure.
         self._front = tuple(each.number for each in self._unbeaten(sure or feasible))
+        yield Echo(State.TRUE if self._front else State.FALSE)
 
     def _unbeaten(self, candidates: list[Candidate]) -> list[Candidate]:
         signs = [cost_sign(goal) for goal in self._study.model.objectives.values()]

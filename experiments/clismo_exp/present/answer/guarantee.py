@@ -1,11 +1,11 @@
 """What `--guarantee` has shown, of which designs, and on what assumptions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.wording import counted, number
+from clismo_exp.wording import counted, listed, number
 
 _SCOPES = {
     "sweep": "the sweep's {}",
@@ -21,8 +21,13 @@ _ASSUMPTION = (
 def guarantees(manifest: Manifest) -> Iterator[Line]:
     if manifest.options.guarantee is None or manifest.status != "done":
         return
+    reached = [proof for proof in manifest.guarantees if is_reached(manifest, proof)]
+    for scope in _SCOPES:
+        if alike := [proof for proof in reached if proof["scope"] == scope]:
+            yield Line(f"Guarantee: {_claim(manifest, alike)}")
     for proof in manifest.guarantees:
-        yield _statement(manifest, proof)
+        if proof not in reached:
+            yield _shortfall(manifest, proof)
     proven = {proof["design"] for proof in manifest.guarantees}
     for design in manifest.chosen:
         if design not in proven:
@@ -35,19 +40,24 @@ def is_reached(manifest: Manifest, proof: Mapping[str, Any]) -> bool:
     return bool(proof["surely_feasible"] and proof["within"] <= manifest.options.guarantee)
 
 
-def _statement(manifest: Manifest, proof: Mapping[str, Any]) -> Line:
-    design, delta = f"design {proof['design']}", manifest.options.guarantee or 0
-    among = _SCOPES[proof["scope"]].format(counted(proof["designs"], "design"))
+def _claim(manifest: Manifest, proofs: Sequence[Mapping[str, Any]]) -> str:
+    """About one design, or about several scenarios' designs, of which each has the same claim."""
+    first, numbers = proofs[0], listed([str(proof["design"]) for proof in proofs])
+    subject = f"design {numbers}" if len(proofs) == 1 else f"each of designs {numbers}"
+    counts = {proof["designs"] for proof in proofs}
+    rivals = counted(first["designs"], "design") if len(counts) == 1 else "its scenario's designs"
+    among = _SCOPES[first["scope"]].format(rivals)
     best = "best feasible one" if manifest.requirements else "best"
     sure = "with 95% probability, " if manifest.random else ""
-    feasible = "feasible and " if manifest.requirements and proof["surely_feasible"] else ""
-    margin = number(max(delta, proof["within"]))
-    claim = f"{sure}{design} is {feasible}within {margin} of the {best} of {among}."
-    if is_reached(manifest, proof):
-        return Line(f"Guarantee: {claim}")
+    feasible = "feasible and " if manifest.requirements and first["surely_feasible"] else ""
+    margin = number(max(manifest.options.guarantee or 0, first["within"]))
+    return f"{sure}{subject} is {feasible}within {margin} of the {best} of {among}."
+
+
+def _shortfall(manifest: Manifest, proof: Mapping[str, Any]) -> Line:
     doubt = "" if proof["surely_feasible"] else " It is too near a limit to be surely feasible."
     return Line(
-        f"The guarantee of {number(delta)} was not reached within the replications that a design "
-        f"may have. As it stands, {claim}{doubt}",
+        f"The guarantee of {number(manifest.options.guarantee)} was not reached within the "
+        f"replications that a design may have. As it stands, {_claim(manifest, [proof])}{doubt}",
         "trouble",
     )

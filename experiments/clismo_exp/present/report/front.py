@@ -32,11 +32,13 @@ def front(subject: Subject) -> Iterator[Part]:
     others = figures[:, 0]
     if manifest.kind == "search":
         others = np.array([search_means(subject, name)[1] for name in names])
-    others = np.delete(others, manifest.best_designs, axis=1)
+    is_other = np.array(subject.results.designs["feasible"].to_pylist(), bool)
+    is_other[manifest.best_designs] = False
+    others = others[:, is_other]
     others = others[:, thinned(np.arange(others.shape[1]), _MOST_OTHERS)]
     yield Line(
-        "No other design that was run is as good in every objective, and better in one. Bars are "
-        "95% intervals; point at a dot for its values."
+        "Along the front, one objective gets better only if another gets worse. Bars are 95% "
+        "intervals; point at a dot for its values."
     )
     pairs = list(combinations(range(len(names)), 2))
     for pair in pairs[:_MOST_PAIRS]:
@@ -53,7 +55,8 @@ def _chart(subject: Subject, names: list[str], figures: Floats, others: Floats) 
     chart.cloud(others[0], others[1], FAINT)
     rows = subject.results.rows("designs", shown)
     tips = {row["design"]: assignments(stored_values(row, manifest.varied)) for row in rows}
-    legend = [(FAINT, "other designs")]
+    source = ", as the search saw them" if manifest.kind == "search" else ""
+    legend = [(FAINT, f"other feasible designs{source}")]
     for colour, (label, designs) in zip(COLOURS, _groups(subject, shown).items(), strict=False):
         if len(manifest.objectives) == 2:
             chart.line(xs[0, designs], ys[0, designs], f"thin {colour}")

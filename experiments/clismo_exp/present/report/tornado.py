@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from clismo_exp.present.answer.sensitivity import Ranking, rankings
-from clismo_exp.present.report.axes import Axis, numeric, shortened
+from clismo_exp.present.report.axes import Axis, numeric
 from clismo_exp.present.report.chart import FAINT, MAIN, OTHER, Chart
 from clismo_exp.present.report.parts import Figure, Part
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.wording import interval
 
+_HALF_LABEL = 13  # letters
 _BAR = 0.38  # of a row. The two moves lie one above the other, since both may go the same way.
 
 
@@ -16,11 +17,16 @@ def tornadoes(subject: Subject) -> Iterator[Part]:
     yield from (_tornado(each) for each in rankings(subject.results) if each.effects)
 
 
+def _label(key: str) -> str:
+    """Both ends of a name tell it from the others."""
+    return key if len(key) <= 2 * _HALF_LABEL + 1 else f"{key[:_HALF_LABEL]}…{key[-_HALF_LABEL:]}"
+
+
 def _tornado(ranking: Ranking) -> Figure:
     effects = ranking.effects[::-1]
     changes = [side.change for each in effects for side in (each.down, each.up)]
     x = numeric(0, [(each.mean, each.low, each.high) for each in changes], title="change")
-    labels = [shortened(each.key, 24) for each in effects]
+    labels = [_label(each.key) for each in effects]
     chart = Chart(x, Axis(-0.5, len(labels) - 0.5, list(enumerate(labels))), 30 * len(labels))
     for row, effect in enumerate(effects):
         for side, bottom, colour in (effect.down, row, MAIN), (effect.up, row - _BAR, OTHER):
