@@ -9,7 +9,8 @@ from importlib.metadata import version
 # The search's peers take far the longest, so they come last.
 BENCHMARKS = (
     *("engine", "width", "results", "dispatch", "scale", "intervals"),
-    *("search.cost", "search.flow_line", "search.coverage", "search"),
+    *("search.cost", "search.flow_line", "search.coverage", "search.guarantee"),
+    *("search.fronts", "search"),
 )
 LIBRARIES = ("numba", "numpy", "pyarrow", "ray", "cimba", "simpy", "ciw", "pymoo", "optuna", "cma")
 
