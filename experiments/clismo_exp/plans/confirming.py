@@ -69,7 +69,8 @@ class Confirmation:
                 break
             chosen = chosen or candidate  # it meets all on its means, which must do if none is sure
         self._judge(written)
-        if outcome.written_allowed and self._gives_way(chosen):
+        # In a guarantee it has taken part, and a lucky mean must not undo the verdict.
+        if outcome.written_allowed and not outcome.guarantee and self._gives_way(chosen):
             rivals = [chosen] if chosen else []
             yield _step(self._examine(written, *rivals), f"confirm design {written.number}")
             if chosen:

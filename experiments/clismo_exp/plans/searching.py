@@ -66,7 +66,8 @@ class Searching(SearchPlan):
                 manifest.neighbours = outcome.neighbours._asdict() if outcome.neighbours else None
                 tied = [each.number for each in outcome.finalists if each.tied]
                 manifest.ties = [design for design in tied if design not in self._causes]
-            manifest.written_is_better = 0 not in self._causes and answer.is_better(0, winner)
+            is_better = 0 not in self._causes and answer.is_better(0, winner)
+            manifest.written_is_better = is_better and not (proof and outcome.written_allowed)
         for leader in outcome.finalists[:1]:
             if leader.feasible and leader.number in self._causes:
                 manifest.warnings.append(

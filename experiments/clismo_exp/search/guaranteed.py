@@ -100,7 +100,6 @@ class GuaranteedSearch(AlignedSearch):
             finalists=tuple(map(self._finalist, self._ranking)),
             candidates=tuple(candidates),
             neighbours=None,
-            written_allowed=False,  # it has taken part if it may, and luck must not undo that
             guarantee={**self._proof._asdict(), "scope": scope},
         )
 

@@ -140,6 +140,14 @@ def test_a_space_that_can_be_enumerated_is_guaranteed_whole(run_study):
     assert "best feasible one of all 8 designs" in str(results)
 
 
+def test_a_lucky_model_as_written_does_not_undo_the_guarantee(run_study):
+    level = NOISY.replace("0.3 * abs(pick - 4) + noise", "noise")
+    for seed in range(4):
+        manifest = run_study(level, mode="optimize", guarantee=2, seed=seed).manifest
+        assert manifest.guarantees[0]["design"] == manifest.best
+        assert not manifest.written_is_better
+
+
 def test_a_larger_space_is_guaranteed_around_the_finalists(run_study):
     model = NOISY.replace("    other = 0.0\n", "    other = 0.0\n    fine = 0.0\n", 1)
     model = model.replace("+ noise\n", "+ noise + (fine - 1) ** 2\n")

@@ -134,6 +134,7 @@ def _designs_to_show(results: ResultFolder, total: int) -> list[int]:
         seen += batch.num_rows
     feasible = [x for b in results.batches("designs", ["feasible"]) for x in b[0].to_pylist()]
     costs[~np.array(feasible, bool)] = np.nan
+    costs[manifest.best] = -np.inf  # under a guarantee, one with fewer replications may look better
     leading = np.argsort(costs, kind="stable")[:_LEADING_DESIGNS]
     return [design for design in leading.tolist() if not np.isnan(costs[design])]
 

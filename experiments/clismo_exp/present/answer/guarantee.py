@@ -31,7 +31,9 @@ def guarantees(manifest: Manifest) -> Iterator[Line]:
     proven = {proof["design"] for proof in manifest.guarantees}
     for design in manifest.chosen:
         if design not in proven:
-            yield Line(f"Design {design} has no guarantee: the one that had it failed.", "trouble")
+            yield Line(
+                f"Design {design} has no guarantee: the leader was not confirmed.", "trouble"
+            )
     if manifest.guarantees and manifest.random:
         yield Line(_ASSUMPTION, "aside")
 
