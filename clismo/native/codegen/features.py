@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from clismo.engine.features import Feature
-from clismo.ir.nodes import Call, Const, Program, calls_in
+from clismo.ir.nodes import Call, Const, Program
 from clismo.model import analysis
+from clismo.native.codegen.ancestry import may_read_grandparents
 from clismo.native.codegen.layout import Layout
 from clismo.semantics.statistics import OF_ONE_CLIENT
 from clismo.semantics.types import CLIENT, RESOURCE, STEP, ListOf
@@ -60,7 +61,7 @@ def facts_about(layout: Layout, mentions: set[str]) -> dict[str, bool]:
             call.callee in ("send", "move_client") or layout.may_wake(call)
             for call in analysis.calls(program, timers)
         ),
-        "parents of other clients": ".parent" in mentions and _reads_other_parents(program),
+        "parents of other clients": ".parent" in mentions and may_read_grandparents(program),
     }
 
 
@@ -69,13 +70,3 @@ def _statistic(call: Call) -> str | None:
         case "statistic", (_, Const(str(name))):
             return name
     return None
-
-
-def _reads_other_parents(program: Program) -> bool:
-    """Of a client other than the one at hand, which may have left."""
-    functions = analysis.run_functions(program)
-    return any(
-        _statistic(call) == "parent" and not (function.owner and call.args[0] in function.params)
-        for function in (*functions, *analysis.helpers_of(program, functions).values())
-        for call in calls_in(function.body)
-    )

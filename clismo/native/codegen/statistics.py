@@ -22,7 +22,7 @@ def write_statistic(frame: Frame, call: Call) -> Value:
     if kind == CLIENT and name in OF_ONE_CLIENT:
         which = statistics.OfOneClient[name]
         word = code.call(statistics.of_one_client, RUN, frame.site(call), owner, which)
-        if name == "children":
+        if name in ("children", "joined_time"):
             watching.note_read(frame, watching.signal_of_instance(frame, CLIENT, owner))
         return word
     watching.note_read_of_counts(frame, kind, owner)

@@ -38,7 +38,8 @@ class Scenario:
 
     def change(self, settings):
         pairs = (setting.split(" = ") for setting in settings.split("; "))
-        names = {name: name for name in self.model.program.structures} | {"never": math.inf}
+        names = {name: name for name in (*self.model.program.structures, "exit")}
+        names["never"] = math.inf
         self.design = self.model.design({key: eval(value, names) for key, value in pairs})
 
     def column(self, name, relation, value):
