@@ -59,12 +59,12 @@ def needed(curve: list[Point]) -> tuple[float, bool]:
 
 def advantage(problems: list[dict[str, list[Point]]]) -> str:
     """The geometric mean of the best peer's budget over ours; a bound where one missed."""
-    if not all(method in curves for curves in problems for method in METHODS):
+    if not all("ours" in curves and len(curves) > 1 for curves in problems):
         return ""
     ratios, too_low, too_high = [], False, False
     for curves in problems:
         ours, we_did = needed(curves["ours"])
-        theirs, they_did = min(needed(curves[peer]) for peer in PEERS)
+        theirs, they_did = min(needed(curves[peer]) for peer in PEERS if peer in curves)
         ratios.append(min(theirs / ours, MOST_ADVANTAGE))
         too_low |= not they_did and ratios[-1] < MOST_ADVANTAGE
         too_high |= not we_did

@@ -1,10 +1,12 @@
-"""The thirteen problems. Seven are files; six kinds are generated, an instance for each seed."""
+"""The problems. Seven are files; the others are generated, an instance for each seed."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-from benchmarks.search import exact, generated
+import numpy as np
+
+from benchmarks.search import entangled, exact, generated
 from benchmarks.search.problem import KnownProblem
 
 FOLDER = Path(__file__).parent / "problems"
@@ -26,10 +28,12 @@ SMALL = {
     "lanes": from_file("lanes", exact.lanes, 27.113612337),
 }
 FLOW50 = from_file("flow", exact.flow, 15.697584823, **{"Line.total": "50"})
-HARD = {name: partial(generated.instance, name) for name in generated.KINDS}
-GROUPS = {"the thirteen": [*SMALL, *HARD]}
+HARD = generated.KINDS
+GROUPS = {"the thirteen": [*SMALL, *HARD], "held out": list(entangled.KINDS)}
 
 
 @cache
 def problem_for(name: str, seed: int) -> KnownProblem:
-    return HARD[name](seed) if name in HARD else SMALL[name]
+    if name in SMALL:
+        return SMALL[name]
+    return (HARD | entangled.KINDS)[name](np.random.default_rng([seed, *name.encode()]))

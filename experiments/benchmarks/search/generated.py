@@ -240,7 +240,3 @@ def ridge(rng: Generator) -> KnownProblem:
 
 
 KINDS = {kind.__name__: kind for kind in (counters, machines, split, spread, cover, ridge)}
-
-
-def instance(kind: str, number: int) -> KnownProblem:
-    return KINDS[kind](np.random.default_rng([number, *kind.encode()]))

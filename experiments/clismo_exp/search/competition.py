@@ -43,7 +43,7 @@ class Competition:
             yield from self._found(size, winners).run(Allowance(problem, size))
             return
         # An item more or fewer in a list is a long step, so there a climb needs a better start.
-        least = OPENING * problem.least_trial * (1 + problem.space.varies_in_length)
+        least = OPENING * problem.least_trial * (3 if problem.space.varies_in_length else 1)
         count = self._newcomers(size, least)
         opening = max(least, int(_OPENING_SHARE * size / max(count, 1)))
         legs = _LEGS if count + bool(self.islands) > 1 else ((1.0, 1),)

@@ -86,7 +86,7 @@ class Stages:
             if ended or (held and not self.budget):
                 former = self._winners()
                 yield from self._check(0 if self.budget else self._check_size(self._spent))
-                if ended or not has_gained(self.standings, former[0]):
+                if ended or self._winners() == former or not has_gained(self.standings, former[0]):
                     self.ending = "converged"
                     return
 

@@ -72,21 +72,22 @@ def best_exact(archive: Archive, numbers: list[int]) -> list[Standing]:
     return [Standing(numbers[at], measures[at, :1], measures[at]) for at in best]
 
 
-def has_gained(standings: list[Standing], former: int | None) -> bool:
-    """Whether the winner may be better than a former one by more than a negligible amount."""
-    winner = standings[0]
+def has_gained(standings: list[Standing], former: int) -> bool:
+    """Whether the best other design may beat a former winner by more than a negligible amount."""
     rival = next((each for each in standings if each.number == former), None)
-    if rival is winner:
+    if rival is None or (rival.estimate[1:] < -ASSURED * rival.errors).any():
+        if standings[0].feasible or rival is None:
+            return True
+        missing = [np.minimum(each.estimate[1:], 0).sum() for each in (standings[0], rival)]
+        return bool(missing[0] - missing[1] > _NEGLIGIBLE * -missing[1] + np.sum(rival.errors))
+    # Behind the former winner, a cheaper design is one that is in doubt on a requirement.
+    others = [each for each in standings[:2] if each is not rival and len(each.costs)]
+    if not others or (rival is standings[0] and others[0].estimate[0] < rival.estimate[0]):
         return False
-    if rival is None:
-        return True
-    if not winner.feasible:
-        missing = [np.minimum(each.estimate[1:], 0).sum() for each in (winner, rival)]
-        return bool(missing[0] - missing[1] > _NEGLIGIBLE * -missing[1] + np.sum(winner.errors))
-    if (rival.estimate[1:] < -ASSURED * rival.errors).any():
-        return True
-    gain, error = _paired(rival.costs, winner.costs)
-    negligible = max(_NEGLIGIBLE * abs(winner.estimate[0]), _NEGLIGIBLE_SPREAD * winner.costs.std())
+    gain, error = _paired(rival.costs, others[0].costs)
+    negligible = max(
+        _NEGLIGIBLE * abs(rival.estimate[0]), _NEGLIGIBLE_SPREAD * others[0].costs.std()
+    )
     return not gain + np.nan_to_num(error) <= negligible
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from benchmarks.search.generated import instance
+from benchmarks.search.catalogue import problem_for
 from clismo_exp.search import Search, Settings, search
 from clismo_exp.search.projection import shortest_step
 
@@ -29,7 +29,7 @@ def total(relation, amount, side="sum(S.x)"):
     [("counters", 2000, 1.5), ("machines", 2000, 0.5), ("split", 1000, 1), ("cover", 1000, 0.1)],
 )
 def test_a_hard_problem_on_the_engine(kind, budget, gap):
-    assert instance(kind, 0).gap_of_search(0, budget) <= gap
+    assert problem_for(kind, 100).gap_of_search(0, budget) <= gap
 
 
 def test_two_hundred_integers(model_of, run_search):

@@ -32,7 +32,7 @@ class CoarseClimb:
         self._problem, self._leader, self._fine = problem, leader, fine
         self._mutations = Mutations(problem, repair)
         self._effects = Effects(1 + len(leader.slacks))
-        self._linked = self._stalled = False
+        self._linked = self._stalled = self._gained = False
         self._reach = len(problem.space.unordered)
 
     def generation(self, coarse: Ints, size: float, allowance: Allowance) -> Course[None]:
@@ -44,11 +44,8 @@ class CoarseClimb:
             )
         if not problem.noisy:
             self._effects.clear()  # the archive has every result, and none is in doubt
-        roomy = problem.noisy and size >= 4 * len(coarse) * allowance.least
         leaps = (
-            max(len(coarse), min(int(size / allowance.least), _MOST_LEAPS))
-            if self._stalled or roomy
-            else 0
+            max(len(coarse), min(int(size / allowance.least), _MOST_LEAPS)) if self._stalled else 0
         )
         mutants = self._mutations.mutants(leader.individual, coarse, self._fine.genes, leaps)
         if not mutants:
@@ -59,6 +56,7 @@ class CoarseClimb:
         results = yield from allowance.run(leader.among(counts, allowance))
         if (own := leader.observe(results)) is None:
             return
+        self._gained = not problem.noisy
         self._learn(before, trials, results, own)
         failed = {trials[n][0] for n in trials if len(trials[n]) == 1 and problem.archive.failed(n)}
         if not (mutants := [each for at, each in enumerate(mutants) if at not in failed]):
@@ -77,8 +75,8 @@ class CoarseClimb:
             moved = yield from self._cross(after, allowance.count(_TRIAL_SHARE * size), allowance)
         if not (moved or problem.noisy or leader.prices.any()):
             moved = self._take_best(results)
-        doubts = after.claims()[[at for at in measured if not mutants[at].wild]]
-        self._stalled = not moved
+        doubts = after.claims()[[at for at in measured if mutants[at].kind != "leap"]]
+        self._stalled = not (moved and self._gained)
         in_doubt = problem.noisy and (doubts > _SETTLED).any()
         self.quiet = 0 if moved or in_doubt else self.quiet + 1
 
@@ -163,6 +161,7 @@ class CoarseClimb:
                     strides = [self._mutations.stride(around.quantiles, sizes, m) for m in moves]
                     self._mutations.kept += [each for some in strides for each in some]
                     self._reach = max(self._reach, 2 * len(chosen))
+                    self._gained = around.is_clear_gain(chosen)
                     return leader.replace(child, change[1:], doubts[1:])
             self._reach = len(chosen) // 2
         self._reach = max(2 * self._reach, 2)
@@ -177,7 +176,7 @@ class CoarseClimb:
         measured = [
             at for at in np.argsort(around.net_costs).tolist() if around.estimates.measured[at]
         ]
-        singles = [[at] for at in measured if not around.mutants[at].wild][:2]
+        singles = [[at] for at in measured if around.singles[at]][:2]
         numbers = []
         for chosen in filter(None, [around.best(self._reach), *singles]):
             child = self._apply(around, chosen)

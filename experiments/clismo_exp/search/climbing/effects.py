@@ -15,10 +15,14 @@ from numpy.typing import NDArray
 from clismo_exp.array_types import Floats
 from clismo_exp.search.climbing.moves import Move
 from clismo_exp.search.records import HUGE
+from clismo_exp.search.standings import ASSURED
 
+Flags = NDArray[np.bool_]
 _Terms = frozenset[tuple[Move, int]]  # 1 for each value after, and -1 for each before
 
 _PRIOR_REPLICATIONS = 3  # with which a move is taken to be as noisy as the typical one
+_LEAP_NOISE = 4.0  # times that of a single move: it goes about twice as far
+_OUTLIER = 10.0  # times the median variance
 _VAGUE = 100.0  # the prior variance of what moves share, in that of a move's own effect
 _EXACT = 1e-10  # the noise of an exact measure, likewise: it keeps the equations solvable
 _MEDIAN_SQUARE, _ITS_ERROR = 0.455, 2.3  # of a standard normal; relative, for one observation
@@ -30,7 +34,7 @@ class Estimates(NamedTuple):
     means: Floats
     variances: Floats
     noise: Floats
-    measured: NDArray[np.bool_]
+    measured: Flags
 
 
 @dataclass(slots=True)
@@ -45,6 +49,7 @@ class _Difference:
 class Effects:
     def __init__(self, measures: int) -> None:
         self._measures = measures
+        self._drift = np.zeros(measures)
         self._differences: dict[_Terms, _Difference] = {}
 
     def clear(self) -> None:
@@ -78,13 +83,18 @@ class Effects:
             if live.any():
                 expected = (noise / counts + doubts)[live, measure]
                 ratio = np.median(misses[live, measure] ** 2 / expected) / _MEDIAN_SQUARE
-                if ratio > 1 + 2 * _ITS_ERROR / math.sqrt(live.sum()):
+                if ratio > 1 + ASSURED * _ITS_ERROR / math.sqrt(live.sum()):
                     drift[measure] = (ratio - 1) * np.median(expected / noise[live, measure])
+        # The mutants of a generation share their luck, so only a second miss counts.
+        self._drift, drift = drift, np.minimum(drift, self._drift)
         for each in self._differences.values() if drift.any() else ():
             each.weights = 1 / (1 / each.weights + drift)
 
-    def fit(self, leader: Floats, moves: list[Move], static: Floats) -> Estimates:
-        """`static` [move, requirement] is what each does to the static slacks."""
+    def fit(self, leader: Floats, moves: list[Move], static: Floats, singles: Flags) -> Estimates:
+        """`static` [move, requirement] is what each does to the static slacks.
+
+        The `singles` are alike, so each tells of the others. Nothing is assumed of a leap.
+        """
         design, used = self._design(leader, moves)
         shape = (len(moves), self._measures)
         found = Estimates(
@@ -102,10 +112,14 @@ class Effects:
             # A move that never changed a measure, on common random numbers, has no effect on it.
             changed = (means[:, measure] != 0) | (squares[:, measure] > 0)
             active = design[changed & ~crossed].any(axis=0)
+            if measure == 0 and active.any():
+                active = found.measured  # a cost that has not changed yet is more likely a rare one
             rows = design[:, active].any(axis=1)
             if active.any():
                 data = weights[rows, measure], means[rows, measure], squares[rows, measure]
-                fitted = _regress(design[rows][:, active], *data, freedom[rows], static[active])
+                fitted = _regress(
+                    design[rows][:, active], *data, freedom[rows], static[active], singles[active]
+                )
                 for table, column in zip(found, fitted, strict=False):
                     table[active, measure] = column
         return found
@@ -128,33 +142,48 @@ class Effects:
 
 
 def _regress(
-    design: Floats, weights: Floats, means: Floats, squares: Floats, freedom: Floats, static: Floats
+    design: Floats,
+    weights: Floats,
+    means: Floats,
+    squares: Floats,
+    freedom: Floats,
+    static: Floats,
+    singles: Flags,
 ) -> tuple[Floats, Floats, Floats]:
     """Each move's effect, the variance of that estimate, and its noise."""
     moves, involved = design.shape[1], np.abs(design)
     size = float(np.mean(means**2 + squares / (freedom + 1)))
     # Moves are alike in being mostly for the worse, and in the price of what they use up.
     traded = _basis(static)
-    shared = _basis(np.hstack([np.ones((moves, 1)), static]))
-    prior = (np.eye(moves) - (1 - 1 / _VAGUE) * shared @ shared.T) / size
+    shared = _basis(np.hstack([np.ones((moves, 1)), static]) * singles[:, None])
+    own = np.diag(1.0 * singles) - shared @ shared.T
+    spread = size
     repeated = (freedom > 0) & ((squares > 0) | (means != 0))
     seen = squares[repeated] / freedom[repeated] / involved[repeated].sum(axis=1)
-    typical = float(np.median(seen)) if len(seen) else size / 2
-    typical = max(typical, _EXACT * size)
-    noise = np.full(moves, typical)
+    typical = max(_typical(seen) if len(seen) else size / 2, _EXACT * size)
+    noise = usual = typical * np.where(singles, 1, _LEAP_NOISE)
     for _ in range(3):  # the noise and the effects are estimated in turn
         variances = involved @ noise
         precisions = weights / variances
+        prior = own / spread + (np.eye(moves) - own) / (_VAGUE * size)
         covariance = np.linalg.inv(prior + design.T @ (design * precisions[:, None]))
         effects = covariance @ (design.T @ (precisions * means))
         leverages = precisions * ((design @ covariance) * design).sum(axis=1)
         scatter = (squares + weights * (means - design @ effects) ** 2) / variances
-        noise = (noise * (scatter @ involved) + _PRIOR_REPLICATIONS * typical) / (
+        noise = (noise * (scatter @ involved) + _PRIOR_REPLICATIONS * usual) / (
             np.maximum(freedom + 1 - leverages, 0) @ involved + _PRIOR_REPLICATIONS
         )
+        spread = (effects @ own @ effects + np.sum(own * covariance) + size) / (own.trace() + 1)
     # Under a fixed total only exchanges are seen, and the price that they leave open is no doubt.
     apart = np.eye(moves) - traded @ traded.T * (2 * traded.shape[1] < moves)
     return effects, np.maximum(((apart @ covariance) * apart).sum(axis=1), 0), noise
+
+
+def _typical(variances: Floats) -> float:
+    """Their mean, without the sway of moves that make the system unstable."""
+    if not variances.any():
+        return 0.0
+    return float(variances.clip(max=_OUTLIER * np.median(variances[variances > 0])).mean())
 
 
 def _basis(columns: Floats) -> Floats:

@@ -21,7 +21,10 @@ from clismo_exp.search.rounds import Allowance, Course, differences
 _FIRST_SIGMA = 0.05  # of a quantile: about the last steps of the opening
 _LEAST_SIGMA = 1e-8  # a smooth cost changes by its square, which is a float's rounding
 _SUCCESSES = 0.1  # of the first samples must beat the leader, or the steps are too long
-_SAMPLES_A_GENE = 8  # that slopes rest on, and the most in a generation that would teach more
+_SAMPLES_A_GENE = 8  # that slopes rest on
+_PAIRS_A_GENE = (
+    1  # they show the whole slope; more would only repeat the luck of the same replications
+)
 _RIDGE = 0.01  # samples: it only keeps slopes finite where no step has gone
 _BEND = 0.25  # the error of a forecast along a straight line, beside the change that it forecasts
 _MARGINS = (2.0, 1.0, 3.0, 5.0, 0.0, 8.0)  # standard errors of slack, in the designs put forward
@@ -74,7 +77,7 @@ class FineClimb:
         problem, leader, strategy = self._problem, self._leader, self._strategy
         assert strategy is not None
         fewest = 4 + 3 * math.log(len(self.genes))
-        most = _SAMPLES_A_GENE * len(self.genes) + fewest if not allowance.fixed else math.inf
+        most = _PAIRS_A_GENE * 2 * len(self.genes) + fewest if not allowance.fixed else math.inf
         pairs = math.ceil(min(max(size / allowance.least, fewest), most) / 2)
         count = allowance.count(size / (2 * pairs))
         samples = []

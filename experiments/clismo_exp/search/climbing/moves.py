@@ -1,7 +1,7 @@
 """The mutations of a leader's integers and categories."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from clismo_exp.array_types import Floats, Ints
 from clismo_exp.search.genes import REAL
 from clismo_exp.search.problem import Individual, Problem
 from clismo_exp.search.repair import Repair
+
+Kind: TypeAlias = Literal["single", "kept", "leap"]
 
 _MOST_CATEGORIES = 16  # of one gene in one generation; a longer list takes turns
 
@@ -28,7 +30,7 @@ class Move(NamedTuple):
 class Mutant(NamedTuple):
     move: Move
     individual: Individual
-    wild: bool = False  # a leap at random, which is seldom worth much
+    kind: Kind
 
 
 class Mutations:
@@ -52,16 +54,18 @@ class Mutations:
         """Each single move, the moves that were kept, and so many `leaps` at random."""
         quantiles, sizes = self._problem.space.arrays(leader.genome)
         usable = [move for move in self.kept if set(move.genes) & set(coarse.tolist())]
-        moves = dict.fromkeys([*self._singles(quantiles, sizes, coarse), *usable], False)
+        moves: dict[Move, Kind] = dict.fromkeys(self._singles(quantiles, sizes, coarse), "single")
+        for move in usable:
+            moves.setdefault(move, "kept")
         for _ in range(leaps):
-            moves.setdefault(self._leap(leader, coarse), True)
+            moves.setdefault(self._leap(leader, coarse), "leap")
         found: dict[Move, Mutant] = {}
-        for move, wild in moves.items():
+        for move, kind in moves.items():
             if move != move.undone(quantiles):
                 individual = self.apply(leader, [move], fine)
                 whole = self._with_new_genes(move, quantiles, individual)
                 if individual.design not in (None, leader.design):
-                    found.setdefault(whole, Mutant(whole, individual, wild))
+                    found.setdefault(whole, Mutant(whole, individual, kind))
         return list(found.values())
 
     def note(self, leader: Floats, moves: list[Move], costs: Floats) -> None:

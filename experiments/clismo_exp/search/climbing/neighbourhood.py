@@ -9,6 +9,7 @@ from clismo_exp.search.climbing.leader import Leader
 from clismo_exp.search.climbing.moves import Move, Mutant
 from clismo_exp.search.records import HUGE
 from clismo_exp.search.repair import shortfall, units_of
+from clismo_exp.search.standings import ASSURED
 
 _MOST_PARTNERS = 4  # moves that repair one move; with more, the noise of the rest would hide it
 _WILD = 0.25  # the leaps' claim to replications, beside that of as many moves in full doubt
@@ -25,12 +26,13 @@ class Neighbourhood:
         self.quantiles = quantiles
         self._leader, self._spare = leader, leader.individual.spare
         self._static = np.array([each.individual.spare - self._spare for each in mutants])
+        self.singles = np.array([each.kind == "single" for each in mutants])
         self.estimates = means, variances, _, measured = effects.fit(
-            quantiles, self.moves, self._static
+            quantiles, self.moves, self._static, self.singles
         )
         self.weights = np.append(1, -leader.prices)  # of the measures, in a cost
         self.costs = means @ self.weights
-        self._usable = np.flatnonzero(measured)
+        self._usable = np.flatnonzero(measured & self.singles)
         prices = self._crossover(0.0).prices() if len(self._usable) else None
         self._priced = prices is not None
         if prices is None:
@@ -38,6 +40,13 @@ class Neighbourhood:
         static_prices, noisy_prices = np.split(prices, [len(self._spare)])
         self.net_costs = self.costs - self._static @ static_prices - means[:, 1:] @ noisy_prices
         self._errors = np.sqrt(variances @ (self.weights - np.append(0, noisy_prices)) ** 2)
+        # Among many leaps some look good by luck alone, so one must be clearly good to be crossed.
+        proved = self.net_costs + ASSURED * self._errors < 0
+        self._usable = np.flatnonzero(measured & (self.singles | proved))
+
+    def is_clear_gain(self, chosen: list[int]) -> bool:
+        """Whether these moves are forecast to gain more, on average, than their doubt."""
+        return bool(-self.costs[chosen].sum() > self._errors[chosen].sum())
 
     def claims(self) -> Floats:
         """Each mutant's share of a generation: 1 / (1 + z²), at z standard errors from a tie."""
@@ -45,7 +54,7 @@ class Neighbourhood:
         claims = errors**2 / (errors**2 + self.net_costs**2 * self._priced)
         # A move that has changed nothing yet may do so rarely.
         claims[(self._errors == 0) & (self.net_costs == 0)] = _WILD
-        wild = np.array([each.wild for each in self.mutants])
+        wild = np.array([each.kind == "leap" for each in self.mutants])
         untried = np.where(wild, _WILD * min(max((~wild).sum(), 1) / max(wild.sum(), 1), 1), 1.0)
         return np.where(self.estimates.measured, claims, untried)
 
@@ -59,7 +68,12 @@ class Neighbourhood:
         while missing := shortfall(spare, units):
             gains = missing - shortfall(spare + self._static, units)
             taken = {gene for each in chosen for gene in self.moves[each].genes}
-            gains[[each.wild or not taken.isdisjoint(each.move.genes) for each in self.mutants]] = 0
+            gains[
+                [
+                    each.kind != "single" or not taken.isdisjoint(each.move.genes)
+                    for each in self.mutants
+                ]
+            ] = 0
             if gains.max() <= 0 or len(chosen) > _MOST_PARTNERS:
                 return None
             chosen.append(int(np.where(gains >= 0.99 * gains.max(), luck, np.inf).argmin()))

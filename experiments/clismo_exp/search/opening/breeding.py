@@ -17,15 +17,14 @@ from clismo_exp.search.opening.variation import Strength, offspring
 from clismo_exp.search.problem import Individual, Problem
 from clismo_exp.search.repair import Repair, shortfall, units_of
 
-_ROUNDS = 3  # of evolution on the surrogate alone, in each generation
-_LITTER = 64
-_PARENTS = 11
+# Evolution on the surrogate alone costs no replications, but more of it only exploits its errors.
+_ROUNDS, _LITTER, _PARENTS = 3, 64, 11
 _FAVOURITES = 1 / 3  # of the children; the others scatter, or the surrogate would learn nothing
-_SCATTERED_GENES = 5.5
-_FIRST_STEP, _LAST_STEP = 0.12, 0.018
-_VETO = 1e9
-_FOUNDING_ROUNDS = 200
-_FOUNDING = Strength(2, 0.03, 0.5)
+_FAVOURED_GENES, _SCATTERED_GENES = 1.5, 5.5  # that mutate: few where the surrogate is to judge
+_FIRST_STEP, _LAST_STEP = 0.12, 0.018  # of a range: from the spacing of the founders to a fine one
+_VETO = 1e9  # a merit behind all others
+_FOUNDING_ROUNDS = 50  # litters that break a static requirement, before none is taken to meet it
+_FOUNDING = Strength(2, 0.03, 0.5)  # steps of every size, since nothing is known yet
 
 
 class Breeder:
@@ -70,15 +69,15 @@ class Breeder:
         brood = [number for number in given if number is not None][:size]
         self._fill(brood, size, repeat((), 10 * size))
         for _ in range(_FOUNDING_ROUNDS):
-            if len(brood) == size or (brood and not self._refused):
+            if brood:
                 break
-            if not self._refused:
-                self._fill(brood, size, repeat((), _LITTER))
-                continue
-            spare = np.array([each.spare for each in self._refused])
-            nearest = np.argsort(shortfall(spare, units_of(spare)), kind="stable")[:_PARENTS]
-            parents = self._space.stack([self._refused[at].genome for at in nearest])
-            self._fill(brood, size, self._offspring(parents, _LITTER, _FOUNDING).quantiles)
+            children: Iterable[ArrayLike] = repeat((), _LITTER)
+            if self._refused:
+                spare = np.array([each.spare for each in self._refused])
+                nearest = np.argsort(shortfall(spare, units_of(spare)), kind="stable")[:_PARENTS]
+                parents = self._space.stack([self._refused[at].genome for at in nearest])
+                children = self._offspring(parents, _LITTER, _FOUNDING).quantiles
+            self._fill(brood, size, children)
         return brood
 
     def _fill(self, brood: list[int], size: int, candidates: Iterable[ArrayLike]) -> None:
@@ -111,7 +110,7 @@ class Breeder:
         size = max(_LITTER, room // 2)
         for _ in range(_ROUNDS):
             best = pool.take(np.argsort(merits, kind="stable")[:_PARENTS])
-            children = litter(best, size, Strength(1.5, step / 2, 0.3), known + pool)
+            children = litter(best, size, Strength(_FAVOURED_GENES, step / 2, 0.3), known + pool)
             pool, merits = pool + children, np.concatenate([merits, self._merits(children)])
         favourites = pool.take(parents + np.argsort(merits[parents:], kind="stable"))
 

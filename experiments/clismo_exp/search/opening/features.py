@@ -9,10 +9,10 @@ from clismo_exp.array_types import Floats
 from clismo_exp.search.genes import Genomes, Space
 
 _LEAST_SCALE = 0.22  # of a gene's range; finer scales let the surrogate mistake noise for shape
-_KNOTS = 0.365 * np.arange(-2.0, 3.0)[:, None]
-_ROUNDING = 0.06
-_WALL_WIDTH, _WALL_HEIGHT = 0.06, 9.0
-_CATEGORY_SIZE = 0.7
+_KNOTS = 0.365 * np.arange(-2.0, 3.0)[:, None]  # five, across the middle of the region
+_ROUNDING = 0.06  # of each kink, so that neighbouring ones blend into a curve
+_WALL_WIDTH, _WALL_HEIGHT = 0.06, 9.0  # a queue's cost soars as 1 / distance near a bound
+_CATEGORY_SIZE = 0.7  # the root of a half, so that any two categories lie 1 apart
 
 
 class Points(NamedTuple):

@@ -10,11 +10,11 @@ from clismo_exp.search.problem import Problem
 from clismo_exp.search.standings import FINALISTS, interleaved, ordered
 
 _NUMBER, _GENERATION, _COUNT, _MEASURES = range(4)
-_LEAST_PENALTY = 2.0
+_LEAST_PENALTY = 2.0  # above 1, or breaking a requirement by the usual amount would pay
 _TAME = 5.0  # usual spreads, beyond which a measure grows only as its logarithm
 _SPARE = 0.1  # what a unit of slack is worth, in units of cost
 _SMALL_WINDOW, _LARGE_WINDOW = 160, 256  # observations; the cost of a fit is their cube
-_MARGINS = (0.0, 0.3, -0.3)
+_MARGINS = (0.0, 0.3, -0.3)  # usual spreads of slack: finalists on the edge, and on each side
 
 
 class Population:

@@ -10,7 +10,7 @@ from clismo_exp.search.genes import REAL, Genomes
 
 _REDRAW = 0.05  # the chance that a mutation forgets an ordered gene's value
 _CATEGORY_RATE = 0.6  # a category has no small steps, so it mutates less often
-_DIFFERENTIAL_SHARE = 1 / 8
+_DIFFERENTIAL_SHARE = 1 / 8  # of the children: few, as they help only where genes interact
 _APPROACH = 0.3  # how much of the way to a bound one step may go
 
 
