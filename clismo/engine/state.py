@@ -8,7 +8,6 @@ from clismo.engine.records.entities import (
     Errands,
     Line,
     Pool,
-    Pools,
     Server,
     Signal,
     Sleeper,
@@ -93,7 +92,6 @@ class Replication(Part):
     completed: int
     first_step: Step
     steps: Steps
-    pools: Pools
     types: ClientTypes
     roundings: Roundings
     scratch: Lists

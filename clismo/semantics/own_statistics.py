@@ -20,8 +20,8 @@ def add_tracked(structure: Structure, names: tree.Expression, errors: list[Refus
             errors.append(Refusal("the names in 'tracked' cannot be computed", item.at, hint))
         elif not attribute or attribute.engine:
             own = [each.name for each in structure.attributes.values() if not each.engine]
-            hint = suggest(name, own, f"declare it in {structure.name}, as in '{name} = 0'")
-            errors.append(Refusal(f"{structure.name} has no '{name}' to track", item.at, hint))
+            near = suggest(name, own, f"declare it in {structure.name}, as in '{name} = 0'")
+            errors.append(Refusal(f"{structure.name} has no '{name}' to track", item.at, near))
         elif attribute not in structure.tracked and _add(
             structure, name, OF_TRACK, item.at, errors
         ):

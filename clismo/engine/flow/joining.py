@@ -120,15 +120,15 @@ def join(run: Run, client: Client, step: Step) -> None:
         join_by_matching(run, client, step)
         if uses(run, Feature.MOVE):
             request.is_carried = False
-    elif step.pool.occupied < step.pool.on_duty:
-        server = pools.choose(run, step.pool)
+    elif pools.has_idle(step):
+        server = pools.choose(run, pools.of_step(run, step))
         pools.occupy(run, server, step)
         step.waits.zeros += 1
         activities.start(run, server, client, step)
     else:
         requests.ask_patience(run, client, step)
         requests.begin_waiting(run, client, step)
-        queues.push(run, step.line, client)
+        queues.push(run, queues.of_step(step), client)
         note_wait(run, client, step)
 
 
@@ -241,7 +241,7 @@ def turn_away(run: Run, client: Client, step: Step, balked: bool) -> Step:
 
 @inline
 def leave_queue(run: Run, client: Client) -> None:
-    line = client.request.line if uses(run, Feature.MATCHING) else client.step.line
+    line = client.request.line if uses(run, Feature.MATCHING) else queues.of_step(client.step)
     if uses(run, Feature.MATCHING):
         lines.leave(run, client)
         lines.mark_successor(run, line)

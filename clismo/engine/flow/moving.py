@@ -15,6 +15,7 @@ from clismo.engine.resources import (
     granting,
     keeping,
     openings,
+    pools,
     requests,
     rosters,
     sharing,
@@ -36,13 +37,15 @@ def end_service(run: Run, activity: Activity) -> None:
     count_service(run, activity)
     if uses(run, Feature.BECOMES) and step.plan.becomes != NOBODY:
         client = assembly.merge(run, activity)
-    while client:
+    while True:
         following = activities.next_member(run, client)
         if not (uses(run, Feature.BECOMES) and step.plan.becomes != NOBODY):
             activities.finish(run, activity, client)
         default = step.next if uses(run, Feature.SEVERAL_STEPS) else NO_STEP
         number = hooks.route(run, requests.key_at(client, step), step, client)
         move_on(run, activity, client, answers.step_or(run, number, default))
+        if not following:
+            return
         client = following
 
 
@@ -96,7 +99,7 @@ def step_off(run: Run, activity: Activity, client: Client, is_leaving: bool) -> 
     visits.end(run, client, Outcome.SERVED)
     if not uses(run, Feature.MATCHING):
         rosters.remove(run, activity.step.in_service, client)
-        keeping.give_up(run, activity.lead, client)
+        keeping.give_up(run, pools.lead_of(activity), client)
         return
     step, released = NO_STEP if is_leaving else activity.step, NO_SERVER
     if uses(run, Feature.KEEP) and client.kept:

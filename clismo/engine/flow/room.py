@@ -20,6 +20,7 @@ from clismo.engine.resources import (
     lines,
     matching,
     nominees,
+    pools,
     queues,
     requests,
 )
@@ -35,7 +36,7 @@ def has_room(run: Run, client: Client, step: Step, freed: Activity) -> bool:
         return True
     if uses(run, Feature.MATCHING):
         return step.queue.level < step.queue_limit or needs_no_place(run, client, step, freed)
-    if (step.queue.level < step.queue_limit) | (step.pool.occupied < step.pool.on_duty):
+    if (step.queue.level < step.queue_limit) | pools.has_idle(step):
         return True
     return bool(freed) and freed.step == step
 

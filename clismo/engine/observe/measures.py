@@ -2,7 +2,7 @@
 
 import math
 
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import WORD
 from clismo.engine.records.values import Counts, Gauge, Sample
 from clismo.engine.runtime import clock, intrinsics
@@ -76,12 +76,18 @@ def record(sample: Sample, ticks: int) -> None:
 def tally(histogram: Counts, bucket: int, value: int) -> None:
     place = bucket * BUCKET_WORDS
     histogram[place] += 1
-    if intrinsics.seldom(histogram[place] == 1):
-        histogram[place + FIRST] = histogram[place + LOWEST] = histogram[place + HIGHEST] = value
-        histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
-        histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
     histogram[place + LOWEST] = min(histogram[place + LOWEST], value)
     histogram[place + HIGHEST] = max(histogram[place + HIGHEST], value)
+    if intrinsics.seldom(histogram[place] == 1):
+        open_bucket(histogram, bucket, value)
+
+
+@rare
+def open_bucket(histogram: Counts, bucket: int, value: int) -> None:
+    place = bucket * BUCKET_WORDS
+    histogram[place + FIRST] = histogram[place + LOWEST] = histogram[place + HIGHEST] = value
+    histogram[USED_BUCKETS + (bucket >> 6)] |= 1 << (bucket & 63)
+    histogram[USED_WORDS + (bucket >> 12)] |= 1 << (bucket >> 6 & 63)
 
 
 @inline

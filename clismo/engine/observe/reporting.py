@@ -70,7 +70,7 @@ def restart(run: Run) -> None:
         measures.restart(kind.present, now)
         measures.empty(kind.times)
     for number in range(run.outline.steps.count):
-        step, pool = run.live.steps[number], run.live.pools[number]
+        step, pool = run.live.steps[number], run.live.steps[number].own_pool
         step.arrived = step.balked = step.rejected = step.reneged = 0
         step.preempted = step.moved = step.batches = step.in_target = 0
         step.max_queue = step.queue.level

@@ -258,10 +258,6 @@ class Pool(Record):
     is_short: bool
 
 
-class Pools(Array[Pool]):
-    pass
-
-
 class Demand(Keyed):
     """Needs that must be met at once. Equal ones at one step are one record."""
 
@@ -308,6 +304,14 @@ class Line(Keyed):
     next_gathering: Line
 
 
+class OwnPool(Pool, Part):
+    pass
+
+
+class OwnLine(Line, Part):
+    pass
+
+
 class Step(Record):
     """A step or a resource. A resource has no queue, and an `any_of` no pool."""
 
@@ -315,7 +319,6 @@ class Step(Record):
     key: int
     next: Step
     pool: Pool
-    line: Line
     arrived: int
     usage: Usage
     queue: Gauge
@@ -341,6 +344,7 @@ class Step(Record):
     demand: Demand
     lines: Ranking
     newest_line: Line
+    latest_line: Line  # that a client joined, for a batch
     spare_line: Line
     batch_wait: int
     batches: int
@@ -359,6 +363,9 @@ class Step(Record):
     usual_wait: float
     warmup_area: float
     is_stuck: bool
+    # Inside the step, so that a model without `MATCHING` follows no pointer to reach them.
+    own_pool: OwnPool
+    own_line: OwnLine
 
 
 class Steps(Array[Step]):

@@ -40,7 +40,7 @@ def clear_timer(run: Run, activity: Activity) -> None:
 @inline
 def principal(run: Run, activity: Activity) -> Server:
     """The server that the model's functions see."""
-    lead = activity.lead
+    lead = pools.lead_of(activity)
     if uses(run, Feature.MATCHING) and lead.next_claimed and lead.pool.plan.is_notional:
         return lead.next_claimed
     return lead
@@ -177,7 +177,8 @@ def has_server_down(run: Run, activity: Activity) -> bool:
 @inline
 def work_on(run: Run, activity: Activity, work: int) -> None:
     """One stretch of service: all of the work, or as much as comes before a failure."""
-    activity.phase = Phase.SERVICE
+    if uses(run, Feature.MATCHING) or usage.may_stall(run):
+        activity.phase = Phase.SERVICE
     stretch = work
     if uses(run, Feature.FAILURES):
         if uses(run, Feature.MATCHING) and has_server_down(run, activity):

@@ -44,20 +44,20 @@ def check_at_standstill(run: Run) -> None:
         return
     live, count = run.live, run.outline.steps.count
     for number in range(count):
-        live.pools[number].stuck = live.pools[number].occupied
+        pools.at(run, number).stuck = pools.at(run, number).occupied
     has_changed = True
     while has_changed:
         has_changed = False
         for number in range(count):
-            live.pools[number].is_short = live.steps[number].is_stuck = False
+            pools.at(run, number).is_short = live.steps[number].is_stuck = False
         for number in range(count):
-            pool = live.pools[number]
+            pool = pools.at(run, number)
             stuck = count_stuck(run, pool) if pool.stuck else 0
             has_changed |= stuck != pool.stuck
             pool.stuck = stuck
     formed = -1
     for number in range(count):
-        pool = live.pools[number]
+        pool = pools.at(run, number)
         if pool.stuck and (pool.is_short or room(run, pool) <= 0):
             pool.is_short = True
             formed = max(formed, pool.stuck_since)

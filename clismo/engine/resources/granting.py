@@ -51,28 +51,28 @@ class Finding(IntEnum):
 @inline
 def come_free(run: Run, server: Server) -> None:
     """An occupied server has nothing more to do. With `MATCHING`, a pass must follow."""
-    pool = server.pool
     if uses(run, Feature.MATCHING):
         server.activity = NO_ACTIVITY
         pools.rest(run, server)
-        pools.mark(run, pool)
-        openings.at_users_of(run, pool)
+        pools.mark(run, server.pool)
+        openings.at_users_of(run, server.pool)
         return
     # The pass could only give this server to the head of its step's line.
     step = server.step
-    client = queues.head(run, step.line)
-    if not client or (uses(run, Feature.ROTA) and pool.occupied > pool.on_duty):
+    client = queues.head(run, queues.of_step(step))
+    if not client or (uses(run, Feature.ROTA) and step.own_pool.occupied > step.own_pool.on_duty):
         activities.clear_timer(run, pools.own_activity(server))
         pools.rest(run, server)
         openings.at_step(run, step)
     else:
-        usage.set_duty(run, server, Duty.WORKING)
+        if usage.may_stall(run):
+            usage.set_duty(run, server, Duty.WORKING)
         start_head(run, server, client, step)
 
 
 @inline
 def start_head(run: Run, server: Server, client: Client, step: Step) -> None:
-    queues.pull_head(run, step.line, client)
+    queues.pull_head(run, queues.of_step(step), client)
     requests.stop_waiting(run, client)
     requests.record_start(run, client)
     activities.start(run, server, client, step)
@@ -85,10 +85,10 @@ def come_on_duty(run: Run, pool: Pool) -> None:
         grant(run)
         return
     step = pool.owner
-    while pool.occupied < pool.on_duty and queues.head(run, step.line):
+    while pool.occupied < pool.on_duty and queues.head(run, queues.of_step(step)):
         server = pools.choose(run, pool)
         pools.occupy(run, server, step)
-        start_head(run, server, queues.head(run, step.line), step)
+        start_head(run, server, queues.head(run, queues.of_step(step)), step)
     openings.at_step(run, step)
 
 

@@ -25,6 +25,12 @@ RANKING_SIZE = size_of(Ranking)
 @rare
 def create(run: Run, step: Step) -> Line:
     line = Line(arena.allocate(run, LINE_SIZE))
+    prepare(run, line, step)
+    return line
+
+
+@shared
+def prepare(run: Run, line: Line, step: Step) -> None:
     line.step = step
     line.older, step.newest_line = step.newest_line, line
     if uses(run, Feature.RANKED_QUEUE):
@@ -32,7 +38,6 @@ def create(run: Run, step: Step) -> Line:
     if uses(run, Feature.MATCHING):
         line.rankings, line.slots = lists.create(run), lists.create(run)
         line.mark_slot = ranking.claim(run, run.live.granting.lines, line.address)
-    return line
 
 
 @shared
@@ -129,9 +134,9 @@ def enter(run: Run, client: Client) -> None:
     demand, due = request.demand, NEVER
     if is_for_batch(run, demand):
         step = demand.step
-        line = step.line
+        line = step.latest_line
         if not (line and line.members and line.group == request.group):
-            line = step.line = line_of_group(run, step, request.group)
+            line = step.latest_line = line_of_group(run, step, request.group)
         if line.demand != demand:
             line.demand = demand
             enlist_for(run, line, demand)

@@ -31,6 +31,29 @@ def own_activity(server: Server) -> Activity:
     return Activity(server.address - ACTIVITY_SIZE)
 
 
+@inline
+def at(run: Run, number: int) -> Pool:
+    """That of the step or resource with this number; it has no plan unless it owns servers."""
+    return Pool(run.live.steps[number].own_pool.address)
+
+
+@inline
+def of_step(run: Run, step: Step) -> Pool:
+    return step.pool if uses(run, Feature.MATCHING) else Pool(step.own_pool.address)
+
+
+@inline
+def has_idle(step: Step) -> bool:
+    """In a model without `MATCHING`."""
+    return step.own_pool.occupied < step.own_pool.on_duty
+
+
+@inline
+def lead_of(activity: Activity) -> Server:
+    """Of a service or a turnaround, without the load that `activity.lead` takes."""
+    return Server(activity.address + ACTIVITY_SIZE)
+
+
 @rare
 def create(run: Run, pool: Pool, kind: int) -> Server:
     shape = run.outline.servers

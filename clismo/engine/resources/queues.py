@@ -2,10 +2,16 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
-from clismo.engine.records.entities import NO_CLIENT, Client, Line
+from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
 from clismo.engine.records.values import NEVER
 from clismo.engine.runtime import intrinsics, ranking
 from clismo.engine.state import Run
+
+
+@inline
+def of_step(step: Step) -> Line:
+    """Its one line, in a model without `MATCHING`."""
+    return Line(step.own_line.address)
 
 
 @inline

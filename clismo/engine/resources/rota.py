@@ -7,7 +7,7 @@ from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import NO_CLIENT, NO_SERVER, Activity, Phase, Pool, Step
 from clismo.engine.records.plans import NOBODY, Interruption
 from clismo.engine.records.values import NEVER
-from clismo.engine.resources import granting, interrupts, lines, victims
+from clismo.engine.resources import granting, interrupts, lines, pools, victims
 from clismo.engine.runtime import callbacks, clock, intrinsics, ranking, signals
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
@@ -67,7 +67,7 @@ def ending_now(run: Run, pool: Pool) -> int:
 def is_awaited(run: Run) -> bool:
     """Whether anybody waits for a server that a later shift brings."""
     for number in range(run.outline.steps.count):
-        pool = run.live.pools[number]
+        pool = pools.at(run, number)
         if not pool.plan or not pool.plan.rota.length or pool.plan.count <= pool.occupied:
             continue
         if (not run.live.draining or pool.on_duty == 0) and is_wanted(run, pool):

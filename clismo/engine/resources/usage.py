@@ -14,11 +14,15 @@ def is_down(run: Run, server: Server) -> bool:
 
 
 @inline
+def may_stall(run: Run) -> bool:
+    may_rest = uses(run, Feature.TURNAROUND) or uses(run, Feature.KEEP)
+    return may_rest or uses(run, Feature.BLOCKING) or uses(run, Feature.FAILURES)
+
+
+@inline
 def is_stalled(run: Run, server: Server) -> bool:
     """Occupied, and not working."""
-    may_rest = uses(run, Feature.TURNAROUND) or uses(run, Feature.KEEP)
-    may_stall = may_rest or uses(run, Feature.BLOCKING) or uses(run, Feature.FAILURES)
-    return may_stall and (server.duty != Duty.WORKING or is_down(run, server))
+    return may_stall(run) and (server.duty != Duty.WORKING or is_down(run, server))
 
 
 @inline

@@ -11,6 +11,7 @@ from clismo.engine.resources import (
     lines,
     matching,
     nominees,
+    pools,
     queues,
     requests,
 )
@@ -32,8 +33,8 @@ def check(run: Run) -> None:
         return
     check_clients(run)
     for number in range(run.outline.steps.count):
-        if live.pools[number].plan:
-            check_pool(run, live.pools[number])
+        if pools.at(run, number).plan:
+            check_pool(run, pools.at(run, number))
     step = live.first_step
     while step:
         check_step(run, step)

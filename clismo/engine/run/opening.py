@@ -8,7 +8,7 @@ from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import NO_CLIENT, NO_SERVER, Server, Step
 from clismo.engine.records.plans import NOBODY, PoolPlan, TimerPlan
-from clismo.engine.resources import breakdowns
+from clismo.engine.resources import breakdowns, pools
 from clismo.engine.runtime import intrinsics
 from clismo.engine.state import Run
 
@@ -18,7 +18,7 @@ def begin(run: Run) -> None:
     live, outline = run.live, run.outline
     run_inits(run)
     for index in range(run.pool_plans.length if uses(run, Feature.CLOCK_FAILURES) else 0):
-        pool = live.pools[PoolPlan(run.pool_plans.items[index]).number]
+        pool = pools.at(run, PoolPlan(run.pool_plans.items[index]).number)
         server = pool.first_idle if pool.distinct and pool.plan.fails_by_clock else NO_SERVER
         while server:
             breakdowns.start_clocks(run, server)
@@ -65,7 +65,7 @@ def run_inits(run: Run) -> None:
         if step.pool_plan.is_resource:
             hooks.init_step(run, intrinsics.wrapping_add(live.key, step.key), step)
     for index in range(plans.length if uses(run, Feature.NAMED_SERVERS) else 0):
-        members = live.pools[PoolPlan(plans.items[index]).number].members
+        members = pools.at(run, PoolPlan(plans.items[index]).number).members
         for place in range(members.length if members else 0):
             server = Server(members.items[place])
             hooks.init_server(run, server.key, server)

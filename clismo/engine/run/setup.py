@@ -10,7 +10,6 @@ from clismo.engine.records.entities import (
     ClientType,
     ClientTypes,
     Pool,
-    Pools,
     Purpose,
     Step,
     Steps,
@@ -29,13 +28,12 @@ from clismo.engine.records.values import (
     Track,
     Tracks,
 )
-from clismo.engine.resources import demands, lines, pools, rota, wear
+from clismo.engine.resources import demands, lines, pools, queues, rota, wear
 from clismo.engine.runtime import arena, attributes, clock, intrinsics, lists, ranking
 from clismo.engine.state import Replication, Run
 
 REPLICATION_SIZE = size_of(Replication)
 STEP_SIZE = size_of(Step)
-POOL_SIZE = size_of(Pool)
 TYPE_SIZE = size_of(ClientType)
 ROUNDING_SIZE = size_of(Rounding)
 TRACK_SIZE = size_of(Track)
@@ -130,7 +128,6 @@ def prepare_steps(run: Run) -> None:
     live, shape = run.live, run.outline.steps
     records = shape.count + uses(run, Feature.MATCHING)
     live.steps = Steps(arena.allocate(run, records * STEP_SIZE))
-    live.pools = Pools(arena.allocate(run, shape.count * POOL_SIZE))
     live.steps[records - 1].number = records - 1
     for number in range(shape.count):
         step = live.steps[number]
@@ -150,14 +147,14 @@ def prepare_steps(run: Run) -> None:
         prepare_demand(run, step)
         step = step.next
     for index in range(run.pool_plans.length):
-        pool = live.pools[PoolPlan(run.pool_plans.items[index]).number]
+        pool = pools.at(run, PoolPlan(run.pool_plans.items[index]).number)
         if pool.plan:
             prepare_servers(run, pool)
 
 
 @inline
 def prepare_owner(run: Run, plan: PoolPlan) -> None:
-    owner, pool = run.live.steps[plan.number], run.live.pools[plan.number]
+    owner, pool = run.live.steps[plan.number], pools.at(run, plan.number)
     owner.pool_plan, owner.source = plan, owner
     if plan.any_of.length:
         return
@@ -189,7 +186,7 @@ def prepare_step(run: Run, plan: StepPlan) -> None:
         step.batch_wait = clock.ticks_of(run, plan.batch_wait)
         ranking.grow(run, step.sharers if plan.time_sharing else step.lines)
     else:
-        step.line = lines.create(run, step)
+        lines.prepare(run, queues.of_step(step), step)
 
 
 @inline

@@ -60,5 +60,5 @@ def client_variables(run: Run, site: int, value: int) -> Variables:
 
 @inline
 def servers_of(run: Run, number: int, names: List) -> List:
-    members = run.live.pools[number].members
+    members = run.live.steps[number].own_pool.members
     return members if members else names

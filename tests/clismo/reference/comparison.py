@@ -39,7 +39,7 @@ def engine_outcome(loaded, design):
 def agree(expected, found):
     if isinstance(expected, Between):
         return expected.low - 1e-9 <= found <= expected.high + 1e-9
-    if math.isnan(expected):
+    if not math.isfinite(expected):  # results hold no infinity
         return math.isnan(found)
     return math.isclose(expected, found, rel_tol=1e-7, abs_tol=1e-7)
 
