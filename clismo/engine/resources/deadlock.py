@@ -16,12 +16,15 @@ from clismo.engine.records.entities import (
     Pool,
     Purpose,
     Server,
+    Step,
 )
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import activities, matching, pools
 from clismo.engine.runtime import callbacks
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
+
+LONGEST_WAIT = NEVER - 1  # reaches every overflow but `never`
 
 
 @inline
@@ -68,9 +71,9 @@ def check_at_standstill(run: Run) -> None:
 
 @inline
 def room(run: Run, pool: Pool) -> int:
-    """The most that there can ever be. Waiting at a step without any is no deadlock."""
+    """The most that there can ever be."""
     most = pool.on_duty if run.live.draining and pool.on_duty > 0 else pool.plan.count
-    return (min(most, pools.AMPLE) if most > 0 else pools.AMPLE) - pool.stuck
+    return min(most, pools.AMPLE) - pool.stuck
 
 
 @shared
@@ -143,9 +146,20 @@ def is_shut_out(run: Run, client: Client) -> bool:
     return True
 
 
+@inline
+def has_no_servers(need: Step) -> bool:
+    for member in range(need.choices.length):
+        if Pool(need.choices.items[member]).plan.count > 0 and need.delays.items[member] != NEVER:
+            return False
+    return True
+
+
 @shared
 def could_meet(run: Run, demand: Demand, holder: Client) -> bool:
     """With the servers that are not stuck, and those of a blocked `holder`."""
+    for index in range(demand.needs.length):
+        if has_no_servers(Step(demand.needs.items[index])):
+            return True  # such a client waits for ever, but not because of a deadlock
     for index in range(demand.pools.length):
         pool = Pool(demand.pools.items[index])
         pool.spare = max(room(run, pool), 0)
@@ -157,7 +171,7 @@ def could_meet(run: Run, demand: Demand, holder: Client) -> bool:
     while server:
         server.pool.spare += 1
         server = server.next_kept
-    if matching.fits(run, demand, 0, NEVER):
+    if matching.fits(run, demand, 0, LONGEST_WAIT):
         return True
     for index in range(demand.pools.length):
         pool = Pool(demand.pools.items[index])

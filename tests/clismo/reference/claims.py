@@ -45,12 +45,17 @@ def options(run, request, need, chosen, given_up):
     idle = [
         server
         for pool, delay in zip(need.pools, need.delays, strict=True)
-        if request.has_waited >= delay
+        if request.has_waited(run) >= delay
         for server in idle_servers(pool, chosen, given_up)
     ]
     if need.source.values.get("choose") == "longest_idle":
-        idle.sort(key=lambda server: server.idle_order)
+        idle.sort(key=idle_rank)
     return idle
+
+
+def idle_rank(server):
+    """One that is about to be given up will have been idle for no time."""
+    return server.occupied, server.idle_order
 
 
 def idle_servers(pool, chosen, given_up):
@@ -65,7 +70,7 @@ def idle_servers(pool, chosen, given_up):
     pool.grow_to(in_use + 1)
     idle = [server for server in pool.servers if server not in unavailable and not server.down]
     if pool.owner.values.get("choose") == "longest_idle":
-        idle.sort(key=lambda server: server.idle_order)
+        idle.sort(key=idle_rank)
     # On a rota, a server that comes free carries on, rather than swap with one who is off duty.
     carrying_on = [server for server in idle if server in given_up]
     return carrying_on if len(carrying_on) >= pool.on_duty - in_use else idle

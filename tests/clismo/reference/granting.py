@@ -49,7 +49,7 @@ def filled_batch(run, step, group, any_number):
             members.append(request)
             load += request.size
     patience = step.values.get("batch_wait", NEVER)
-    overdue = [request for request in group if request.has_waited >= patience]
+    overdue = [request for request in group if request.has_waited(run) >= patience]
     if load >= step.values.get("min_batch", most) or any_number:
         return members
     if overdue and members and not any(request in ready for request in overdue):

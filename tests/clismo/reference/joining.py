@@ -66,7 +66,6 @@ def enter(run, client, step, earlier=None, diversions=0):
     request = apply_to(run, client, step)
     if request and earlier:
         request.joined_time, request.order = earlier.joined_time, earlier.order
-        request.has_waited = run.now - request.joined_time
     if request and has_room(run, request):
         join(run, request, earlier)
     else:

@@ -39,7 +39,7 @@ def service_clocks(service):
 
 
 def enqueue(run, request):
-    request.queued_since, request.has_waited = run.now, run.now - request.joined_time
+    request.queued_since = run.now
     run.waiting.append(request)
     note_queue_length(run, request.step)
     delays = [delay for need in request.needs for delay in need.delays]

@@ -203,7 +203,6 @@ def end_turnaround(run, server):
 
 
 def try_again(run, request):
-    request.has_waited = run.now - request.joined_time
     start_all(run, lambda other: other.step is request.step or other.pools & request.pools)
 
 

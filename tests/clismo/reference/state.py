@@ -157,9 +157,12 @@ class Request:
     joined_time: object = None
     order: int = 0
     queued_since: object = None
-    has_waited: object = 0  # as of the latest event that said so: for overflow and batch_wait
     patience: object = None  # its event
     interrupted: object = None  # the service that it is to go on with
+
+    def has_waited(self, run):
+        """An overflow or a batch_wait is open throughout the instant at which it is reached."""
+        return 0 if self.joined_time is None else run.now - self.joined_time
 
     @property
     def rank(self):

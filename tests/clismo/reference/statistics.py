@@ -185,6 +185,7 @@ def step_figures(run, step):
     figures = {name: counts[name] for name in (*STEP_COUNTS, "moved", "batches")}
     figures |= summary("wait", step.tally.samples["wait"])
     figures |= occupancy(run, step) | shares_of_duty(step, pool)
+    figures["total_utilization"] = math.nan
     if step.pool:
         figures["total_utilization"] = shares_of_duty(pool, pool)["utilization"]
     return figures | {
