@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 # The search's peers take far the longest, so they come last.
 BENCHMARKS = (
-    *("engine", "width", "results", "dispatch", "scale", "intervals"),
+    *("engine", "growth", "width", "results", "dispatch", "scale", "intervals"),
     *("search.cost", "search.flow_line", "search.coverage", "search.guarantee"),
     *("search.fronts", "search"),
 )

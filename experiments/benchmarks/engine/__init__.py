@@ -1,1 +1,1 @@
-"""The engine beside Cimba, SimPy and Ciw on six queueing workloads."""
+"""The engine beside Cimba, SimPy and Ciw, on plain queues and on systems with more to them."""

@@ -1,12 +1,15 @@
 """Time each simulator on each workload, on one core, and check its answer."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib import import_module
+from math import hypot
 from statistics import fmean, geometric_mean, stdev
 
 import click
 
 from benchmarks.engine.exact import exact
-from benchmarks.engine.workloads import REPLICATIONS, WORKLOADS, Workload
+from benchmarks.engine.workloads import REPLICATIONS, WORKLOADS, Queueing, Workload
 from benchmarks.measure import print_table, timed
 
 # Each simulator's title, the services in one of its replications, and how often it is timed.
@@ -22,18 +25,68 @@ STANDARD_ERRORS = 4
 START_UP_BIAS = 0.02  # every run starts empty, while the exact answers are for the steady state
 
 
-def measure(simulator: str, workload: Workload, scale: float) -> tuple[float, str]:
+@dataclass(frozen=True)
+class Measurement:
     """CPU nanoseconds per service, and the answer with its standard error."""
-    title, services, repeats = SIMULATORS[simulator]
-    module = import_module(f"benchmarks.engine.with_{simulator}")
+
+    nanoseconds: float
+    answer: float
+    error: float
+
+    def __str__(self) -> str:
+        return f"{self.answer:.4g} ± {self.error:.1g}"
+
+
+Row = Mapping[str, Measurement]
+"""A workload's measurements, by simulator."""
+
+
+def measure(simulator: str, workload: Workload, scale: float) -> Measurement:
+    _, services, repeats = SIMULATORS[simulator]
+    name = "with_clismo" if simulator == "clismo" else workload.peers[simulator]
+    module = import_module(f"benchmarks.engine.{name}")
     simulate = module.prepare(workload, workload.horizon(services * scale))
     seconds, outcomes = min(timed(simulate) for _ in range(repeats))
     counts, answers = zip(*outcomes, strict=True)
-    mean, error = fmean(answers), stdev(map(float, answers)) / REPLICATIONS**0.5
-    truth = exact(workload, shifts_interrupt=simulator == "ciw")
-    if not abs(mean - truth) <= STANDARD_ERRORS * error + START_UP_BIAS * truth:
-        raise click.ClickException(f"{title} gave {mean:.5g} on {workload.name}, not {truth:.5g}")
-    return float(1e9 * seconds / sum(counts)), f"{mean:.4g} ± {error:.1g}"
+    error = stdev(map(float, answers)) / REPLICATIONS**0.5
+    return Measurement(float(1e9 * seconds / sum(counts)), fmean(answers), error)
+
+
+def check(workload: Workload, row: Row) -> None:
+    """Each answer must be the exact one, or where none is known, the same as Clismo's."""
+    for simulator, found in row.items():
+        if isinstance(workload, Queueing):
+            wanted = exact(workload, shifts_interrupt=simulator == "ciw")
+            margin = STANDARD_ERRORS * found.error + START_UP_BIAS * wanted
+        else:
+            wanted = row["clismo"].answer
+            margin = STANDARD_ERRORS * hypot(found.error, row["clismo"].error)
+        if not abs(found.answer - wanted) <= margin:
+            title = SIMULATORS[simulator][0]
+            raise click.ClickException(f"{title} gave {found} on {workload.name}, not {wanted:.5g}")
+
+
+def compare(workload: Workload, peers: Sequence[str], scale: float) -> Row:
+    """Measures and checks Clismo, and those of the peers that have the workload."""
+    simulators = ["clismo", *(name for name in peers if name in workload.peers)]
+    row = {name: measure(name, workload, scale) for name in simulators}
+    check(workload, row)
+    return row
+
+
+def _speeds(
+    results: Mapping[Workload, Row], simulators: Sequence[str], rivals: Sequence[str]
+) -> Iterator[list[object]]:
+    figures = [
+        [row[name].nanoseconds if name in row else None for name in simulators]
+        + [row[rival].nanoseconds / row["clismo"].nanoseconds for rival in rivals]
+        for row in results.values()
+    ]
+    for workload, line in zip(results, figures, strict=True):
+        yield [workload.title, *line]
+    # A mean over fewer workloads could not be compared with its neighbours.
+    columns = zip(*figures, strict=True)
+    yield ["geometric mean", *(None if None in c else geometric_mean(c) for c in columns)]
 
 
 @click.command()
@@ -43,28 +96,26 @@ def measure(simulator: str, workload: Workload, scale: float) -> tuple[float, st
 def main(workload: tuple[str, ...], peer: tuple[str, ...], scale: float) -> None:
     """Time the engine beside its peers. Options repeat; the default is all of each."""
     workloads = [w for w in WORKLOADS if w.name in workload or not workload]
-    simulators = ["clismo", *(name for name in PEERS if name in peer or not peer)]
+    peers = [name for name in PEERS if name in peer or not peer]
+    results = {w: compare(w, peers, scale) for w in workloads}
+    simulators = [name for name in SIMULATORS if any(name in row for row in results.values())]
     titles = [SIMULATORS[name][0] for name in simulators]
-    results = {w: [measure(name, w, scale) for name in simulators] for w in workloads}
-    rivals = [place for place, name in enumerate(simulators) if name.startswith("cimba")]
-    figures = [
-        [*(ns for ns, _ in row), *(row[rival][0] / row[0][0] for rival in rivals)]
-        for row in results.values()
-    ]
+    rivals = [name for name in simulators if name.startswith("cimba")]
     print_table(
         "CPU nanoseconds per service",
-        ["workload", *titles, *(f"{titles[rival]} ÷ Clismo" for rival in rivals)],
-        [
-            *([w.title, *row] for w, row in zip(workloads, figures, strict=True)),
-            ["geometric mean", *map(geometric_mean, zip(*figures, strict=True))],
-        ],
+        ["workload", *titles, *(f"{SIMULATORS[rival][0]} ÷ Clismo" for rival in rivals)],
+        _speeds(results, simulators, rivals),
     )
     print_table(
         "Answers, with standard errors",
         ["workload", "measure", "exact", *titles],
         (
-            [w.title, "share lost" if w.loses else "mean time", f"{exact(w):.4g}"]
-            + [answer for _, answer in row]
+            [
+                w.title,
+                "share lost" if w.loses else "mean time",
+                f"{exact(w):.4g}" if isinstance(w, Queueing) else None,
+                *(row.get(name) for name in simulators),
+            ]
             for w, row in results.items()
         ),
     )

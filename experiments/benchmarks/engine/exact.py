@@ -1,4 +1,4 @@
-"""Each workload's steady-state answer, from its Markov chain."""
+"""Each queueing workload's steady-state answer, from its Markov chain."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import product
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import expm
 
-from benchmarks.engine.workloads import Workload
+from benchmarks.engine.workloads import Queueing
 
 State = TypeVar("State", bound=Hashable)
 Matrix = NDArray[np.float64]
@@ -19,7 +19,7 @@ LONGEST_QUEUE = 600
 LONGEST_ROTA_QUEUE = 100
 
 
-def exact(workload: Workload, *, shifts_interrupt: bool = False) -> float:
+def exact(workload: Queueing, *, shifts_interrupt: bool = False) -> float:
     if workload.queue_limit:
         return _blocking_loss(workload, workload.queue_limit + 1)
     if len(workload.rota) > 1:
@@ -51,7 +51,7 @@ def _steady(generator: Matrix) -> Matrix:
     return np.asarray(np.linalg.solve(balance, np.eye(len(balance))[0]), np.float64)
 
 
-def _blocking_loss(workload: Workload, room: int) -> float:
+def _blocking_loss(workload: Queueing, room: int) -> float:
     """A state is the clients at each single server, and whether it holds a blocked one."""
     last = workload.steps - 1
 
@@ -81,7 +81,7 @@ def _blocking_loss(workload: Workload, room: int) -> float:
     return float(_steady(_generator(states, moves)) @ [held[0] == room for held, _ in states])
 
 
-def _rota_time(workload: Workload, interrupt: bool) -> float:
+def _rota_time(workload: Queueing, interrupt: bool) -> float:
     """A state is the clients present and the servers occupied; the chain repeats each day."""
     states = [
         (present, busy)

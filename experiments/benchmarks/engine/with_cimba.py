@@ -1,4 +1,4 @@
-"""The workloads as Cimba processes.
+"""The queueing workloads as Cimba processes.
 
 The fastest use of its queues and processes: a process for each server, not for each client, and
 a client is one float in a store. One whose patience ran out is dropped on reaching the front.
@@ -7,7 +7,7 @@ a client is one float in a store. One whose patience ran out is dropped on reach
 import cimba as cb
 from cimba import random
 
-from benchmarks.engine.workloads import REPLICATIONS, Outcome, Simulate, Workload
+from benchmarks.engine.workloads import REPLICATIONS, Outcome, Queueing, Simulate, Workload
 
 
 class Tally(cb.Model):
@@ -45,12 +45,12 @@ def experiment(model: Tally, workload: Workload, horizon: float) -> Simulate:
     return simulate
 
 
-def prepare(workload: Workload, horizon: float) -> Simulate:
+def prepare(workload: Queueing, horizon: float) -> Simulate:
     build = _impatient if workload.patience else _rota if len(workload.rota) > 1 else _line
     return experiment(build(workload), workload, horizon)
 
 
-def _line(workload: Workload) -> Tally:
+def _line(workload: Queueing) -> Tally:
     gap, servers, last = 1 / workload.rate, workload.rota[0], workload.steps - 1
     limit = workload.queue_limit or 10**9
 
@@ -93,7 +93,7 @@ def _line(workload: Workload) -> Tally:
     return model
 
 
-def _impatient(workload: Workload) -> Tally:
+def _impatient(workload: Queueing) -> Tally:
     gap, urgent, patience = 1 / workload.rate, workload.urgent, workload.patience
 
     class Centre(Tally):
@@ -119,7 +119,7 @@ def _impatient(workload: Workload) -> Tally:
     return Centre()
 
 
-def _rota(workload: Workload) -> Tally:
+def _rota(workload: Queueing) -> Tally:
     """Counting the servers on duty is faster than a Resource whose capacity changes."""
     gap, rota, shift_length = 1 / workload.rate, workload.rota, workload.shift_length
 

@@ -1,4 +1,4 @@
-"""The workloads as callbacks on Cimba's event list, with none of its processes or queues.
+"""The queueing workloads as callbacks on Cimba's event list, with none of its processes or queues.
 
 This is a special-purpose simulator written by hand for each workload: queues are ring buffers,
 servers are a count, and only the one answer is measured. It is the fastest that Cimba can go.
@@ -8,17 +8,17 @@ import cimba as cb
 from cimba import random
 
 from benchmarks.engine.with_cimba import Tally, experiment
-from benchmarks.engine.workloads import Simulate, Workload
+from benchmarks.engine.workloads import Queueing, Simulate
 
 RING = 4096
 
 
-def prepare(workload: Workload, horizon: float) -> Simulate:
+def prepare(workload: Queueing, horizon: float) -> Simulate:
     build = _impatient if workload.patience else _line if workload.steps > 1 else _station
     return experiment(build(workload, horizon), workload, horizon)
 
 
-def _station(workload: Workload, horizon: float) -> Tally:
+def _station(workload: Queueing, horizon: float) -> Tally:
     gap, rota, shift_length = 1 / workload.rate, workload.rota, workload.shift_length
 
     class Station(Tally):
@@ -69,7 +69,7 @@ def _station(workload: Workload, horizon: float) -> Tally:
     return Station()
 
 
-def _impatient(workload: Workload, horizon: float) -> Tally:
+def _impatient(workload: Queueing, horizon: float) -> Tally:
     gap, urgent, patience = 1 / workload.rate, workload.urgent, workload.patience
 
     class Centre(Tally):
@@ -163,7 +163,7 @@ class Stage(cb.Model):
             self.blocked += 1
 
 
-def _line(workload: Workload, horizon: float) -> Tally:
+def _line(workload: Queueing, horizon: float) -> Tally:
     gap = 1 / workload.rate
 
     class Line(Tally):

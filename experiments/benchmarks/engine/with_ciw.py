@@ -1,4 +1,4 @@
-"""The workloads in Ciw, which has one way to write each.
+"""The queueing workloads in Ciw, which has one way to write each.
 
 Its shifts cannot let services finish without also bringing a whole new staff, so there they
 interrupt and resume, and the answer is checked against that system's.
@@ -8,14 +8,14 @@ import ciw
 import numpy as np
 from ciw.dists import Exponential
 
-from benchmarks.engine.workloads import REPLICATIONS, Outcome, Simulate, Workload
+from benchmarks.engine.workloads import REPLICATIONS, Outcome, Queueing, Simulate
 
 
-def prepare(workload: Workload, horizon: float) -> Simulate:
+def prepare(workload: Queueing, horizon: float) -> Simulate:
     return lambda: [_replicate(workload, horizon, seed) for seed in range(REPLICATIONS)]
 
 
-def _replicate(workload: Workload, horizon: float, seed: int) -> Outcome:
+def _replicate(workload: Queueing, horizon: float, seed: int) -> Outcome:
     ciw.seed(seed)
     simulation = ciw.Simulation(_impatient(workload) if workload.patience else _line(workload))
     simulation.simulate_until_max_time(horizon)
@@ -25,7 +25,7 @@ def _replicate(workload: Workload, horizon: float, seed: int) -> Outcome:
     return len(times) * workload.steps, answer
 
 
-def _line(workload: Workload) -> ciw.network.Network:
+def _line(workload: Queueing) -> ciw.network.Network:
     steps, servers = workload.steps, workload.rota[0]
     if len(workload.rota) > 1:
         ends = [workload.shift_length * (shift + 1) for shift in range(len(workload.rota))]
@@ -39,7 +39,7 @@ def _line(workload: Workload) -> ciw.network.Network:
     )
 
 
-def _impatient(workload: Workload) -> ciw.network.Network:
+def _impatient(workload: Queueing) -> ciw.network.Network:
     shares = {"urgent": workload.urgent, "usual": 1 - workload.urgent}
     return ciw.create_network(
         arrival_distributions={k: [Exponential(workload.rate * v)] for k, v in shares.items()},

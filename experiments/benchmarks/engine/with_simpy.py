@@ -1,4 +1,4 @@
-"""The workloads in SimPy.
+"""The queueing workloads in SimPy.
 
 A process for each server and a float for each client takes fewer events than the usual process
 for each client. One whose patience ran out is dropped on reaching the front.
@@ -9,15 +9,15 @@ from random import Random
 
 import simpy
 
-from benchmarks.engine.workloads import REPLICATIONS, Outcome, Simulate, Workload
+from benchmarks.engine.workloads import REPLICATIONS, Outcome, Queueing, Simulate
 
 
-def prepare(workload: Workload, horizon: float) -> Simulate:
+def prepare(workload: Queueing, horizon: float) -> Simulate:
     return lambda: [System(workload, seed).run(horizon) for seed in range(REPLICATIONS)]
 
 
 class System:
-    def __init__(self, workload: Workload, seed: int) -> None:
+    def __init__(self, workload: Queueing, seed: int) -> None:
         self.workload, self.random = workload, Random(seed)
         self.env = env = simpy.Environment()
         self.arrived = self.lost = self.served = self.completed = self.busy = 0
