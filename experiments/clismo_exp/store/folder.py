@@ -32,15 +32,22 @@ _OURS = {
 
 def folder_name(study: Study) -> str:
     stem = Path(study.model.source.name).stem
-    return f"{study.model.name if stem.startswith('<') else stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+    return dated(study.model.name if stem.startswith("<") else stem)
+
+
+def dated(name: str) -> str:
+    return f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
 
 def create(out: Path | None, study: Study) -> Path:
+    return new_folder(out, folder_name(study))
+
+
+def new_folder(out: Path | None, name: str) -> Path:
     """`out`, or else a new folder under results/."""
     if out is not None:
         make_folder(out)
         return out
-    name = folder_name(study)
     make_folder(Path("results"))
     for attempt in count(1):
         folder = Path("results", name if attempt == 1 else f"{name}-{attempt}")

@@ -1,5 +1,6 @@
 """An answer in a notebook."""
 
+from collections.abc import Iterable
 from html import escape
 
 from clismo_exp.present.answer.blocks import Block, Listing
@@ -11,7 +12,11 @@ _TAGS = {"plain": "span", "answer": "strong", "trouble": "strong", "aside": "sma
 
 
 def answer_html(results: ResultFolder) -> str:
-    return "\n".join(map(_html, compose(results)))
+    return blocks_html(compose(results))
+
+
+def blocks_html(blocks: Iterable[Block]) -> str:
+    return "\n".join(map(_html, blocks))
 
 
 def _html(block: Block) -> str:

@@ -25,8 +25,12 @@ def print_blocks(blocks: Iterable[Block]) -> None:
 
 
 def answer_text(results: ResultFolder) -> str:
+    return blocks_text(compose(results))
+
+
+def blocks_text(blocks: Iterable[Block]) -> str:
     text = StringIO()
-    _draw(compose(results), Console(file=text, width=_UNLIMITED_WIDTH, force_jupyter=False))
+    _draw(blocks, Console(file=text, width=_UNLIMITED_WIDTH, force_jupyter=False))
     return text.getvalue()
 
 

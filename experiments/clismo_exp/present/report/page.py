@@ -44,12 +44,8 @@ def write_report(folder: Path) -> Path:
     # A model's measures may be NaN or infinite, which charts leave out.
     with np.errstate(all="ignore"):
         sections = {title: parts for title, each in _sections(subject) if (parts := list(each))}
-    page = _TEMPLATES.get_template("page.html").render(
-        title=subject.manifest.simulation,
-        heading=heading(subject.results),
-        sections=sections,
-        by_kind=lambda parts: groupby(parts, lambda part: type(part).__name__),
-    )
+    title = subject.manifest.simulation
+    page = render_page(title, heading(subject.results), sections, "simulation report")
     path = folder / "report.html"
     try:
         with replacing(path) as temporary:
@@ -57,6 +53,16 @@ def write_report(folder: Path) -> Path:
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return path
+
+
+def render_page(title: str, subtitle: str, sections: dict[str, list[Part]], what: str) -> str:
+    return _TEMPLATES.get_template("page.html").render(
+        title=title,
+        what=what,
+        heading=subtitle,
+        sections=sections,
+        by_kind=lambda parts: groupby(parts, lambda part: type(part).__name__),
+    )
 
 
 def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
