@@ -16,6 +16,7 @@ _MANY_VALUES = 64  # an integer with more is too long a way for single steps, an
 # A generation is this share of what the island has spent, since the differences that are left grow
 # ever smaller. Reals need more generations: their strategy learns a little from each.
 _COARSE_SHARE, _FINE_SHARE = 1 / 6, 1 / 30
+_MOST_IDLE = 50  # generations in a row that run nothing: it is circling among known designs
 _PATIENCE = 5  # quiet generations, over which the spending doubles
 
 
@@ -29,6 +30,7 @@ class Climb:
         self._coarse = CoarseClimb(problem, repair, self._leader, self._fine)
         self._spent = spent
         self._fine_ahead = 0  # how much more the fine genes have had than the coarse ones
+        self._idle = 0
         self._narrowed: set[int] = set()
         self.finished = False
 
@@ -42,7 +44,7 @@ class Climb:
             coarse_open = len(coarse) and self._coarse.quiet < _PATIENCE
             fine_open = len(fine) and not self._fine.finished
             before, leader = allowance.spent, self.leader
-            if leader is None or not (coarse_open or fine_open):
+            if leader is None or self._idle > _MOST_IDLE or not (coarse_open or fine_open):
                 self.finished = True
             elif len(coarse) and (not fine_open or self._fine_ahead >= 0):
                 size = self._size(_COARSE_SHARE / (1 + bool(fine_open)), allowance)
@@ -54,6 +56,7 @@ class Climb:
                 yield from self._fine.generation(self._size(_FINE_SHARE, allowance), allowance)
                 self._fine_ahead += allowance.spent - before
             self._spent += allowance.spent - before
+            self._idle = self._idle + 1 if allowance.spent == before else 0
 
     def shortlist(self, replications: int) -> Shortlist:
         coarse, _ = self._genes()

@@ -32,7 +32,9 @@ class CoarseClimb:
         self._problem, self._leader, self._fine = problem, leader, fine
         self._mutations = Mutations(problem, repair)
         self._effects = Effects(1 + len(leader.slacks))
-        self._linked = self._stalled = self._gained = False
+        self._linked = False
+        self._gained = False  # whether the last child was clearly better
+        self._stalled = False  # whether single moves have stopped paying
         self._reach = len(problem.space.unordered)
 
     def generation(self, coarse: Ints, size: float, allowance: Allowance) -> Course[None]:
@@ -44,10 +46,10 @@ class CoarseClimb:
             )
         if not problem.noisy:
             self._effects.clear()  # the archive has every result, and none is in doubt
-        leaps = (
-            max(len(coarse), min(int(size / allowance.least), _MOST_LEAPS)) if self._stalled else 0
+        leaps = max(len(coarse), min(int(size / allowance.least), _MOST_LEAPS))
+        mutants = self._mutations.mutants(
+            leader.individual, coarse, self._fine.genes, leaps if self._stalled else 0
         )
-        mutants = self._mutations.mutants(leader.individual, coarse, self._fine.genes, leaps)
         if not mutants:
             self.quiet += 1
             return
@@ -63,19 +65,15 @@ class CoarseClimb:
             self.quiet += 1
             return
         after = self._survey(mutants)
-        measured = np.flatnonzero(after.estimates.measured)
-        moves = [after.moves[at] for at in measured]
-        self._mutations.note(after.quantiles, moves, after.net_costs[measured])
-        self._mutations.kept = [
-            m for m, at in zip(moves, measured, strict=True) if after.net_costs[at] < 0
-        ]
+        self._remember(after)
         if leader.prices.any():
             moved = yield from self._exchange(after, size, allowance)
         else:
             moved = yield from self._cross(after, allowance.count(_TRIAL_SHARE * size), allowance)
         if not (moved or problem.noisy or leader.prices.any()):
             moved = self._take_best(results)
-        doubts = after.claims()[[at for at in measured if mutants[at].kind != "leap"]]
+        lasting = np.array([each.kind != "leap" for each in mutants])
+        doubts = after.claims()[after.estimates.measured & lasting]
         self._stalled = not (moved and self._gained)
         in_doubt = problem.noisy and (doubts > _SETTLED).any()
         self.quiet = 0 if moved or in_doubt else self.quiet + 1
@@ -100,6 +98,13 @@ class CoarseClimb:
     def _survey(self, mutants: list[Mutant]) -> Neighbourhood:
         quantiles = self._problem.space.arrays(self._leader.individual.genome)[0]
         return Neighbourhood(self._leader, quantiles, mutants, self._effects)
+
+    def _remember(self, around: Neighbourhood) -> None:
+        """The moves that look good come again, even if they were leaps."""
+        measured = np.flatnonzero(around.estimates.measured)
+        moves, costs = [around.moves[at] for at in measured], around.net_costs[measured]
+        self._mutations.note(around.quantiles, moves, costs)
+        self._mutations.kept = [move for move, cost in zip(moves, costs, strict=True) if cost < 0]
 
     def _trials(
         self, around: Neighbourhood, size: float, allowance: Allowance

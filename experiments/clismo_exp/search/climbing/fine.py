@@ -22,9 +22,6 @@ _FIRST_SIGMA = 0.05  # of a quantile: about the last steps of the opening
 _LEAST_SIGMA = 1e-8  # a smooth cost changes by its square, which is a float's rounding
 _SUCCESSES = 0.1  # of the first samples must beat the leader, or the steps are too long
 _SAMPLES_A_GENE = 8  # that slopes rest on
-_PAIRS_A_GENE = (
-    1  # they show the whole slope; more would only repeat the luck of the same replications
-)
 _RIDGE = 0.01  # samples: it only keeps slopes finite where no step has gone
 _BEND = 0.25  # the error of a forecast along a straight line, beside the change that it forecasts
 _MARGINS = (2.0, 1.0, 3.0, 5.0, 0.0, 8.0)  # standard errors of slack, in the designs put forward
@@ -76,9 +73,7 @@ class FineClimb:
     def generation(self, size: float, allowance: Allowance) -> Course[None]:
         problem, leader, strategy = self._problem, self._leader, self._strategy
         assert strategy is not None
-        fewest = 4 + 3 * math.log(len(self.genes))
-        most = _PAIRS_A_GENE * 2 * len(self.genes) + fewest if not allowance.fixed else math.inf
-        pairs = math.ceil(min(max(size / allowance.least, fewest), most) / 2)
+        pairs = self._pairs(size, allowance)
         count = allowance.count(size / (2 * pairs))
         samples = []
         for step in strategy.sample(pairs, problem.rng):
@@ -100,15 +95,15 @@ class FineClimb:
         if len(leader.slacks) and usable.sum() > 1:
             self._fit_slopes(steps[usable], gaps[usable], strategy)
         merits = np.where(usable, gaps @ np.append(1, -leader.prices), HUGE)
-        short = bool((leader.slacks < 0).any() or leader.prices.any())
-        self._started |= short or (merits < 0).mean() >= _SUCCESSES
+        at_an_edge = bool((leader.slacks < 0).any() or leader.prices.any())
+        self._started |= at_an_edge or (merits < 0).mean() >= _SUCCESSES
         if self._started and usable.mean() >= 0.5:
             ranked = steps[np.lexsort((problem.rng.random(len(steps)), merits))]
             self._advance(ranked, strategy, 2 * pairs * count)
             self._stay_visible(strategy, len(own))
         else:
             strategy.sigma /= 2
-        strategy.sigma = min(strategy.sigma, strategy.sigma / self.spreads.max() / 2)
+        strategy.sigma /= max(2 * self.spreads.max(), 1)  # none is wider than half of its range
         self.finished = self.spreads.max() < _LEAST_SIGMA
 
     def make_up(self, individual: Individual, change: Floats) -> Individual:
@@ -135,6 +130,13 @@ class FineClimb:
             for margin in some:
                 place, individual = self._at(average + self._to_edge(average, margin * errors))
                 yield individual, self._leader.belief(*self._forecast(place), 0)
+
+    def _pairs(self, size: float, allowance: Allowance) -> int:
+        """A pair for each gene shows the whole slope. More would repeat the same luck, so what is
+        left buys replications, where their number is free."""
+        fewest = 4 + 3 * math.log(len(self.genes))  # the default of CMA-ES
+        most = math.inf if allowance.fixed else 2 * len(self.genes) + fewest
+        return math.ceil(min(max(size / allowance.least, fewest), most) / 2)
 
     def _at(self, place: Floats) -> tuple[Floats, Individual]:
         """The leader with these quantiles, and where they lie once it is repaired."""
