@@ -20,6 +20,7 @@ from clismo.model.design import Design, DesignError, Overlay, Value
 from clismo.model.draws import Chooser, Draw
 from clismo.model.outputs import Requirement, columns_of, objectives_of
 from clismo.model.randomness import is_random
+from clismo.model.reach import reach_of
 from clismo.model.values import literal
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source
@@ -46,6 +47,7 @@ class Model:
         self.source = source
         self.program = program = translation.program
         self.warnings = translation.warnings
+        self.reach = reach_of(translation.checked)
         self.settings = dict(settings)
         self.name = program.simulation
         self._data = data

@@ -1,74 +1,115 @@
-"""The steps, and the ways between them that the model allows. Nothing is simulated."""
+"""The steps and resources, and the ways between them that a model allows. Nothing is run."""
 
 import json
 import math
 from collections.abc import Iterator
 
-from clismo.model import Design, Model
-from clismo.semantics.checker import Checked
+from clismo.model import Model, analysis
+from clismo.model.settings import PoolSettings
 from clismo.semantics.vocabulary import EXIT
-from clismo.semantics.widening import structures_in
 from clismo_exp.present.drawing import Node
 from clismo_exp.present.explain.graph import Graph
+from clismo_exp.present.wiring import Wiring, rules_in_words
 from clismo_exp.wording import counted, value_text
 
+_ARRIVES = "arrives"
 _LOST = "(lost)"  # no structure can have this name
 _Way = tuple[str, str, str]  # from, to and why
 
 
-def show_network(model: Model, checked: Checked, format: str) -> str:
-    design = model.design()
-    steps = {name: list(_facts(design, name)) for name in design[f"{model.name}.steps"]}
-    places = {*steps, *model.client_types, EXIT, _LOST}
-    ways = [way for way in _ways(model, checked, list(steps)) if way[1] in places]
+def show_network(model: Model, format: str) -> str:
+    wiring = Wiring(model, model.design())
+    steps = {name: list(_of_step(wiring, name)) for name in wiring.steps}
+    resources = {n: list(_of_pool(pool)) for n, pool in wiring.pools.items() if n not in steps}
+    clients = {name: _origins(model, wiring, name) for name in model.client_types}
+    places = {*steps, *clients, EXIT, _LOST}
+    ways = [way for way in dict.fromkeys(_ways(model, wiring)) if way[1] in places]
+    uses = list(wiring.links(list(resources)))
     if format == "json":
-        listed = [dict(zip(("from", "to", "by"), way, strict=True)) for way in ways]
-        return json.dumps({"steps": steps, "ways": listed})
+        found = {"steps": steps, "resources": resources, "ways": _named(ways)}
+        return json.dumps({**found, "uses": _named(uses)})
     if format == "text":
         lines = []
-        for name in (*model.client_types, *steps):
-            lines.append(f"{name}: {'; '.join(steps.get(name, ['arrives']))}")
+        described = clients | steps | resources
+        if any(start == model.name for start, _, _ in ways):
+            described[model.name] = ["the simulation"]
+        for name, facts in described.items():
+            lines.append(f"{name}: {'; '.join(facts)}")
             lines += [f"    -> {to}  {why}".rstrip() for start, to, why in ways if start == name]
+            lines += [f"    for {to}  {how}".rstrip() for start, to, how in uses if start == name]
         return "\n".join(lines)
-    graph = Graph()
+    graph, boxes = Graph(), {name: Node(name, facts) for name, facts in steps.items()}
+    boxes |= {name: Node(name, facts, "marked") for name, facts in resources.items()}
     numbers = {
-        name: graph.add(Node(name, steps[name]) if name in steps else Node(name, style="terminal"))
-        for name in dict.fromkeys([*model.client_types, *steps, *(way[1] for way in ways)])
+        name: graph.add(boxes.get(name, Node(name, style="terminal")))
+        for name in dict.fromkeys([*clients, *boxes, *(end for way in ways for end in way[:2])])
     }
-    for start, to, why in ways:
+    for start, to, why in *ways, *uses:
         graph.link(numbers[start], numbers[to], why)
     return graph.svg()
 
 
-def _facts(design: Design, step: str) -> Iterator[str]:
-    servers = design[f"{step}.servers"]
-    if isinstance(servers, str):
-        yield f"shares the servers of {servers}"
-    elif isinstance(servers, int | float):
-        yield "unlimited servers" if servers == math.inf else counted(int(servers), "server")
+def _named(ways: list[_Way]) -> list[dict[str, str]]:
+    return [dict(zip(("from", "to", "by"), way, strict=True)) for way in ways]
+
+
+def _of_pool(pool: PoolSettings) -> Iterator[str]:
+    if pool.any_of:
+        yield f"any of {', '.join(pool.any_of)}"
+    elif pool.names or pool.rota:
+        rota = [math.inf if count is None else count for count in pool.rota]
+        yield f"servers {value_text(pool.names)}" if pool.names else f"rota {value_text(rota)}"
     else:
-        yield f"{'servers' if isinstance(servers[0], str) else 'rota'} {value_text(tuple(servers))}"
-    if (limit := design[f"{step}.queue_limit"]) != math.inf:
-        yield counted(int(limit), "waiting place")
-    if design[f"{step}.keep"]:
-        yield "the client keeps its server"
-    if released := design[f"{step}.releases"]:
-        yield f"releases {', '.join(released)}"
+        yield "unlimited servers" if pool.count is None else counted(pool.count, "server")
+    if any(pool.overflow):
+        yield f"overflow after {value_text(pool.overflow)}"
+    if pool.prefers:
+        yield f"prefers {', '.join(pool.prefers)}"
+    if pool.repaired_by:
+        yield f"repaired by {pool.repaired_by}"
 
 
-def _ways(model: Model, checked: Checked, steps: list[str]) -> Iterator[_Way]:
-    ends = {
-        (unit.owner.name, unit.name): sorted(structures_in(unit.found.returns))
-        for unit in checked.units.functions
-        if unit.owner
-    }
+def _of_step(wiring: Wiring, step: str) -> Iterator[str]:
+    settings = wiring.steps[step]
+    if settings.owner == step:
+        yield from () if settings.pool.is_notional else _of_pool(settings.pool)
+    elif settings.owner in wiring.steps:
+        yield f"shares the servers of {settings.owner}"
+    else:
+        yield f"served by {settings.owner}"
+    yield from rules_in_words(wiring, step)
+    if settings.queue_limit is not None:
+        yield counted(settings.queue_limit, "waiting place")
+    if kept := wiring.keeps(step):
+        yield f"the client keeps {'its server' if kept == [step] else ', '.join(kept)}"
+    if settings.releases:
+        yield f"releases {', '.join(settings.releases)}"
+
+
+def _origins(model: Model, wiring: Wiring, client: str) -> list[str]:
+    makers = [n for n, step in wiring.steps.items() if client in (step.becomes, step.always_fed)]
+    inside = [f"is made at {', '.join(makers)}"] if makers else []
+    inside += ["is sent"] if client in model.reach.sent else []
+    has_source = client in analysis.specs_of(model.program, "arrive", "initial")
+    return (
+        [_ARRIVES, *inside] if has_source or wiring.has(client, "arrive") or not inside else inside
+    )
+
+
+def _ways(model: Model, wiring: Wiring) -> Iterator[_Way]:
     for client in model.client_types:
-        yield from ((client, to, "") for to in ends.get((client, "entry"), steps[:1]))
-    design = model.design()
+        if _ARRIVES in _origins(model, wiring, client):
+            yield from ((client, to, "") for to in wiring.entries(client))
+    steps = list(wiring.steps)
     for step, following in zip(steps, [*steps[1:], EXIT], strict=True):
-        routed = ends.get((step, "route"))
+        settings, routed = wiring.steps[step], wiring.returned(step, "route")
+        if settings.always_fed:
+            yield settings.always_fed, step, "always_fed"
         yield from ((step, to, "route" if routed else "") for to in routed or [following])
-        limited = design[f"{step}.queue_limit"] != math.inf
-        if limited or (step, "balk") in ends or (step, "patience") in ends:
-            for to in ends.get((step, "divert"), [EXIT]):
+        may_leave = settings.queue_limit is not None or settings.preempt == "leave"
+        if may_leave or wiring.has(step, "balk") or wiring.has(step, "patience"):
+            for to in wiring.returned(step, "divert") or [EXIT]:
                 yield (step, _LOST, "") if to == EXIT else (step, to, "divert")
+    for name in *model.client_types, *steps, *model.resources, model.name:
+        for to, words in wiring.transfers(name):
+            yield name, _LOST if to == EXIT else to, words

@@ -41,7 +41,7 @@ def show_stage(path: Path, options: StageOptions) -> str:
             return draw_dag(select(translation, wanted))
     model = clismo.load(path, simulation=options.simulation)
     if options.stage == "network":
-        return show_network(model, translation.checked, format)
+        return show_network(model, format)
     if options.stage == "genes":
         return show_genes(model, translation.tree, wanted, format)
     if not wanted:

@@ -1,38 +1,40 @@
 """The steps and the flows between them, with the bottleneck marked."""
 
-import math
 from collections.abc import Iterator
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.measures import structures
-from clismo_exp.present.answer.servers import ServerUse, blocked_share, server_uses
 from clismo_exp.present.drawing import Edge, Node, draw
 from clismo_exp.present.report.axes import shortened
+from clismo_exp.present.report.bottleneck import Bottleneck, ServerUse, find_bottleneck, server_uses
 from clismo_exp.present.report.parts import Code, Figure, Part
 from clismo_exp.present.report.replay import Flows, Replay
+from clismo_exp.present.report.resources import LEAST_SHARE, gauge, resources, use_in_words
 from clismo_exp.present.report.subject import Subject
-from clismo_exp.wording import counted, number
+from clismo_exp.present.wiring import Wiring, rules_in_words, servers_in_words
+from clismo_exp.wording import listed, number
 
 _MOST_STEPS = 30
 _MOST_FLOWS = 90
-_LEAST_SHARE = 0.005  # less would be shown as 0%
+_MOST_LINES, _LONGEST_WORDS = 10, 22  # of what a box says about its step
 _LONGEST_LINE = 8  # steps that still fit side by side
 
 
 def network(subject: Subject, replay: Replay) -> Iterator[Part]:
-    owners = {step: replay.design.step_settings[step].owner for step in subject.steps}
-    uses = server_uses(subject.estimate, owners, replay.keeping())
-    bottleneck = uses[0] if len(owners) > 1 and uses and uses[0].working > 0 else None
-    if bottleneck:
+    wiring = replay.wiring
+    uses = {use.owner: use for use in server_uses(subject.estimate, wiring, replay.keeping())}
+    if bottleneck := find_bottleneck(wiring, uses):
         yield Line(_about_bottleneck(subject, bottleneck))
-    by_step = {step: use for use in uses for step in use.steps}
-    busiest = list(dict.fromkeys([*by_step, *subject.steps]))
+    by_work = [step for use in uses.values() for step in use.steps]
+    busiest = list(dict.fromkeys([*by_work, *subject.steps]))
     used = [step for step in busiest if subject.statistic(step, "arrived")] or busiest
     shown = [step for step in subject.steps if step in used[:_MOST_STEPS]]
-    nodes = [_step(subject, replay, step, by_step.get(step), bottleneck) for step in shown]
+    nodes = [_step(subject, wiring, step, uses, bottleneck) for step in shown]
     flows = replay.flows()
     nodes, edges = _with_flows(nodes, shown, flows)
     note = "Arrows carry a share of all arrivals." if edges else "No flows were seen in the replay."
+    if edges and replay.sends_clients:
+        note += " Clients that are sent count as arrivals."
     if len(shown) < len(busiest):
         note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
     if len(flows) > _MOST_FLOWS:
@@ -44,6 +46,7 @@ def network(subject: Subject, replay: Replay) -> Iterator[Part]:
         for style, downward in ways.items()
     )
     yield Figure(subject.name.capitalize(), svg, note, wide=True)
+    yield from resources(subject, wiring, uses, bottleneck.need if bottleneck else None)
     yield from structures(subject.manifest, subject.estimates)
 
 
@@ -58,13 +61,13 @@ def tables_only(subject: Subject, refusal: Exception) -> Iterator[Part]:
     yield Code(str(refusal).splitlines())
 
 
-def _about_bottleneck(subject: Subject, use: ServerUse) -> str:
-    others = [step for step in use.steps if step != use.owner]
-    shared = f", shared with {', '.join(others)}," if others else ""
-    waits = ", ".join(f"{_wait(subject, step)} at {step}" for step in use.steps)
+def _about_bottleneck(subject: Subject, found: Bottleneck) -> str:
+    others = [step for step in found.steps if step != found.need]
+    shared = f", shared with {listed(others)}," if others and found.need in found.steps else ""
+    waits = listed([f"{_wait(subject, step)} at {step}" for step in found.steps])
     return (
-        f"The bottleneck is {use.owner}: its servers{shared} are at work {use.working:.0%} "
-        f"of the time, and the mean wait is {waits}."
+        f"The bottleneck is {found.need}: its servers{shared} are at work {found.at_work:.0%} "
+        f"of the time{f', and the mean wait is {waits}' if waits else ''}."
     )
 
 
@@ -74,33 +77,40 @@ def _wait(subject: Subject, step: str) -> str:
 
 
 def _step(
-    subject: Subject, replay: Replay, step: str, use: ServerUse | None, bottleneck: ServerUse | None
+    subject: Subject,
+    wiring: Wiring,
+    step: str,
+    uses: dict[str, ServerUse],
+    bottleneck: Bottleneck | None,
 ) -> Node:
-    settings, used = replay.design.step_settings[step], subject.statistic(step, "utilization")
+    settings, lines = wiring.steps[step], []
     if settings.owner != step:
-        staff = f"shares {shortened(settings.owner, 20)}"
-    elif settings.pool.rota:
-        fewest = min((count for count in settings.pool.rota if count is not None), default=0)
-        most = "unlimited" if settings.pool.count is None else settings.pool.count
-        staff = f"{fewest} to {most} servers"
-    else:
-        staff = (
-            "unlimited" if settings.pool.count is None else counted(settings.pool.count, "server")
-        )
-    gauge = None if math.isnan(used) else min(used, 1)
-    lines = [staff]
-    if gauge is not None:
-        lines.append(f"{used:.0%} utilised")
-    if (blocked := blocked_share(subject.estimate, step).mean) >= _LEAST_SHARE:
-        lines.append(f"{blocked:.0%} blocked")
-    if use and len(use.steps) > 1:
-        lines.append(f"{use.utilization:.0%} over all steps")
-    if use and settings.keep and use.kept_idle >= _LEAST_SHARE:
-        lines.append(f"{use.kept_idle:.0%} kept idle")
+        lines.append(f"{'shares' if settings.owner in wiring.steps else 'by'} {settings.owner}")
+    elif not settings.pool.is_notional:
+        lines.append(servers_in_words(settings.pool))
+    lines += rules_in_words(wiring, step)
+    lines += dict.fromkeys(f"{words} to {place}" for place, words in wiring.transfers(step))
+    lines = [part for line in lines for part in _wrapped(line)][:_MOST_LINES]
+    lines += use_in_words(subject, step)
+    if settings.owner in wiring.steps and (use := uses.get(settings.owner)):
+        if use.utilization - subject.statistic(step, "utilization") >= LEAST_SHARE:
+            lines.append(f"{use.utilization:.0%} over all steps")
+        if settings.keep and use.kept_idle >= LEAST_SHARE:
+            lines.append(f"{use.kept_idle:.0%} kept idle")
+    if (batch := subject.statistic(step, "mean_batch")) > 1 and settings.batch:
+        lines += [] if settings.batch.combine else [f"mean batch {batch:.3g}"]
     lines.append(f"wait {_wait(subject, step)}")
+    bar = gauge(subject.statistic(step, "utilization"))
     if bottleneck and step in bottleneck.steps:
-        return Node(shortened(step, 28), ["bottleneck", *lines], "marked", gauge)
-    return Node(shortened(step, 28), lines, "plain", gauge)
+        mark = "bottleneck" if bottleneck.need == settings.owner else "needs the bottleneck"
+        return Node(shortened(step, 28), [mark, *lines], "marked", bar)
+    return Node(shortened(step, 28), lines, "plain", bar)
+
+
+def _wrapped(line: str) -> list[str]:
+    """After commas only, so that a count stays with its name."""
+    parts = line.replace(", ", ",\n").splitlines() if len(line) > _LONGEST_WORDS else [line]
+    return [shortened(part, 32) for part in parts]
 
 
 def _with_flows(boxes: list[Node], steps: list[str], flows: Flows) -> tuple[list[Node], list[Edge]]:

@@ -14,6 +14,7 @@ from clismo_exp.errors import InputError
 from clismo_exp.present.answer.compose import heading
 from clismo_exp.present.report.front import front
 from clismo_exp.present.report.network import network, tables_only
+from clismo_exp.present.report.occupancy import occupancy
 from clismo_exp.present.report.opening import opening
 from clismo_exp.present.report.parts import Part
 from clismo_exp.present.report.provenance import provenance
@@ -81,6 +82,7 @@ def _sections(subject: Subject) -> Iterator[tuple[str, Iterator[Part]]]:
     yield "Search", search(subject)
     yield "Sweep", sweep(subject)
     yield "Measures", spread(subject)
+    yield "Occupancy", occupancy(subject)
     if replay:
         yield "Queues over time", queues(subject, replay)
     yield "Work", work(subject)

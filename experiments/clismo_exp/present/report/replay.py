@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clismo.ir.faults import RunError
+from clismo.model import analysis
 from clismo.native import Interrupted, Profile, Runner
 from clismo_exp.array_types import Floats
-from clismo_exp.present.report.keeping import Visit, keeping_shares
+from clismo_exp.present.report.keeping import Keeping, Visit, keeping_shares
 from clismo_exp.present.report.subject import Subject
+from clismo_exp.present.wiring import Wiring
 
 Flows = dict[tuple[str | None, str], float]
 
@@ -42,6 +44,8 @@ class Replay:
         self._model = subject.results.model()
         self.design = subject.results.design(subject.design)
         self.settings = self.design.run_settings
+        self.sends_clients = bool(self._model.reach.sent)
+        self.wiring = Wiring(self._model, self.design)
         ends = subject.manifest.column(subject.manifest.simulation, "end_time")
         rows = subject.results.rows("summary", [subject.design])
         self._end, self._count = next((r["min"], r["n"]) for r in rows if r["metric"] == ends)
@@ -51,8 +55,14 @@ class Replay:
 
     @cached_property
     def is_routed(self) -> bool:
-        structures = self._model.program.structures.values()
-        return any(function.name in _ROUTING for each in structures for function in each.functions)
+        """Whether clients do more than go down the list of steps."""
+        program, steps = self._model.program, self.wiring.steps.values()
+        calls = analysis.calls(program, analysis.run_functions(program))
+        return (
+            bool(analysis.functions_named(program, *_ROUTING))
+            or any(step.becomes or step.always_fed or step.preempt == "leave" for step in steps)
+            or any(call.callee in ("send", "move_client") for call in calls)
+        )
 
     @cached_property
     def _keeps_servers(self) -> bool:
@@ -102,11 +112,11 @@ class Replay:
                     counts[move] = counts.get(move, 0) + count
         return counts
 
-    def keeping(self) -> dict[tuple[str, str], float]:
+    def keeping(self) -> Keeping:
         """As `keeping_shares` gives them."""
         if not self._keeps_servers:
             return {}
-        return keeping_shares(self._first_visits(), self.design.step_settings)
+        return keeping_shares(self._first_visits(), self.wiring)
 
     def _first_visits(self) -> Iterator[Visit]:
         runner = self._runner
@@ -114,10 +124,12 @@ class Replay:
         with suppress(Interrupted, RunError):
             for chunk in islice(chunks, 1):
                 clients = zip(chunk["replication"].tolist(), chunk["client"].tolist(), strict=True)
-                steps = [runner.labels["step"][code] for code in chunk["step"].tolist()]
-                delays = chunk["waited"] + np.nan_to_num(chunk["left"] - chunk["ended"])
-                served = chunk["outcome"] == runner.labels["outcome"].index("served")
-                yield from map(Visit, clients, steps, delays.tolist(), served.tolist())
+                steps, outcomes = (
+                    [runner.labels[name][code] for code in chunk[name].tolist()]
+                    for name in ("step", "outcome")
+                )
+                blocked = np.nan_to_num(chunk["left"] - chunk["ended"]).tolist()
+                yield from map(Visit, clients, steps, chunk["waited"].tolist(), blocked, outcomes)
 
     def _straight_flows(self) -> Flows:
         statistic, steps = self._subject.statistic, self.settings.steps

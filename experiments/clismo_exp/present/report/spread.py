@@ -24,6 +24,9 @@ def spread(subject: Subject) -> Iterator[Part]:
     manifest, titles = subject.manifest, dict(subject.main_measures)
     slowest = sorted(subject.steps, key=lambda s: -np.nan_to_num(subject.statistic(s, "mean_wait")))
     usual = [manifest.column(manifest.simulation, "mean_time")]
+    usual += [manifest.column(manifest.simulation, f"mean_{name}") for name in manifest.observed]
+    places = [key.split(".") for key in manifest.tracked]
+    usual += [manifest.column(owner, f"mean_{name}") for owner, name in places]
     usual += [manifest.column(step, "mean_wait") for step in slowest[:4]]
     titles |= {name: name for name in usual if name not in titles}
     varying = [name for name in titles if subject.estimates[name].sd > 0]
