@@ -93,7 +93,7 @@ def _needing_whole_numbers(
     """Those of the ints that cannot take a fraction: `mean = 2` can, and `servers = 2` cannot."""
     attributes = model.program.attributes
     ints = [key for key in inputs if attributes[key].type in (INT, ListOf(INT))]
-    counts = set(_read_by_counts(model))
+    counts = {*_read_by_counts(model), *_batch_limits(model)}
 
     def refused(keys: Sequence[str]) -> list[str]:
         try:
@@ -116,6 +116,15 @@ def _read_by_counts(model: Model) -> Iterator[str]:
                 key = f"{owner}.{name}"
                 yield key
                 yield from program.attributes[key].reads
+
+
+def _batch_limits(model: Model) -> Iterator[str]:
+    """They count clients unless the step has `size()`, though the engine takes a fraction."""
+    measured = {function.owner for function in analysis.functions_named(model.program, "size")}
+    for key, attribute in model.program.attributes.items():
+        if attribute.name in ("max_batch", "min_batch") and attribute.owner not in measured:
+            yield key
+            yield from attribute.reads
 
 
 def _is_valid(model: Model, key: str, side: int) -> bool:

@@ -32,10 +32,15 @@ class Scenarios:
     warnings: list[str]
 
 
-def read_scenarios(path: Path, keys: Collection[str], sheet: str | None = None) -> Scenarios:
-    """`keys` are the model's attributes, as Name.attribute. Raises `TableError`."""
-    layout = find_layout(path, [*keys, *map(_bare, keys)], sheet)
-    columns = _attribute_columns(layout, list(keys))
+def read_scenarios(
+    path: Path, keys: Collection[str], sheet: str | None = None, addable: Collection[str] = ()
+) -> Scenarios:
+    """`keys` are the model's attributes, as Name.attribute. Raises `TableError`.
+
+    Those that are `addable` to the model are known only by their full names.
+    """
+    layout = find_layout(path, [*keys, *addable, *map(_bare, keys)], sheet)
+    columns = _attribute_columns(layout, list(keys), addable)
     others = [index for index in range(len(layout.header)) if index not in columns.values()]
     titles = [layout.header[index] for index in others]
     naming = next((others[at] for name in _NAME_TITLES for at in matching(titles, name)), None)
@@ -66,9 +71,9 @@ def _bare(key: str) -> str:
     return key.rpartition(".")[2]
 
 
-def _attribute_columns(layout: Layout, keys: list[str]) -> dict[str, int]:
+def _attribute_columns(layout: Layout, keys: list[str], addable: Collection[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
-    bare = [_bare(key) for key in keys]
+    bare, keys = [_bare(key) for key in keys], [*keys, *addable]
     for index, title in enumerate(layout.header):
         if words(title) in ("", "name"):
             continue

@@ -159,7 +159,7 @@ def _grid(source: Source, options: Options) -> Grid:
     grid = Grid()
     if options.scenarios is not None:
         program = translate(source, simulation=options.simulation, settings=options.set).program
-        grid = Grid.of_scenarios(Path(options.scenarios), program.attributes, options.sheet)
+        grid = Grid.of_scenarios(Path(options.scenarios), program, options.sheet)
     for key, text in options.sweep.items():
         grid.add_sweep(key, text)
     for key in grid.cells.keys() & options.set.keys():

@@ -64,7 +64,8 @@ def tables_only(subject: Subject, refusal: Exception) -> Iterator[Part]:
 def _about_bottleneck(subject: Subject, found: Bottleneck) -> str:
     others = [step for step in found.steps if step != found.need]
     shared = f", shared with {listed(others)}," if others and found.need in found.steps else ""
-    waits = listed([f"{_wait(subject, step)} at {step}" for step in found.steps])
+    queues = [step for step in found.steps if subject.statistic(step, "mean_wait") >= 0]
+    waits = listed([f"{_wait(subject, step)} at {step}" for step in queues])
     return (
         f"The bottleneck is {found.need}: its servers{shared} are at work {found.at_work:.0%} "
         f"of the time{f', and the mean wait is {waits}' if waits else ''}."
