@@ -2,15 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import TypeAlias
 
-from clismo.ir.nodes import Program
 from clismo.model import Value
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
 from clismo_exp.errors import InputError
 
 MAX_DESIGNS = 1_000_000
@@ -73,14 +71,20 @@ class Grid:
                 raise InputError(f"the sweep has more designs than the limit of {MAX_DESIGNS:,}")
 
     @classmethod
-    def of_scenarios(cls, path: Path, program: Program, sheet: str | None = None) -> "Grid":
+    def of_scenarios(
+        cls,
+        path: Path,
+        keys: Collection[str],
+        sheet: str | None = None,
+        addable: Collection[str] = (),
+    ) -> "Grid":
         """A row for each design. An empty cell leaves the attribute as the model has it."""
         # Only a study with scenarios pays for importing the readers.
         from clismo.data.sheets import TableError
         from clismo_exp.scenarios import read_scenarios
 
         try:
-            table = read_scenarios(path, program.attributes, sheet, _left_out(program))
+            table = read_scenarios(path, keys, sheet, addable)
         except TableError as error:
             raise InputError(f"--scenarios: {error}") from None
         if not 0 < len(table.names) <= MAX_DESIGNS:
@@ -98,16 +102,6 @@ class Grid:
             scenarios.append((name or None, given))
         cells = {key: list(map(_cell, texts)) for key, texts in indexes.items() if texts}
         return cls(cells, scenarios, places=table.places, warnings=table.warnings)
-
-
-def _left_out(program: Program) -> list[str]:
-    """The engine's attributes that exist only once they are given."""
-    return [
-        key
-        for name, structure in program.structures.items()
-        for attribute in ENGINE_ATTRIBUTES[structure.kind]
-        if (key := f"{name}.{attribute}") not in program.attributes
-    ]
 
 
 def _items(text: str) -> Iterator[str]:

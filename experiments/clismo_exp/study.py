@@ -11,8 +11,10 @@ import clismo
 from clismo import Model
 from clismo.frontend import translate
 from clismo.ir.faults import RunError
+from clismo.ir.nodes import Program
 from clismo.model import Design, DesignError, Value
 from clismo.model.measures import unpooled_percentiles
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
 from clismo.syntax.diagnostics import Diagnostic, ModelError
 from clismo.syntax.source import Source, read_source
 from clismo_exp.errors import InputError
@@ -159,12 +161,23 @@ def _grid(source: Source, options: Options) -> Grid:
     grid = Grid()
     if options.scenarios is not None:
         program = translate(source, simulation=options.simulation, settings=options.set).program
-        grid = Grid.of_scenarios(Path(options.scenarios), program, options.sheet)
+        path, addable = Path(options.scenarios), _left_out(program)
+        grid = Grid.of_scenarios(path, program.attributes, options.sheet, addable)
     for key, text in options.sweep.items():
         grid.add_sweep(key, text)
     for key in grid.cells.keys() & options.set.keys():
         raise InputError(f"{key} cannot be both set and varied")
     return grid
+
+
+def _left_out(program: Program) -> list[str]:
+    """The engine's attributes that exist only once they are given."""
+    return [
+        key
+        for name, structure in program.structures.items()
+        for attribute in ENGINE_ATTRIBUTES[structure.kind]
+        if (key := f"{name}.{attribute}") not in program.attributes
+    ]
 
 
 def _blame_a_cell(load: Callable[..., Model], grid: Grid) -> None:
