@@ -161,8 +161,30 @@ def _check_mixes(reading: Reading, step: str, settings: StepSettings) -> None:
     if settings.batch and settings.keep and not settings.becomes:
         message = f"{step}.keep cannot go with batches: their servers belong to no one client"
         reading.report(f"{step}.keep", message, "keep them at an earlier step, or add 'becomes'")
+    if settings.batch:
+        _check_filling(reading, step, settings, settings.batch)
     if settings.always_fed:
         _check_feeding(reading, step, settings)
+
+
+def _check_filling(
+    reading: Reading, step: str, settings: StepSettings, batch: BatchSettings
+) -> None:
+    """A step that could never start a batch would serve nobody, without a word."""
+    drains = not batch.combine and reading[f"{reading.program.simulation}.drain"]
+    if drains or batch.wait < math.inf:
+        return
+    needed, places = len(batch.combine) or batch.least, settings.queue_limit
+    if needed == math.inf:
+        message = f"a batch at {step} can never fill, since it has no limit"
+        reading.report(step, message, "give it a max_batch, a min_batch or a batch_wait")
+    elif places is not None and places + 1 < needed and not reading.functions(step, "size"):
+        # A client that frees one of the step's servers joins even a full queue.
+        others, members = set(reading.steps) - {step}, set(settings.pool.members)
+        if not any(_may_take(reading, other, members, True) for other in others):
+            message = f"a batch at {step} can never fill: it needs {math.ceil(needed):,} clients"
+            hint = f"they gather in the queue, so it needs {math.ceil(needed) - 1:,} places or more"
+            reading.report(f"{step}.queue_limit", message, hint)
 
 
 def _check_feeding(reading: Reading, step: str, settings: StepSettings) -> None:

@@ -27,7 +27,11 @@ CASES = {
     for case in path.read_text().split("### ")[1:]
 }
 # Each case runs once: on the checked build, unless its millions of events would take too long.
-UNCHECKED = ("features: a large queue and a large step", "errors: runs that would not end")
+UNCHECKED = (
+    "features: a large queue and a large step",
+    "errors: runs that would not end",
+    "endless: timers, sends and moves that would not end",
+)
 
 
 class Scenario:
