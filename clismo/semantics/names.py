@@ -21,7 +21,7 @@ from clismo.semantics.types import (
     Type,
     in_words,
 )
-from clismo.semantics.vocabulary import ENGINE_FUNCTIONS, EXIT
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EXIT
 from clismo.semantics.widening import widest
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
@@ -142,6 +142,8 @@ def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Member:
     found = found if candidates else READABLE[kind].get(name)
     if not attributes:
         _check_statistic(scope, subject, name, at, candidates, found)
+    elif found and _hides(scope, attributes, found):
+        found = None
     if found and not found.is_steady and scope.unit.mode is Mode.CONDITION:
         raise Refusal(f"ready() cannot read '{name}', which is no count", at, _USE_A_TIMER)
     statistic = found.type if found else None
@@ -173,6 +175,11 @@ def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Member:
     )
 
 
+def _hides(scope: Scope, attributes: tuple[typed.Attribute, ...], statistic: Statistic) -> bool:
+    """An attribute of another type, such as `queue = 4`, has only its name in common with it."""
+    return not any(widest(scope.type_of(each.slot), statistic.type) for each in attributes)
+
+
 def _candidates(scope: Scope, subject: Expression, name: str) -> list[typed.Structure]:
     """The structures that the subject may be. If none of them fits, the run must decide."""
     structures = scope.shared.structures
@@ -202,7 +209,10 @@ def _check_statistic(
         if not named and len(candidates) == 1:
             who = f"{candidates[0].name} has no"
         known = chain(*[chain(each.statistics, each.attributes) for each in candidates])
-        hint = f"declare it in the {kind}, as in '{name} = 0'"
+        holder = candidates[0].kind if len(candidates) == 1 else kind
+        hint = f"declare it in the {holder}, as in '{name} = 0'"
+        if any(name in ENGINE_ATTRIBUTES[each.kind] for each in candidates):
+            raise Refusal(f"{who} attribute '{name}'", at, "it can be read only where it is given")
         if named and candidates and not candidates[0].statistics and name in READABLE[RESOURCE]:
             raise Refusal(f"{who} statistics", at, "it is an any_of; read those of its members")
         raise Refusal(f"{who} attribute '{name}'", at, lambda: suggest(name, known, hint))

@@ -1,6 +1,6 @@
 """Rules about the whole model, checked once the types are known."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from clismo.semantics.typed import Attribute, Constant, Structure, Unit
 from clismo.semantics.types import (
@@ -105,8 +105,9 @@ def engine_types(
 
 
 def unlisted_steps(
-    structures: Iterable[Structure], functions: Iterable[Unit], arriving: frozenset[str]
+    structures: Collection[Structure], functions: Iterable[Unit], arriving: frozenset[str]
 ) -> Iterator[Refusal]:
+    resources = {each.name for each in structures if each.kind is RESOURCE}
     slots = [each.attributes["steps"].slot for each in structures if each.kind is SIMULATION]
     listed = frozenset([EXIT]).union(*[slot.may_be for slot in slots])
     used = listed | arriving if all(slot.type for slot in slots) else frozenset()
@@ -115,7 +116,10 @@ def unlisted_steps(
             for value in unit.found.returns:
                 for name in sorted(value.may_be - listed):
                     message = f"{unit.name}() can lead to {name}, which is not in 'steps'"
-                    yield Refusal(message, value.at, f"add {name} to the simulation's steps")
+                    hint = f"add {name} to the simulation's steps"
+                    if name in resources:
+                        hint = f"a resource has no queue; lead to a step with 'servers = {name}'"
+                    yield Refusal(message, value.at, hint)
         for value in unit.found.destinations if used else ():
             if isinstance(value, Constant) and (unlisted := value.may_be - listed):
                 message = f"{min(unlisted)} is not in 'steps'"

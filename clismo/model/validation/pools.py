@@ -10,6 +10,7 @@ from clismo.semantics.types import SERVER, STEP, ListOf
 
 MAX_SERVERS = 1_000_000
 _OF_A_POOL = "shift_length shift_end prefers fails_by repaired_by repair_priority"
+_OF_A_STEP = "needs overtake keep releases preempt queue_limit when_full time_sharing"
 _OF_SERVERS = "turnaround() time_to_failure() repair_time()"
 
 
@@ -58,8 +59,16 @@ def taken_from(reading: Reading, key: str, name: str) -> PoolSettings | None:
     return None
 
 
+def _is_any_of(reading: Reading, name: str | None) -> bool:
+    """On a step, `any_of` is an attribute of the user's."""
+    return name is not None and reading.is_resource(name) and reading.gives(f"{name}.any_of")
+
+
 def _read(reading: Reading, owner: str) -> PoolSettings:
-    if reading.gives(f"{owner}.any_of"):
+    if reading.is_resource(owner):
+        reason, hint = f"has no effect: {owner} is a resource", "give it on the steps that use it"
+        reading.refuse_all(owner, _OF_A_STEP, reason, hint)
+    if _is_any_of(reading, owner):
         return _any_of(reading, owner)
     if not reading.gives(f"{owner}.servers"):
         reason, hint = f"has no effect: {owner} has no 'servers'", "give it on the resource"
@@ -119,7 +128,7 @@ def _any_of(reading: Reading, owner: str) -> PoolSettings:
     if not reading[key]:
         reading.report(key, f"{key} is empty", "list the resources that can serve")
     for name in reading[key]:
-        if reading.is_used(key, name) and reading.gives(f"{owner_of(reading, name)}.any_of"):
+        if reading.is_used(key, name) and _is_any_of(reading, owner_of(reading, name)):
             message = f"{key} names {name}, which is itself an any_of"
             reading.report(key, message, f"list the members of {name} in its place")
         elif pool := taken_from(reading, key, name):
@@ -140,6 +149,8 @@ def _with_breakdowns(reading: Reading, pool: PoolSettings) -> PoolSettings:
     can_fail = any(reading.functions(name, "time_to_failure") for name in {owner, *pool.names})
     if can_fail:
         refuse_unlimited(reading, pool)
+        for server in dict.fromkeys(pool.names or [owner]):
+            _check_repairs(reading, {server, owner})
     else:
         reason = f"has no effect: {owner} has no time_to_failure()"
         hint = "add time_to_failure() and repair_time()"
@@ -160,6 +171,17 @@ def _with_breakdowns(reading: Reading, pool: PoolSettings) -> PoolSettings:
         repaired_by=repairer.owner if repairer else None,
         repair_priority=priority,
     )
+
+
+def _check_repairs(reading: Reading, holders: set[str]) -> None:
+    """The repair of a named way to fail must stand with the same servers."""
+    mended = {each.specs for name in holders for each in reading.functions(name, "repair_time")}
+    for name in sorted(holders):
+        for failure in reading.functions(name, "time_to_failure"):
+            if failure.specs and failure.specs not in mended:
+                way = failure.specs[0]
+                message = f"{name}.time_to_failure({way}) has no repair_time({way})"
+                reading.report(name, message, f"add it to {name}")
 
 
 def refuse_unlimited(reading: Reading, pool: PoolSettings) -> None:
