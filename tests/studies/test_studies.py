@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.sparse.linalg import expm_multiply, spsolve
 import clismo
 
 STUDIES = Path(__file__).parents[2] / "experiments" / "studies"
+PLAIN_MODELS = runpy.run_path(Path(__file__).with_name("plain_models.py"))["MODELS"]
 
 
 def simulate(study, replications, values=None):
@@ -197,14 +199,81 @@ def test_machine_shop():
     check_stated("machine_shop", exact)
 
 
+def test_repair_shop():
+    machines, load = 10, 30 / 300
+    growth = np.cumprod([1, *(math.expm1(k * load) for k in range(1, machines))])
+    ways = sum(math.comb(machines - 1, k) * growth[k] for k in range(machines))
+    repairing = 1 - 1 / (1 + machines * load * ways)
+    running = repairing / load
+    exact = {
+        "parts_per_machine": running / machines * 40_320 / 10,
+        "Machines.mean_down": machines - running,
+        "Repairer.utilization": repairing,
+    }
+    check("repair_shop", exact)
+    check_stated("repair_shop", exact)
+
+
+def test_ambulances():
+    stations, rate = [(2, 3), (8, 5), (15, 4)], 1 / 36
+    districts = {(0, 1): 0.15, (5, 8): 0.2, (9, 4): 0.35, (13, 9): 0.2, (18, 2): 0.1}
+    everyone = frozenset(range(3))
+
+    def drive(station, place):
+        return sum(abs(a - b) for a, b in zip(stations[station], place, strict=True))
+
+    def nearest(busy, place):
+        return min(sorted(everyone - busy), key=lambda station: drive(station, place))
+
+    def moves(busy, waiting):
+        ends = [(1 / 50, (busy, waiting - 1) if waiting else (busy - {s}, 0)) for s in busy]
+        if busy == everyone:
+            return [*ends, (rate, (busy, waiting + 1))]
+        calls = [(rate * p, (busy | {nearest(busy, at)}, 0)) for at, p in districts.items()]
+        return ends + calls
+
+    def mean_drive(busy, _):  # a call that must wait gets whichever comes free first
+        return sum(
+            p * np.mean([drive(s, at) for s in (busy if busy == everyone else [nearest(busy, at)])])
+            for at, p in districts.items()
+        )
+
+    some = [(frozenset(c), 0) for n in range(3) for c in itertools.combinations(everyone, n)]
+    mean = long_run([*some, *((everyone, waiting) for waiting in range(60))], moves)
+    exact = {
+        "Ambulances.mean_wait": mean(lambda busy, waiting: waiting) / rate,
+        "City.mean_drive": mean(mean_drive),
+        "middle_utilization": mean(lambda busy, waiting: 1 in busy),
+    }
+    check("ambulances", exact)
+    check_stated("ambulances", exact)
+
+
+def stated_intervals(study):
+    text = (STUDIES / f"{study}.csm").read_text()
+    found = re.findall(r"^# +([\w.]+) +([\d.]+) +\+- ([\d.]+)", text, re.MULTILINE)
+    return {name: (float(mean), float(half_width)) for name, mean, half_width in found}
+
+
+@pytest.mark.parametrize("study", PLAIN_MODELS)
+def test_against_a_plain_simulation(study):
+    """The stated figures are of 200 plain runs, so one more such run must be near them too."""
+    stated, one_run = stated_intervals(study), PLAIN_MODELS[study](seed=200)
+    assert stated.keys() == one_run.keys()
+    results = simulate(study, 100)
+    for name, (mean, half_width) in stated.items():
+        error = math.hypot(half_width / 1.96, standard_error(results[name]))
+        assert abs(results[name].mean() - mean) < 4 * error, name
+        assert abs(one_run[name] - mean) < 4 * results[name].std(), name
+
+
 def test_treatment_centre():
-    text = (STUDIES / "treatment_centre.csm").read_text()
-    published = re.findall(r"^# +(\w+) +([\d.]+) +\+- ([\d.]+)", text, re.MULTILINE)
+    published = stated_intervals("treatment_centre")
     assert len(published) == 6
     results = simulate("treatment_centre", 4000)
-    for step, mean, half_width in published:
+    for step, (mean, half_width) in published.items():
         waits = results[f"{step}.mean_wait"]
-        assert abs(np.nanmean(waits) - float(mean)) < 1.5 * float(half_width), step
+        assert abs(np.nanmean(waits) - mean) < 1.5 * half_width, step
 
 
 def test_manual_example():
