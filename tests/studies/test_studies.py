@@ -272,7 +272,7 @@ def test_treatment_centre():
     assert len(published) == 6
     results = simulate("treatment_centre", 4000)
     for step, (mean, half_width) in published.items():
-        waits = results[f"{step}.mean_wait"]
+        waits = results[f"Centre.mean_{step}"]
         assert abs(np.nanmean(waits) - mean) < 1.5 * half_width, step
 
 
