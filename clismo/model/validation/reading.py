@@ -31,7 +31,12 @@ class Reading:
         return self._values[key]
 
     def gives(self, key: str) -> bool:
-        return key in self.program.attributes and self.program.attributes[key].declared
+        """An optional attribute that only a study adds is not given while it has its default."""
+        attribute = self.program.attributes.get(key)
+        if not (attribute and attribute.declared):
+            return False
+        is_in_file = attribute.at != self.program.structures[attribute.owner].at
+        return is_in_file or not self._known(key).optional or self[key] != self._known(key).default
 
     def functions(self, structure: str, name: str) -> list[Function]:
         return [each for each in self.program.structures[structure].functions if each.name == name]

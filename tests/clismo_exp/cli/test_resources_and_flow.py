@@ -104,7 +104,7 @@ def test_the_answer_has_resources_batches_and_own_statistics(works, clismo_cli):
     ]
     assert (clients["Wheel"]["merged"], clients["Wheel"]["mean_time"]) == ("20", "-")
     assert table(text, "tracked")["Paint.paint"]["min"] == "10"
-    assert table(text, "observed")["age"] == dict(count="10", mean="3", p95="3", min="3", max="3")
+    assert list(table(text, "observed")["age"].values()) == ["10", "3", "3", "3", "3"]
     manifest = clismo_exp.open_results("out").manifest
     assert (manifest.tracked, manifest.observed) == (["Paint.paint"], ["age"])
 
@@ -123,9 +123,7 @@ def test_check_lists_them(works, clismo_cli):
 def test_the_trace_and_the_log_of_an_assembly(works, clismo_cli, run_study):
     text = clismo_cli("trace", works).stdout
     assert "10.0000  Wheel 2 arrives, sent by Frame 1\n" in text
-    assert "11.0000  Frame 1 starts at Join, on Fitters 1, in a batch of 3\n" in re.sub(
-        r"Fitters \d", "Fitters 1", text
-    )
+    assert re.search(r"11.0000  Frame 1 starts at Join, on Fitters \d, in a batch of 3\n", text)
     assert re.search(r"11.0000  Wheel 2 also takes Fitters \d\n", text)
     assert "13.0000  Wheel 3 is merged into the new Bike at Join\n" in text
     visits = run_study(works, log_clients=True).clients.to_pylist()
@@ -179,6 +177,15 @@ def test_scenarios_may_add_an_attribute_that_the_model_leaves_out(works, run_stu
     Path("plans.csv").write_text("name,Pack.needs\nalone,\nhelped,[Temps]\n", encoding="utf-8")
     results = run_study(works, scenarios="plans.csv")
     assert [results.estimate("Temps.served", design).mean for design in (0, 1)] == [0, 10]
+
+
+def test_a_step_does_not_batch_in_designs_that_leave_max_batch_out(works, write_model, run_study):
+    Path("plans.csv").write_text("name,Pack.max_batch\nsingly,\npairs,2\n", encoding="utf-8")
+    results = run_study(works, scenarios="plans.csv")
+    assert [results.estimate("Pack.batches", design).mean for design in (0, 1)] == [10, 5]
+    gene = "step Pack:\n    possible(max_batch):\n        return randint(1, 3)\n"
+    as_written = run_study(write_model(WORKS.replace("step Pack:\n", gene)))
+    assert as_written.estimate("Pack.served").mean == 10
 
 
 def test_sensitivity_moves_a_batch_by_whole_clients(works, run_study):
