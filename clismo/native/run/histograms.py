@@ -1,6 +1,6 @@
 """The histograms of a range of replications, as `engine.observe.pooling` adds them up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,6 +76,7 @@ class PooledTable:
         self._pooled = pooled
         self._taken: list[Histograms] = []
         self._groups = np.zeros(0, np.int64)
+        self.on_growth: Callable[[], None] | None = None
         self._allocate(_FIRST_CAPACITY)
 
     def start(self, replications: range) -> None:
@@ -91,6 +92,8 @@ class PooledTable:
     def make_room(self) -> None:
         self._taken.append(self._read())
         self._allocate(2 * self._pooled.capacity)
+        if self.on_growth:
+            self.on_growth()
 
     def histograms(self) -> Histograms:
         return merged([*self._taken, self._read()])

@@ -75,6 +75,8 @@ class Runner:
             self._library = _load(compiled.objects)
         self._advance, self._rewind = (_FUNCTION(self._library(n)) for n in (ENTRY, _REWIND))
         self._callbacks = Callbacks(self._symbols, self._codec, self.state, self._log)
+        if self._checker:
+            self._callbacks.pooled.on_growth = self._checker.begin
         self._callback = _FUNCTION(self._callbacks.answer)
         self.state.host = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self._packer = Packer(compiled, self._codec, self.state)

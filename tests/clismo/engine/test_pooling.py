@@ -28,7 +28,7 @@ simulation M:
 
 def test_histograms_hold_every_client_however_replications_are_cut():
     model = clismo.loads(MODEL)
-    runner, design = model.compile(log=True).runner(), model.design()
+    runner, design = model.compile(log=True, checked=True).runner(), model.design()
     rows, whole = runner.pool(design, 1, range(70))
     assert len(whole.keys) > 4096  # so the table had to grow
     np.testing.assert_array_equal(rows, runner.run(design, 1, range(70)))
