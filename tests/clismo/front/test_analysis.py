@@ -175,7 +175,8 @@ def test_every_name_of_a_study_is_known(path):
     analysis = analyse(read_source(path))
     assert analysis.diagnostics == ()
     nodes = [node for node, _ in tree.descendants(analysis.tree)]
-    labels = {s for n in nodes if getattr(n, "name", "") in ("metric", "require") for s in n.specs}
+    labelled = ("metric", "require", "timer")
+    labels = {s for n in nodes if getattr(n, "name", "") in labelled for s in n.specs}
     for node in nodes:
         if node.name_at and node not in labels and not isinstance(node, tree.Argument):
             assert analysis.symbol_at(*node.name_at.start).name == node.name
