@@ -52,7 +52,15 @@ def test_a_run_opens_with_its_answer_and_has_every_part(shop, run_study, report_
     page = report_of(results)
     assert first_number(page.sentence) == pytest.approx(mean_of(results, "objective", 0), abs=0.06)
     assert "“quick” is broken" in page.sentence
-    assert list(page.sections) == ["answer", "flow", "measures", "queues", "work", "model"]
+    assert list(page.sections) == [
+        "answer",
+        "flow",
+        "measures",
+        "occupancy",
+        "queues",
+        "work",
+        "model",
+    ]
     assert "seed 7" in page.text("model")
     assert "servers = 3 # the tills" in page.text("model")
     assert "Desk.p99_wait" in page.text("measures")
