@@ -134,6 +134,7 @@ def test_a_resource_can_be_the_bottleneck(page_of):
     text = page_of(WARD).text("flow")
     assert "The bottleneck is Nurse: its servers are at work 80% of the time" in text
     assert "Treat needs the bottleneck needs Beds, Nurse" in text
+    assert "Triage needs the bottleneck by Nurse 30% utilised" in text
     assert "Beds 2 servers 45% utilised" in text
 
 

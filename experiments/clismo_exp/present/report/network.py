@@ -103,7 +103,8 @@ def _step(
     lines.append(f"wait {_wait(subject, step)}")
     bar = gauge(subject.statistic(step, "utilization"))
     if bottleneck and step in bottleneck.steps:
-        mark = "bottleneck" if bottleneck.need == settings.owner else "needs the bottleneck"
+        is_its_own = bottleneck.need == settings.owner and settings.owner in wiring.steps
+        mark = "bottleneck" if is_its_own else "needs the bottleneck"
         return Node(shortened(step, 28), [mark, *lines], "marked", bar)
     return Node(shortened(step, 28), lines, "plain", bar)
 
