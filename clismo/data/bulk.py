@@ -1,5 +1,6 @@
-"""Long columns of plain numbers, read by Arrow."""
+"""Long columns of plain rows, read by Arrow."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 from clismo.data.layouts import Layout
 from clismo.data.numerals import Unclear, decimal_mark
 from clismo.data.sheets import TableError
-from clismo.data.totals import SUMMARY_WORD
+from clismo.data.tables import begins_with_units
+from clismo.data.totals import NOTE, SUMMARY_WORD
 from clismo.ir.faults import MAX_LIST_LENGTH
 
 _TAIL_BYTES = 4096
@@ -17,54 +19,107 @@ _TAIL_BYTES = 4096
 
 def text_column(layout: Layout, index: int) -> NDArray[np.float64] | None:
     """None if the file may hold more than plain rows, which is left to the careful reader."""
+    head = layout.sheet.head
+    first = [cells[index] for row, cells in head if row > layout.header_row and cells[index:]]
+    try:
+        mark = decimal_mark(first, layout.separator, layout.sample)
+    except Unclear:
+        return None
+    table = _read_text(layout, [index], pa.float64(), mark)
+    if table is None:
+        return None
+    column = table.column(0)
+    column = column.slice(0, len(column) - column.null_count)
+    if column.null_count or not len(column):
+        return None
+    values = _to_numpy(column)
+    return values if np.isfinite(values).all() and not _ends_in_sum(values) else None
+
+
+def text_columns(layout: Layout, indexes: list[int]) -> dict[int, Any] | None:
+    """Arrow strings, an item for each line below the header. None as for `text_column`."""
+    import pyarrow.compute as pc
+
+    table = _read_text(layout, indexes, pa.string(), ".", keeps_blank_lines=True)
+    if table is None:
+        return None
+    for column in table.columns:
+        with suppress(pa.ArrowInvalid):
+            numbers = pc.replace_substring(column, ",", ".").cast(pa.float64()).drop_null()
+            if len(numbers) and _ends_in_sum(_to_numpy(numbers)):
+                return None
+    return dict(zip(indexes, table.columns, strict=True))
+
+
+def _read_text(
+    layout: Layout, indexes: list[int], type: Any, mark: str, keeps_blank_lines: bool = False
+) -> Any:
     from pyarrow import csv
 
     sheet = layout.sheet
     data = sheet.path.read_bytes()
     if sheet.encoding != "utf-8-sig":
         data = data.decode(str(sheet.encoding)).encode()
-    ends = [*map(str, layout.sample), data[-_TAIL_BYTES:].decode(errors="replace")]
-    if any(map(SUMMARY_WORD.search, ends)):
+    tail = data[-_TAIL_BYTES:].decode(errors="replace")
+    if any(map(SUMMARY_WORD.search, [*map(str, layout.sample), tail])):
+        return None
+    below = [row for row in sheet.head if row[0] > layout.header_row]
+    if begins_with_units([row for row in below[:2] if len(row[1]) == len(layout.header)]):
+        return None
+    if NOTE.match(tail.rstrip().rpartition("\n")[2].lstrip(f'"{sheet.separator}')):
         return None
     titles = [str(number) for number in range(len(layout.header))]
-    first = [cells[index] for row, cells in sheet.head if row > layout.header_row and cells[index:]]
+    wanted = [titles[index] for index in indexes]
     try:
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(skip_rows=layout.header_row, column_names=titles),
-            csv.ParseOptions(delimiter=sheet.separator, newlines_in_values=True),
+            csv.ParseOptions(
+                delimiter=sheet.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=not keeps_blank_lines,
+            ),
             csv.ConvertOptions(
-                include_columns=[titles[index]],
-                column_types={titles[index]: pa.float64()},
+                include_columns=wanted,
+                column_types=dict.fromkeys(wanted, type),
                 null_values=[""],
-                decimal_point=decimal_mark(first, layout.separator, layout.sample),
+                strings_can_be_null=True,
+                decimal_point=mark,
             ),
         )
-    except (Unclear, pa.ArrowException):
+    except pa.ArrowException:
         return None
+    if len(table) > MAX_LIST_LENGTH:
+        raise TableError(f"{sheet} has more than {MAX_LIST_LENGTH:,} rows")
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
     if b'"' in data and len(table) != lines - layout.header_row:
         return None  # a stray quote may have taken in some rows
-    column = table.column(0)
-    column = column.slice(0, len(column) - column.null_count)
-    if column.null_count or not len(column):
-        return None
-    values = _to_numpy(column)
-    if not np.isfinite(values).all() or np.isclose(values[:-1].sum(), values[-1], rtol=0.01):
-        return None
-    return values
+    return table
+
+
+def _ends_in_sum(values: NDArray[np.float64]) -> bool:
+    return bool(values[-1] and np.isclose(values[:-1].sum(), values[-1], rtol=0.01))
+
+
+def parquet_columns(layout: Layout, indexes: list[int]) -> dict[int, Any]:
+    from clismo.data.parquet import open_parquet
+
+    with open_parquet(layout.sheet.path) as file:
+        if file.metadata.num_rows > MAX_LIST_LENGTH:
+            raise TableError(f"{layout.sheet} has more than {MAX_LIST_LENGTH:,} rows")
+        return {index: file.read([layout.header[index]]).column(0) for index in indexes}
+
+
+def is_numeric(type: Any) -> bool:
+    return any(
+        test(type) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    )
 
 
 def parquet_column(layout: Layout, index: int) -> NDArray[np.float64]:
-    from clismo.data.parquet import open_parquet
-
     sheet, name = layout.sheet, layout.header[index]
-    with open_parquet(sheet.path) as file:
-        if file.metadata.num_rows > MAX_LIST_LENGTH:
-            raise TableError(f"{sheet} has more than {MAX_LIST_LENGTH:,} rows")
-        column = file.read([name]).column(0)
-    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    if not any(test(column.type) for test in numeric):
+    column = parquet_columns(layout, [index])[index]
+    if not is_numeric(column.type):
         raise TableError(f"{sheet}: column {name!r} holds {column.type}, not numbers")
     if column.null_count:
         raise TableError(f"{sheet}: column {name!r} has {column.null_count:,} missing values")

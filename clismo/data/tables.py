@@ -39,7 +39,7 @@ class Table:
 def read_table(layout: Layout) -> Table:
     with reading(layout.sheet.path):
         rows = _rows_below_header(layout)
-    units = [rows.pop(0)[0]] if _begins_with_units(rows) else []
+    units = [rows.pop(0)[0]] if begins_with_units(rows) else []
     try:
         summaries = summary_rows(rows)
     except DoubtfulRow as doubt:
@@ -48,7 +48,7 @@ def read_table(layout: Layout) -> Table:
     return Table(layout, data, units + [rows[index][0] for index in sorted(summaries)])
 
 
-def _begins_with_units(rows: list[Row]) -> bool:
+def begins_with_units(rows: list[Row]) -> bool:
     """A row such as `(min), -, %` above numbers. Dashes alone in a lone column are a gap."""
     if len(rows) < 2:
         return False

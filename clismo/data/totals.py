@@ -26,7 +26,7 @@ _STATISTIC = re.compile(
     r"(?:(?:min|max)(?:imum)?|median|count|n|sd|std|st(?:d|andard)?\.? ?dev\w*)\W*", re.IGNORECASE
 )
 _EXPRESSION = re.compile(r"\w[(\[]|\w\.\w|\w *[*/+] *\d|^[\[\"']")  # as a scenario's sum(rates)
-_NOTE = re.compile(
+NOTE = re.compile(
     r"[*#†]|```|[-=_]{3}|(?:sources?|notes?|nb|quelle|fuente)\s*:"
     r"|(?:exported|generated|printed|created|prepared)(?::| on| by| at| from| \d)"
     r"|\(?\d+ (?:rows?|records?)\b|end of (?:report|file|data)|page \d+ of",
@@ -233,4 +233,4 @@ def _first_text(cells: list[Cell]) -> str:
 def _is_note(cells: list[Cell]) -> bool:
     text = _first_text(cells)
     is_error = re.fullmatch(r"#[A-Z/0]+[!?]?", text)  # as #N/A
-    return cells.count("") == len(cells) - 1 and bool(_NOTE.match(text)) and not is_error
+    return cells.count("") == len(cells) - 1 and bool(NOTE.match(text)) and not is_error

@@ -13,6 +13,7 @@ from clismo_exp.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from clismo_exp.api import optimize, resume, run, submit, sweep
+    from clismo_exp.api_fitting import fit
     from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted
     from clismo_exp.present.results import Results, open_results
     from clismo_exp.stats.moments import Estimate
@@ -23,6 +24,7 @@ __all__ = [
     "Results",
     "StudyFailed",
     "StudyInterrupted",
+    "fit",
     "open_results",
     "optimize",
     "resume",
@@ -32,7 +34,7 @@ __all__ = [
 ]
 
 # Loaded on first use: `--help` and the workers import this package and need none of them.
-_MODULES = ("errors", "stats.moments", "present.results", "api")
+_MODULES = ("errors", "stats.moments", "present.results", "api", "api_fitting")
 
 
 def __getattr__(name: str) -> Any:
