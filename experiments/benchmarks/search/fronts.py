@@ -2,8 +2,8 @@
 
 A front is judged by the hypervolume of its designs' exact values. Ours is that of a whole study.
 NSGA-II runs on our engine and common random numbers, and pays nothing for a design that comes
-again. It answers with the front of all that it has run, thinned to 100 designs as ours is, and
-each figure is that of the best of its settings.
+again. It answers with its population, or with the front of all that it has run, thinned to 100
+designs as ours is. Each figure is that of its best settings and its better answer.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,21 @@ from clismo_exp.stats.pareto import spread_over, undominated
 _BUDGETS = (2000, 5000)
 _SETTINGS = ((100, 1), (40, 4), (100, 4), (40, 16))  # population, and replications
 _IDLE_GENERATIONS = 20
+
+
+class History(NamedTuple):
+    """The mean costs of the designs run, in order, and the population by how many had been."""
+
+    seen: dict[Design, Floats]
+    populations: dict[int, list[Design]]
+
+    def population_after(self, designs: int) -> list[Design]:
+        return self.populations[max(each for each in self.populations if each <= designs)]
+
+    def front_after(self, designs: int) -> list[Design]:
+        run, costs = list(self.seen)[:designs], np.array(list(self.seen.values())[:designs])
+        front = undominated(costs)
+        return [run[row] for row in front[spread_over(costs[front], MOST_ON_FRONT)]]
 
 
 def hypervolume(problem: TradeOff, designs: Sequence[Design]) -> float:
@@ -47,8 +63,7 @@ def ours(problem: TradeOff, seed: int, budget: int) -> tuple[float, int]:
         return hypervolume(problem, designs), results.manifest.done
 
 
-def nsga(problem: TradeOff, seed: int, size: int, count: int, most: int) -> dict[Design, Floats]:
-    """The mean costs of the designs that it runs in `most` replications, in their order."""
+def nsga(problem: TradeOff, seed: int, size: int, count: int, most: int) -> History:
     from pymoo.algorithms.moo.nsga2 import NSGA2
     from pymoo.core.termination import NoTermination
 
@@ -57,7 +72,8 @@ def nsga(problem: TradeOff, seed: int, size: int, count: int, most: int) -> dict
     algorithm = NSGA2(size, **box.operators(seed, size))
     algorithm.setup(box.bounds(len(signs), 0), termination=NoTermination(), seed=seed)
     seen: dict[Design, Floats] = {}
-    idle = 0
+    numbers: dict[Design, int] = {}
+    populations, idle = {}, 0
     while count * len(seen) < most and idle < _IDLE_GENERATIONS:
         if (population := algorithm.ask()) is None:
             break
@@ -68,14 +84,11 @@ def nsga(problem: TradeOff, seed: int, size: int, count: int, most: int) -> dict
                 seen[design] = signs * rows[:, : len(signs)].mean(axis=0)
         idle = 0 if len(seen) > before else idle + 1
         population.set("F", np.array([seen[design] for design in designs]))
+        population.set("number", [numbers.setdefault(design, len(numbers)) for design in designs])
         algorithm.tell(infills=population)
-    return seen
-
-
-def front_after(seen: dict[Design, Floats], designs: int) -> list[Design]:
-    run, costs = list(seen)[:designs], np.array(list(seen.values())[:designs])
-    front = undominated(costs)
-    return [run[row] for row in front[spread_over(costs[front], MOST_ON_FRONT)]]
+        run = list(numbers)
+        populations[len(seen)] = [run[number] for number in algorithm.pop.get("number")]
+    return History(seen, populations)
 
 
 def rows(name: str, seeds: int) -> Iterator[list[object]]:
@@ -86,8 +99,9 @@ def rows(name: str, seeds: int) -> Iterator[list[object]]:
 
     def peer(spent: float) -> str:
         volumes = (
-            fmean(hypervolume(problem, front_after(seen, int(spent / count))) for seen in attempts)
+            fmean(hypervolume(problem, answer(each, int(spent / count))) for each in attempts)
             for (_, count), attempts in runs.items()
+            for answer in (History.population_after, History.front_after)
         )
         return f"{max(volumes):.2f}"
 

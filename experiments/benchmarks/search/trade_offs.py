@@ -69,7 +69,7 @@ _PRICES = (
     + "    minimize(delay):\n        return self.mean_time\n"
 )
 
-# The last two were written after the last change to the search.
+# The last two were written after the search's constants were chosen.
 TRADE_OFFS = {
     "clerks": TradeOff(model_of("staff", _WAGES, _SHORTER_DAY), clerks, (90, 0), (170, 20)),
     "speeds": TradeOff(model_of("rates", _PRICES, _SHORTER_RUN), speeds, (26, 1.5), (120, 15)),

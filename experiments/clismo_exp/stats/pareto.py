@@ -8,7 +8,6 @@ from clismo_exp.array_types import Floats, Ints
 
 _DIRECTIONS = 512  # five for each design of the largest front
 _BEYOND = 1.1  # the reference point, on the front's scale; at 1 its ends would count for nothing
-_CONSIDERED = 4  # designs for each that is picked: those that add most on their own
 
 
 def undominated(costs: Floats) -> Ints:
@@ -50,14 +49,17 @@ class Volume:
     def of(self, costs: Floats) -> float:
         return float(self.along_rays(costs).max(axis=0, initial=0).mean())
 
-    def best_additions(self, costs: Floats, count: int, held: Floats) -> list[int]:
+    def best_additions(
+        self, costs: Floats, count: int, held: Floats, considered: int | None = None
+    ) -> list[int]:
         """Rows of `costs`, each the one that adds most to `held` and to those before it.
 
-        Where none adds anything, it is the one that comes nearest to doing so.
+        Where none adds anything, it is the one that comes nearest to doing so. `considered`
+        saves time, by looking only at so many rows: those that add most on their own.
         """
         rays = self.along_rays(costs)
         reached = self.along_rays(held).max(axis=0, initial=0)
-        rows = np.argsort(-_merits(rays - reached), kind="stable")[: _CONSIDERED * count]
+        rows = np.argsort(-_merits(rays - reached), kind="stable")[:considered]
         rays = rays[rows]
         picked: list[int] = []
         for _ in range(min(count, len(rows))):

@@ -82,9 +82,8 @@ class Breeder:
             pool = unseen(best + self._children(elders + best, _LITTER), known)
             predicted = forecast.of(pool)
             feasible = np.flatnonzero(predicted.spare >= 0)
-            best = pool.take(
-                feasible[volume.best_additions(predicted.costs[feasible], count, held)]
-            )
+            picks = volume.best_additions(predicted.costs[feasible], count, held, 4 * count)
+            best = pool.take(feasible[picks])
         return best
 
 
