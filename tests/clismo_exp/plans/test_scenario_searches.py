@@ -57,7 +57,7 @@ def test_a_scenario_can_fix_a_gene_or_have_no_answer(run_study, write_model):
     results = run_study(STORE, mode="optimize", scenarios=write_model(table, "plans.csv"))
     assert chosen(results) == {0: (5, 10), 1: (8, 16), 2: (3, 6)}
     assert results.manifest.warnings == ["no design is feasible for scenario 3 (hopeless)."]
-    assert "The best design for each of 3 scenarios" in str(results)
+    assert "The best design for 3 of 4 scenarios" in str(results)
 
 
 def test_each_scenario_gets_its_guarantee(run_study):
