@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -82,11 +81,11 @@ def _candidate(family: Family, sample: Sample) -> Candidate | None:
         return None
     if exact.get(SHIFT) == 0 or exact.get("n", 0) > _MOST_TRIALS:
         return None  # the same as a simpler family
-    # A shift always gains by moving up to the least value, so it counts twice. A whole number
-    # as a bound can hardly adapt itself, so it counts half.
-    size = len(exact) + family.is_shifted - len({*family.whole} & {*family.places}) / 2
+    # A shift always gains by moving up to the least value, so it counts twice. A whole bound on
+    # counts can hardly adapt itself, so it counts half.
+    size = len(exact) + family.is_shifted - len({*family.whole} - {"k"}) / 2
     bic = size * math.log(sample.events) - 2 * log_likelihood(family, exact, sample)
-    goodness = judge(partial(family.cumulative_hazard, parameters=exact), len(exact), sample)
+    goodness = judge(family, exact, sample)
     short = shortened(family, exact, sample)
     return Candidate(family.title, short, family.expression(short), bic, *goodness, family)
 

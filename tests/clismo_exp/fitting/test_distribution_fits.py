@@ -6,6 +6,10 @@ from scipy import stats
 
 import clismo
 import clismo_exp
+from clismo_exp.fitting.families import families_for
+from clismo_exp.fitting.goodness import judge
+from clismo_exp.fitting.likelihood import estimate
+from clismo_exp.fitting.sample import Sample
 
 N = 4000
 TRUTHS = {
@@ -111,6 +115,15 @@ def test_two_humps_fit_nothing_and_get_their_own_distribution(is_censored):
     points = [3.0, 6.0, 12.0]
     shares = [*((values <= point).mean() for point in points), 0]
     assert simulate([found.expression], points) == [pytest.approx(shares, abs=0.03)]
+
+
+def test_a_bound_that_hugs_the_largest_value_is_not_held_against_the_fit():
+    samples = (Sample(draw("uniform", 300, seed), np.zeros(300, bool)) for seed in range(100))
+    rejected = 0
+    for sample in samples:
+        uniform = next(each for each in families_for(sample) if each.name == "uniform")
+        rejected += not judge(uniform, estimate(uniform, sample), sample).fits
+    assert rejected <= 3
 
 
 def test_a_thin_far_tail_is_noticed_however_close_the_rest():
