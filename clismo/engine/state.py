@@ -112,6 +112,8 @@ class Replication(Part):
     checked_completed: int
     events_at_one_time: int
     events_without_completion: int
+    fewest_while_draining: int  # plus one
+    events_without_fewer: int
     timers: Ranking
     spare_timer: Timer
     due: Ranking  # clients, by their next overflow or end of `batch_wait`

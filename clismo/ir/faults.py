@@ -43,6 +43,7 @@ class Fault(IntEnum):
     SENDS_TOO_DEEP = 31
     ENDLESS_INSTANT = 32
     NO_STATISTIC = 33
+    KEPT_BUSY = 34
 
 
 class OperationError(Exception):

@@ -46,11 +46,18 @@ def is_carried(run: Run, client: Client) -> bool:
 
 
 @inline
+def note_joined_time(run: Run, client: Client) -> None:
+    client.request.joined_step = run.live.now
+    if uses(run, Feature.JOINED_TIME) and uses(run, Feature.READY):
+        signals.note_change(run, client.signal)
+
+
+@inline
 def balks(run: Run, client: Client, step: Step) -> bool:
     """Begins a visit. A client that does not balk is asked what it wants."""
     client.key = intrinsics.wrapping_add(client.key, streams.NEXT_VISIT)
     if uses(run, Feature.JOINED_TIME) and not is_carried(run, client):
-        client.request.joined_step = run.live.now
+        note_joined_time(run, client)
     if uses(run, Feature.BALK) and hooks.balk(run, requests.key_at(client, step), step, client):
         return True
     ask_wants(run, client, step)
@@ -113,7 +120,7 @@ def join(run: Run, client: Client, step: Step) -> None:
         if uses(run, Feature.RANKED_QUEUE) or uses(run, Feature.MATCHING):
             request.order = ranking.next_order(run)
         if uses(run, Feature.JOINED_TIME) or uses(run, Feature.MATCHING):
-            request.joined_step = run.live.now
+            note_joined_time(run, client)
     if uses(run, Feature.INTERRUPT):
         request.begun = False
     if uses(run, Feature.MATCHING):

@@ -6,9 +6,17 @@ from clismo.engine.flow import arrivals, clients, joining, moving, room, transfe
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.records.entities import NO_LINE, NO_SERVER, NO_STEP, Client, Line
+from clismo.engine.records.entities import (
+    NO_LINE,
+    NO_SERVER,
+    NO_STEP,
+    Activity,
+    Client,
+    Line,
+    Phase,
+)
 from clismo.engine.records.plans import Interruption
-from clismo.engine.records.values import NEVER
+from clismo.engine.records.values import NEVER, Ranking
 from clismo.engine.resources import (
     errands,
     granting,
@@ -174,4 +182,15 @@ def is_only_wearing(run: Run) -> bool:
     live = run.live
     if live.present or run.plan.time_limit != NEVER or live.fed_steps.length:
         return False
-    return min(ranking.first_key(live.sources), ranking.first_key(live.timers)) == NEVER
+    if min(ranking.first_key(live.sources), ranking.first_key(live.timers)) != NEVER:
+        return False
+    return not is_turning_round(live.activities)
+
+
+@shared
+def is_turning_round(timers: Ranking) -> bool:
+    for slot in range(timers.used):
+        is_set = ranking.is_placed(timers, slot)
+        if is_set and Activity(timers.items[slot]).phase == Phase.TURNAROUND:
+            return True
+    return False

@@ -69,6 +69,7 @@ def ask_again(run: Run, client: Client) -> None:
     joining.ask_wants(run, client, client.step)
     demands.settle_on(run, client)
     lines.enter(run, client)
+    signals.note_count(run, client.step.signal)  # its `queue` has another order
     lines.mark_successor(run, line)
     lines.mark(run, client.request.line)
     granting.grant(run)

@@ -253,6 +253,7 @@ class Pool(Record):
     members: List
     shift: int
     shift_slot: int
+    next_changed: Pool  # whose shift changes at the same instant
     stuck: int
     stuck_since: int
     is_short: bool

@@ -7,6 +7,7 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.records.entities import (
     NO_CLIENT,
+    NO_LINE,
     NO_SERVER,
     Activity,
     Client,
@@ -19,7 +20,7 @@ from clismo.engine.records.entities import (
     Step,
 )
 from clismo.engine.records.values import NEVER
-from clismo.engine.resources import activities, matching, pools
+from clismo.engine.resources import activities, lines, matching, pools, queues
 from clismo.engine.runtime import callbacks
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
@@ -106,10 +107,22 @@ def client_stuck_since(run: Run, client: Client) -> int:
         is_paused = client.activity.phase == Phase.PAUSED
         return activity_stuck_since(run, client.activity) if is_paused else -1
     request = client.request if client.request.line else client.leader.request
-    if request.patience_slot or could_meet(run, request.demand, NO_CLIENT):
+    if request.patience_slot:
+        return -1
+    if could_meet(run, request.demand, NO_CLIENT) and not is_held_up(run, request.demand):
         return -1
     client.step.is_stuck = True
     return request.joined
+
+
+@inline
+def is_held_up(run: Run, demand: Demand) -> bool:
+    """Whether the first at a step where nobody may overtake can never start."""
+    line = lines.front(run, demand.step.lines) if lines.keeps_order(run, demand) else NO_LINE
+    if not line:
+        return False
+    request = queues.head(run, line).request
+    return not request.patience_slot and not could_meet(run, request.demand, NO_CLIENT)
 
 
 @shared

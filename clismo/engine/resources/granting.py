@@ -79,10 +79,10 @@ def start_head(run: Run, server: Server, client: Client, step: Step) -> None:
 
 
 def come_on_duty(run: Run, pool: Pool) -> None:
+    """With `MATCHING`, a pass must follow."""
     if uses(run, Feature.MATCHING):
         pools.mark(run, pool)
         openings.at_users_of(run, pool)
-        grant(run)
         return
     step = pool.owner
     while pool.occupied < pool.on_duty and queues.head(run, queues.of_step(step)):

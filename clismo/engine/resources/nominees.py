@@ -100,7 +100,8 @@ def offer_pairs(run: Run, client: Client, demand: Demand, rank: int) -> bool:
             pool.spare -= 1
             if not matching.fits(run, demand, 1, waited):
                 continue
-        server = pool.first_idle if pool.distinct else pools.any_idle(run, pool)
+        has_choice = pool.distinct and not pool.heir
+        server = pool.first_idle if has_choice else pools.choose(run, pool)
         while server:
             client.request.picks += 1
             key = streams.derive(requests.key_at(client, step), client.request.picks)
@@ -108,5 +109,5 @@ def offer_pairs(run: Run, client: Client, demand: Demand, rank: int) -> bool:
             if is_allowed(run, cost, step):
                 offer(run, client, rank, cost, server)
                 found = True
-            server = server.next_idle if pool.distinct else NO_SERVER
+            server = server.next_idle if has_choice else NO_SERVER
     return found

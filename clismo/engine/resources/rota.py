@@ -4,7 +4,15 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import measures, tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.records.entities import NO_CLIENT, NO_SERVER, Activity, Phase, Pool, Step
+from clismo.engine.records.entities import (
+    NO_CLIENT,
+    NO_POOL,
+    NO_SERVER,
+    Activity,
+    Phase,
+    Pool,
+    Step,
+)
 from clismo.engine.records.plans import NOBODY, Interruption
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import granting, interrupts, lines, pools, victims
@@ -30,13 +38,33 @@ def begin_shift(run: Run, pool: Pool, shift: int) -> None:
     ranking.place(run.live.shifts, pool.shift_slot, end, ranking.next_order(run))
 
 
-def change_shift(run: Run) -> None:
-    pool = Pool(ranking.first(run.live.shifts))
-    begin_shift(run, pool, pool.shift + 1 if pool.shift + 1 < pool.plan.rota.length else 0)
-    tracing.of_client(run, Happening.SHIFT, NO_CLIENT, pool.owner)
-    if uses(run, Feature.INTERRUPT) and pool.plan.shift_end != Interruption.NONE:
-        send_home(run, pool)
-    granting.come_on_duty(run, pool)
+def change_shifts(run: Run) -> None:
+    """All of one instant together, so that no service starts with a server who is going home."""
+    first = pool = begin_shifts(run)
+    while pool:
+        tracing.of_client(run, Happening.SHIFT, NO_CLIENT, pool.owner)
+        if uses(run, Feature.INTERRUPT) and pool.plan.shift_end != Interruption.NONE:
+            send_home(run, pool)
+        pool = pool.next_changed
+    while first:
+        granting.come_on_duty(run, first)
+        first = first.next_changed
+    granting.grant(run)
+
+
+@shared
+def begin_shifts(run: Run) -> Pool:
+    first = last = NO_POOL
+    while ranking.first_key(run.live.shifts) == run.live.now:
+        pool = Pool(ranking.first(run.live.shifts))
+        begin_shift(run, pool, pool.shift + 1 if pool.shift + 1 < pool.plan.rota.length else 0)
+        pool.next_changed = NO_POOL
+        if last:
+            last.next_changed = pool
+        else:
+            first = pool
+        last = pool
+    return first
 
 
 @inline

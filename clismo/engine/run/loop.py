@@ -32,7 +32,7 @@ def run_events(run: Run) -> int:
         live.now = when
         live.countdown -= 1
         if uses(run, Feature.ROTA) and shift == when:
-            rota.change_shift(run)
+            rota.change_shifts(run)
         elif uses(run, Feature.TIMERS) and timer == when:
             timers.ring(run, Timer(ranking.first(live.timers)))
         elif activity == when:
@@ -88,9 +88,10 @@ def end_phase(run: Run, activity: Activity) -> None:
 
 
 def reach_deadline(run: Run) -> None:
-    """A client has waited long enough to overflow, or to go in a smaller batch."""
+    """Clients have waited long enough to overflow, or to go in a smaller batch."""
     deadlines = run.live.deadlines
     lines.advance_due(run)
-    lines.mark(run, Line(ranking.first(deadlines)))
-    ranking.remove(deadlines, ranking.first_slot(deadlines))
+    while ranking.first_key(deadlines) != NEVER:
+        lines.mark(run, Line(ranking.first(deadlines)))
+        ranking.remove(deadlines, ranking.first_slot(deadlines))
     granting.grant(run)

@@ -30,6 +30,7 @@ from clismo.engine.records.values import (
 )
 from clismo.engine.resources import demands, lines, pools, queues, rota, wear
 from clismo.engine.runtime import arena, attributes, clock, intrinsics, lists, ranking
+from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Replication, Run
 
 REPLICATION_SIZE = size_of(Replication)
@@ -142,6 +143,10 @@ def prepare_steps(run: Run) -> None:
         prepare_step(run, StepPlan(run.step_plans.items[index]))
     for index in range(run.pool_plans.length if has_demands(run) else 0):
         prepare_choices(run, live.steps[PoolPlan(run.pool_plans.items[index]).number])
+    for index in range(run.pool_plans.length if uses(run, Feature.ALWAYS_FED) else 0):
+        prefers = PoolPlan(run.pool_plans.items[index]).prefers
+        for rank in range(prefers.length):
+            list_if_fed(run, live.steps[prefers.items[rank]])
     step = live.first_step
     while step and has_demands(run):
         prepare_demand(run, step)
@@ -190,6 +195,14 @@ def prepare_step(run: Run, plan: StepPlan) -> None:
 
 
 @inline
+def list_if_fed(run: Run, step: Step) -> None:
+    """They are fed in this order, so those that a resource prefers are listed first."""
+    is_fed = bool(step.plan) and step.plan.always_fed != NOBODY
+    if is_fed and not lists.contains(run.live.fed_steps, step.address, Equality.WORDS):
+        lists.add(run, run.live.fed_steps, step.address)
+
+
+@inline
 def prepare_choices(run: Run, owner: Step) -> None:
     plan = owner.pool_plan
     owner.choices, owner.delays = lists.create(run), lists.create(run)
@@ -208,8 +221,7 @@ def prepare_demand(run: Run, step: Step) -> None:
         Pool(step.source.choices.items[index]).distinct |= step.can_fail
     demands.begin_needs(run, step)
     step.demand = demands.find(run, step, Purpose.NEW, False)
-    if step.plan.always_fed != NOBODY:
-        lists.add(run, run.live.fed_steps, step.address)
+    list_if_fed(run, step)
     if step.plan.gate != Gate.NONE:
         lists.add(run, run.live.gated_steps, step.address)
 

@@ -1,7 +1,8 @@
 """Looks, every so many events, for a replication that will never end."""
 
 from clismo.engine import limits
-from clismo.engine.linkage import shared
+from clismo.engine.features import Feature, uses
+from clismo.engine.linkage import inline, shared
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import deadlock
 from clismo.engine.runtime import callbacks, clock
@@ -34,5 +35,18 @@ def check(run: Run) -> None:
         callbacks.fail(run, Fault.CLOCK_STOPPED, callbacks.NO_SITE, 0)
     if live.events_without_completion > limits.MAX_EVENTS_WITHOUT_COMPLETION:
         callbacks.fail(run, Fault.NO_COMPLETIONS, callbacks.NO_SITE, 0)
+    if uses(run, Feature.SEND) and live.draining:
+        check_draining(run, events)
     if live.events > limits.MAX_EVENTS:
         callbacks.fail(run, Fault.TOO_LARGE, callbacks.NO_SITE, 0)
+
+
+@inline
+def check_draining(run: Run, events: int) -> None:
+    """Clients that are sent can complete for ever, while the system never empties."""
+    live = run.live
+    live.events_without_fewer += events
+    if live.fewest_while_draining == 0 or live.present + 1 < live.fewest_while_draining:
+        live.fewest_while_draining, live.events_without_fewer = live.present + 1, 0
+    if live.events_without_fewer > limits.MAX_EVENTS_WITHOUT_COMPLETION:
+        callbacks.fail(run, Fault.KEPT_BUSY, callbacks.NO_SITE, 0)

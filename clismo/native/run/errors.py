@@ -34,6 +34,8 @@ _MESSAGES = {
     "arrive faster than they leave",
     Fault.NO_COMPLETIONS: f"no client has completed in {limits.MAX_EVENTS_WITHOUT_COMPLETION:,} "
     "events, so the run may never end",
+    Fault.KEPT_BUSY: "the system does not empty, since send() keeps bringing clients while it "
+    "drains; send none once time is past time_limit",
     Fault.OUT_OF_MEMORY: f"the replication needs more than {limits.MAX_MEMORY >> 30} GB of memory, "
     "or more than is free",
     Fault.BAD_COST: "pick() gave a cost that is NaN",

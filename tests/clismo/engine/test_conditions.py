@@ -203,7 +203,6 @@ OTHERS = [
     *("Drill.servers[0].served", "Drill.servers[1].jobs", "len(Drill.servers[0].sizes)"),
 ]
 READINGS = COUNTS + LISTS + OTHERS
-AWAITING_FIX = ["fingerprint(Cut.queue)", "held(0)"]
 
 
 def test_no_change_is_missed():
@@ -214,9 +213,8 @@ def test_no_change_is_missed():
     model = clismo.loads(f"function reading(what):\n{''.join(branches)}    return 0.0\n{PLANT}")
     runner, names = model.compile(checked=True).runner(), [each.name for each in model.columns]
     for number, reading in enumerate(READINGS):
-        if reading not in AWAITING_FIX:
-            rows = runner.run(model.design({"M.what": number}), 0, range(3))
-            totals = dict(zip(names, rows.sum(axis=0), strict=True))
-            assert totals["stale_readings"] == 0, reading
-            # Some counts stay at 0 in this plant, but every other reading must be seen to change.
-            assert totals["Gate.served"] > 0 or reading in COUNTS, reading
+        rows = runner.run(model.design({"M.what": number}), 0, range(3))
+        totals = dict(zip(names, rows.sum(axis=0), strict=True))
+        assert totals["stale_readings"] == 0, reading
+        # Some counts stay at 0 in this plant, but every other reading must be seen to change.
+        assert totals["Gate.served"] > 0 or reading in COUNTS, reading

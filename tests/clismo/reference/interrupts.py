@@ -4,7 +4,7 @@ from .claims import servers_for
 from .description import NEVER
 from .granting import offer
 from .services import abandon, ends_now, enqueue
-from .state import Phase
+from .state import Phase, Unspecified
 
 
 def interruptible(run):
@@ -56,18 +56,29 @@ def schedule_shift_change(run, pool):
 
 
 def change_shift(run, pool):
-    if run.stays_on(pool):
-        return
-    pool.shift = (pool.shift + 1) % len(pool.rota)
-    pool.on_duty = pool.rota[pool.shift]
-    schedule_shift_change(run, pool)
+    """All the shifts of one instant change before anybody starts."""
+    others = sorted(e for e in run.events if e.what == "shift" and e.time == run.now)
+    for event in others:
+        run.cancel(event)
+    pools = [each for each in (pool, *(e.details[0] for e in others)) if not run.stays_on(each)]
+    for each in pools:
+        each.shift = (each.shift + 1) % len(each.rota)
+        each.on_duty = each.rota[each.shift]
+        schedule_shift_change(run, each)
+    offer(run, [server for each in pools for server in send_home(run, each)])
+
+
+def send_home(run, pool):
+    """Gives the servers that may now be free."""
     manner = pool.owner.values.get("shift_end", "finish")
     freed = []
     if manner != "finish":
+        if len(pool.occupied) > pool.on_duty and any(each.repairing for each in pool.servers):
+            raise Unspecified("a shift that ends while a repair is being made")
         for service in interruptible(run):
             staying = [s for s in pool.occupied if not (s.service and ends_now(run, s.service))]
             if len(staying) > pool.on_duty and any(s.pool is pool for s in service.taken):
                 freed += interrupt(run, service, manner)
     if pool.on_duty == NEVER:
         pool.grow_to(len(pool.servers) + 1)
-    offer(run, freed + pool.servers)
+    return freed + pool.servers

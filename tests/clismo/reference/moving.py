@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .description import NEVER
 from .functions import EXIT, ask, call, create_client
 from .granting import offer, start_all
 from .joining import (
@@ -87,7 +88,12 @@ def makes_its_own_room(run, service, onward):
     conditional = len(onward.needs) > 1 or onward.step.structure.has("ready")
     if conditional and any(server in newly_kept(run, service) for server in own):
         raise Unspecified("room at a step where a server about to be kept may not suffice")
-    return any(s.pool in onward.pools for s in own + released(run, service.step, onward.client))
+    freed = {s.pool for s in own + released(run, service.step, onward.client)} & onward.pools
+    is_full = len(run.queue(onward.step)) >= onward.step.values.get("queue_limit", NEVER)
+    of_servers = onward.needs[0].pools if freed and "servers" in onward.step.values else []
+    if is_full and freed and freed.isdisjoint(of_servers):
+        raise Unspecified("room at a full step, of whose needs this move frees only some")
+    return bool(freed)
 
 
 def move_on(run, service, member):

@@ -203,7 +203,8 @@ def end_turnaround(run, server):
 
 
 def try_again(run, request):
-    start_all(run, lambda other: other.step is request.step or other.pools & request.pools)
+    """All who have waited long enough at this instant are tried together, best first."""
+    start_all(run)
 
 
 HANDLERS = {
