@@ -1,4 +1,4 @@
-"""What the text of a model says about its measures: which are fixed, and which are percentiles."""
+"""What the text of a model says about its measures: which are fixed, bounded or percentiles."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,9 +14,12 @@ from clismo.ir.nodes import (
     walk,
 )
 from clismo.model import analysis
-from clismo.model.constancy import fixed_statistics, is_constant, statistic_read
+from clismo.model.bounds import SHARE, Bounds, bounds_of_statistics, is_yes_or_no
+from clismo.model.constancy import is_constant, statistic_read
 from clismo.model.distributions import distributions_of
+from clismo.model.fixed_statistics import fixed_statistics
 from clismo.model.model import Model
+from clismo.model.possibilities import Possibilities
 from clismo.syntax.diagnostics import Diagnostic
 
 
@@ -25,20 +28,24 @@ class Measure(NamedTuple):
 
     constant: bool  # whether all the replications of a design must agree on it
     percentile: str | None  # the statistic that it is, such as "Desk.p95_wait"
+    bounds: Bounds
 
 
 def measures_of(model: Model) -> list[Measure]:
     """One for each of `model.columns`."""
-    fixed, percentiles = fixed_statistics(model), _percentiles(model)
+    can, percentiles = Possibilities(model), _percentiles(model)
+    fixed, bounds = fixed_statistics(model, can), bounds_of_statistics(model, can)
     found = []
     for function, side in _sides(model.program):
         read = _statistic_in(model.program, function, side)
         name = read and statistic_read(read)
-        constant = is_constant(model.program, function, _results(function, side), fixed)
-        found.append(Measure(constant, name if name in percentiles else None))
+        results = _results(function, side)
+        constant = is_constant(model.program, function, results, fixed)
+        within = SHARE if is_yes_or_no(function, results) else bounds.get(name or "", Bounds())
+        found.append(Measure(constant, name if name in percentiles else None, within))
     for column in model.columns[len(found) :]:
-        name = column.name
-        found.append(Measure(name in fixed, name if name in percentiles else None))
+        name, within = column.name, bounds.get(column.name, Bounds())
+        found.append(Measure(name in fixed, name if name in percentiles else None, within))
     return found
 
 

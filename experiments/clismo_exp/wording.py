@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from clismo_exp.stats.moments import Estimate
 
 NOTHING = "-"
+NO_SPREAD = "†"
+NO_SPREAD_NOTE = (
+    f"{NO_SPREAD} No spread showed, but an event too rare for these replications might change it."
+)
 _LOPSIDED = 0.2  # of the half-width: how far off the middle an estimate may be, and still get a ±
 _LONGEST_LIST = 400  # a week's rota in half hours is shown whole
 
@@ -24,9 +28,12 @@ def interval(estimate: "Estimate", *, signed: bool = False) -> str:
     """The estimate ± the half-width, to that one's second digit; or the ends, if it is lopsided."""
     mean, half = estimate.mean, estimate.half_width
     sign = "+" if signed and mean > 0 else ""
-    if not half > 1e-10 * abs(mean):
-        return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean))
+    mark = NO_SPREAD if estimate.showed_no_spread else ""
+    if mark or not half > 1e-10 * abs(mean):
+        return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean)) + mark
     places = 1 - math.floor(math.log10(min(half, 1e300)))
+    if all(end % 1 == 0 for end in (estimate.low, mean, estimate.high)):
+        places = min(places, 0)  # as for a percentile of a count
     is_plain = -9 < places < 9
     style = f"z,.{max(places, 0)}f" if is_plain else ".6g"
     if abs(estimate.low + half - mean) > _LOPSIDED * half:

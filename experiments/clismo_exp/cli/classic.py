@@ -106,7 +106,7 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
     from clismo_exp.present.answer.headline import WRITTEN_IS_BETTER
     from clismo_exp.running import launch
     from clismo_exp.running.progress import Watcher
-    from clismo_exp.wording import assignments, interval
+    from clismo_exp.wording import NO_SPREAD_NOTE, assignments, interval
 
     watcher = Watcher()
     if study.model.goal is None:
@@ -128,7 +128,10 @@ def _optimize(study: "Study", verbose: bool) -> "Design":
         if best is None:
             raise StudyFailed(results.manifest.error)
         click.echo(f"Best design: {assignments(best) or 'the model as written'}")
-        click.echo(f"Objective: {interval(results.estimate(results.headline[0]))}")
+        objective = results.estimate(results.headline[0])
+        click.echo(f"Objective: {interval(objective)}")
+        if objective.showed_no_spread:
+            click.echo(NO_SPREAD_NOTE)
         if results.manifest.written_is_better:
             click.echo(WRITTEN_IS_BETTER)
         return study.model.design(best if results.manifest.best else {})

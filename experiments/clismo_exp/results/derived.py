@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from clismo_exp.array_types import Floats
 from clismo_exp.results.summary import Figures, estimator_of, summarise
+from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.percentiles import Digest, digest_of
 from clismo_exp.store.arrays import from_numpy, from_values
 from clismo_exp.store.digests import Digests, pooled_folder, saved_pools
@@ -35,7 +36,8 @@ class Derived:
     ) -> Iterator[tuple[pa.Schema, Figures]]:
         """Pieces of SUMMARY and of COMPARISONS, for these measures."""
         estimator = estimator_of(self._manifest, measures)
-        return summarise(self._parts, estimator, self._percentiles, baseline)
+        limits = Limits(measures, self._manifest.bounds)
+        return summarise(self._parts, estimator, limits, self._percentiles, baseline)
 
     def histograms(self) -> Iterator[pa.Table]:
         """Pieces of HISTOGRAMS, in the order of the designs."""

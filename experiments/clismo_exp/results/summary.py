@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.estimator import Estimator
+from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.moments import Moments
 from clismo_exp.store.arrays import from_numpy, from_values, to_matrix, to_numpy
 from clismo_exp.store.files import read_batches
@@ -55,6 +56,7 @@ def estimator_of(manifest: Manifest, measures: Sequence[str]) -> Estimator:
 def summarise(
     parts: Sequence[Path],
     estimator: Estimator,
+    limits: Limits,
     percentiles: Callable[[Sequence[int]], Floats],
     baseline: int = 0,
 ) -> Iterator[tuple[pa.Schema, Figures]]:
@@ -66,6 +68,7 @@ def summarise(
     # Rounds can bring a design back, so it is finished only when no later chunk has one as low.
     to_come = np.minimum.accumulate([np.inf, *lowest[::-1]])[::-1][1:]
     own, paired = _Pending(), _Pending()
+    limiting: dict[int, Floats] = {}  # the attributes that bound each pending design's measures
 
     def pooled(designs: Sequence[int]) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
@@ -76,19 +79,24 @@ def summarise(
         if compared:
             rows = islice(_chunks(parts, ["design", *measures], size), holding[-1] + 1)
             _spill_baseline(rows, baseline, measures, scratch)
-        chunks = _chunks(parts, ["design", "replication", *measures], size)
+        chunks = _chunks(parts, ["design", "replication", *limits.attributes, *measures], size)
         # Mid-run the last part may have grown meanwhile; the rows of further chunks are left out.
         for chunk, limit in zip(chunks, to_come, strict=False):
             designs, replications = to_matrix(chunk, ["design", "replication"]).astype(np.int64)
             values = to_matrix(chunk, measures)
             own.add(designs, values)
+            firsts = np.flatnonzero(np.diff(designs, prepend=-1))
+            attributes = to_matrix(chunk, limits.attributes).T[firsts]
+            limiting.update(zip(designs[firsts].tolist(), attributes, strict=True))
             if compared and (designs != baseline).any():
                 with np.errstate(invalid="ignore"):
                     values -= _baseline(scratch, replications, len(measures)).T
                 paired.add(designs, values)
                 paired.moments.pop(baseline, None)
             for some, moments in own.finished(limit, len(measures)):
-                yield SUMMARY, Figures(np.array(some), estimator.summary(moments, pooled(some)))
+                columns = estimator.summary(moments, pooled(some))
+                columns = limits.cut(columns, np.array([limiting.pop(each) for each in some]))
+                yield SUMMARY, Figures(np.array(some), columns)
             for some, moments in paired.finished(limit, len(measures)):
                 columns = estimator.comparison(moments, pooled(some), pooled([baseline]))
                 yield COMPARISONS, Figures(np.array(some), columns)

@@ -94,6 +94,7 @@ class Estimator:
         count = columns["n"][:, self.pooled]
         # Equal values fix a percentile only once unseen replications could not fill its tail.
         unsure = rare.is_flat(value, down + up) & (rare.unseen_share(count) > self._tails)
+        unsure &= ~self._constant[self.pooled]
         down, up = np.where(unsure, rare.unseen_effect(value, count), [down, up])
         for name, pooled in zip(_ESTIMATE, (value, sd, value - down, value + up), strict=True):
             columns[name] = column = columns[name].copy()

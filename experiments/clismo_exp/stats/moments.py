@@ -1,5 +1,6 @@
 """Counts, means and spreads of many columns at once, nulls left out, and their intervals."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from clismo_cluster import Stats
 from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.intervals import t_975
+from clismo_exp.stats.rare import unseen_effect
 
 _N, _MEAN, _SQUARES, _MIN, _MAX = range(5)
 
@@ -25,6 +27,14 @@ class Estimate(NamedTuple):
     @property
     def half_width(self) -> float:
         return (self.high - self.low) / 2
+
+    @property
+    def showed_no_spread(self) -> bool:
+        """Whether the interval is nothing but the allowance for events that were not seen."""
+        reach = max(self.high - self.mean, self.mean - self.low)
+        if self.n < 2 or not 0 < reach < math.inf or self.sd > 1e-6 * reach:
+            return False
+        return math.isclose(reach, unseen_effect(self.mean, self.n), rel_tol=1e-6)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from clismo_exp.array_types import Floats, Ints
+from clismo_exp.array_types import Floats
 
 _ROUNDING = 1e-12  # of the mean; a smaller spread is that of the arithmetic
 # An event in a fifth of the replications has a spread of twice its mean.
@@ -23,7 +23,7 @@ def is_flat(mean: Any, sd: Any) -> Any:
 
 
 @np.errstate(all="ignore")
-def unseen_effect(mean: Floats, count: Ints) -> Any:
+def unseen_effect(mean: Any, count: Any) -> Any:
     """Nothing tells how far off an unseen value is. We take it to be by the mean, or by 1."""
     return unseen_share(count) * np.maximum(np.abs(mean), 1)
 

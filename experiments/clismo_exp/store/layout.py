@@ -88,7 +88,7 @@ class TableLayout:
         return [name for name, column in pairs if column.role == role]
 
     def pooling(self) -> dict[str, Any]:
-        """The manifest's fields that say what is pooled, and which measures are constant."""
+        """The manifest's fields that say what is pooled, and which are constant or bounded."""
         model = self.model
         distributions = distributions_of(model)
         sources = {
@@ -100,7 +100,13 @@ class TableLayout:
         sides = [measures[name].constant for name in self.names("require")]
         fixed_slacks = compress(self.slacks, map(min, sides[::2], sides[1::2]))
         widths = {each.histogram: each.buckets_per_bin for each in distributions}
+        numbers = {each.name for each in self.varied if each.type in (pa.int64(), pa.float64())}
         return {
+            "bounds": {
+                name: [low, None if isinstance(high, str) and high not in numbers else high]
+                for name, (_, _, (low, high)) in measures.items()
+                if low is not None
+            },
             "constant": [*(name for name in measures if measures[name].constant), *fixed_slacks],
             "percentiles": {n: sources[m.percentile] for n, m in measures.items() if m.percentile},
             "distributions": {each.name: each.histogram for each in distributions},

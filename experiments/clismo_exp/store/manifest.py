@@ -51,8 +51,9 @@ class Manifest:
     tracked: list[str] = field(default_factory=list)  # keys of attributes
     observed: list[str] = field(default_factory=list)
     objectives: dict[str, str] = field(default_factory=dict)  # the goal of each, by its column
-    # Format 1 has none of these four: it pooled nothing, and took any zero spread to be exact.
+    # Format 1 has none of these five: it pooled nothing, and took any zero spread to be exact.
     constant: list[str] = field(default_factory=list)
+    bounds: dict[str, list[Any]] = field(default_factory=dict)  # the lowest and the highest
     percentiles: dict[str, list[int]] = field(default_factory=dict)  # a histogram and a percent
     distributions: dict[str, int] = field(default_factory=dict)  # a histogram
     buckets_per_bin: list[int] = field(default_factory=list)  # by histogram

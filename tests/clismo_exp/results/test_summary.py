@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 from clismo_exp.results import summary
 from clismo_exp.stats.estimator import Estimator
+from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 from clismo_exp.store.schemas import COMPARISONS, SUMMARY
 from clismo_exp.wording import interval
@@ -32,7 +33,7 @@ def summarised(folder, frame, part_rows):
         parts.append(folder / f"{part_rows}-{at}.parquet")
         pq.write_table(pa.Table.from_pandas(frame[at : at + part_rows]), parts[-1])
     estimator = Estimator(MEASURES, random=True, constant=["constant"], percentiles={})
-    pieces = list(summary.summarise(parts, estimator, percentiles=None))
+    pieces = list(summary.summarise(parts, estimator, Limits(estimator.measures, {}), None))
     return [
         pa.concat_tables(f.table(MEASURES, schema) for kind, f in pieces if kind is schema)
         for schema in (SUMMARY, COMPARISONS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clismo_exp.goal import cost_sign
-from clismo_exp.present.answer.blocks import Block, Line, Listing
+from clismo_exp.present.answer.blocks import Block, Line, Listing, footnoted
 from clismo_exp.present.answer.designs import design_listing, drop_survivors
 from clismo_exp.present.answer.ending import ending
 from clismo_exp.present.answer.guarantee import guarantees
@@ -54,7 +54,7 @@ def compose(
         blocks.append(Line("One replication gives no interval.", "aside"))
     elif any(isinstance(block, Listing) for block in blocks):
         blocks.append(Line(_LEGEND if manifest.format > 1 else _LEGEND_OF_FORMAT_1, "aside"))
-    return blocks
+    return list(footnoted(blocks))
 
 
 def heading(results: ResultFolder) -> str:

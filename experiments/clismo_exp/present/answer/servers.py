@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.rare import unseen_effect
 
 Statistic: TypeAlias = Callable[[str, str], Estimate]  # of a structure, by name
 
@@ -12,6 +13,10 @@ Statistic: TypeAlias = Callable[[str, str], Estimate]  # of a structure, by name
 def blocked_share(statistic: Statistic, name: str) -> Estimate:
     """The part of a step's utilisation in which its servers hold a blocked client."""
     blocked, on_duty = statistic(name, "mean_blocked"), mean_on_duty(statistic, [name])
+    if blocked.showed_no_spread:
+        share = blocked.mean / on_duty
+        reach = float(unseen_effect(share, blocked.n))
+        return blocked._replace(mean=share, low=max(share - reach, 0), high=min(share + reach, 1))
     fields = "mean", "sd", "low", "high"
     return blocked._replace(**{field: getattr(blocked, field) / on_duty for field in fields})
 

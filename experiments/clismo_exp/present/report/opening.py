@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clismo_exp.causes import is_run_failure
-from clismo_exp.present.answer.blocks import Line
+from clismo_exp.present.answer.blocks import FOOTNOTE, Block, Line, footnoted
 from clismo_exp.present.answer.compose import compose
 from clismo_exp.present.answer.headline import headline
 from clismo_exp.present.answer.measures import structures
@@ -20,6 +20,10 @@ _LONGEST_DESIGN = 110
 
 
 def opening(subject: Subject) -> Iterator[Part]:
+    return footnoted(_blocks(subject))
+
+
+def _blocks(subject: Subject) -> Iterator[Block]:
     manifest, status = subject.manifest, subject.results.status
     first = headline(subject.results)
     yield Line(_with_support(subject, first.text) if first else _sentence(subject), "answer")
@@ -29,7 +33,7 @@ def opening(subject: Subject) -> Iterator[Part]:
         yield Line(trouble[0].upper() + trouble[1:], "trouble")
     under_diagram = list(structures(manifest, subject.estimates)) if subject.estimates else []
     for block in compose(subject.results)[1:]:
-        if block != first and block not in under_diagram:
+        if block not in (first, FOOTNOTE) and block not in under_diagram:
             yield block
 
 
@@ -87,7 +91,8 @@ def _with_interval(estimate: Estimate) -> str:
     if math.isnan(estimate.mean):
         return "undefined"
     text = interval(estimate)
-    return f"{text} (95% interval)" if estimate.half_width > 0 else text
+    is_shown = estimate.half_width > 0 and not estimate.showed_no_spread
+    return f"{text} (95% interval)" if is_shown else text
 
 
 def _against_baseline(subject: Subject) -> str | None:
@@ -109,13 +114,12 @@ def _against_baseline(subject: Subject) -> str | None:
 
 
 def _range(subject: Subject, measure: str, what: str) -> str:
-    means, lows, highs = subject.intervals("summary", [measure])[0]
+    means, _, _ = subject.intervals("summary", [measure])[0]
     if np.isnan(means).all():
         return f"No design has a figure for {what}."
-    lowest, highest = (
-        f"{interval(Estimate(0, means[d], 0, lows[d], highs[d]))} for {_design(subject, int(d))}"
-        for d in (np.nanargmin(means), np.nanargmax(means))
-    )
+    ends = int(np.nanargmin(means)), int(np.nanargmax(means))
+    found = subject.results.estimates(set(ends))
+    lowest, highest = (f"{interval(found[d][measure])} for {_design(subject, d)}" for d in ends)
     designs = counted(int(np.count_nonzero(~np.isnan(means))), "design")
     if lowest == highest:
         return f"Over {designs}, {what} is always {_with_interval(subject.estimates[measure])}."
