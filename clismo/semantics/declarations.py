@@ -22,6 +22,7 @@ from clismo.syntax.span import START, Span
 _RESULT_COLUMNS = ("design", "replication", "generation", "objective")
 _OBJECTIVES = ("minimize", "maximize")
 _MEASURES = (*_OBJECTIVES, "metric")  # each is a column under its own name
+_WITHOUT_DEFAULT = ("always_fed", "becomes", "repaired_by")
 NAMED_KINDS = {Specs.PLACES: (SERVER, STEP, RESOURCE), Specs.CLIENT_TYPES: (CLIENT,)}
 
 
@@ -39,6 +40,12 @@ class Declarations:
         if structure and name == "tracked" and name in ENGINE_ATTRIBUTES[structure.kind]:
             message = f"cannot set '{key}': it decides which results there are"
             raise Refusal(message, structure.at, "change it in the file")
+        engine = ENGINE_ATTRIBUTES[structure.kind] if structure else {}
+        has_no_default = name in _WITHOUT_DEFAULT and name in engine
+        if structure and has_no_default and structure.attributes.get(name) not in self.values:
+            message = f"cannot set '{key}': {owner} has no '{name}', and it has no default"
+            hint = f"add '{name} = ...' to {owner}; that value can then be set or varied"
+            raise Refusal(message, structure.at, hint)
         if structure and (
             name in structure.attributes or name in ENGINE_ATTRIBUTES[structure.kind]
         ):

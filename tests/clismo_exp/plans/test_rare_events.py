@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from clismo_exp.present.answer.blocks import FOOTNOTE
+from clismo_exp.present.answer.compose import compose
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.moments import Moments
 from clismo_exp.stats.verdicts import verdict
+from clismo_exp.wording import interval
 
 WARD = """\
 step Beds:
@@ -98,3 +101,22 @@ def test_a_require_with_few_values_says_so(write_model, run_study):
     values = results.estimate("seldom.slack").n
     warning = results.manifest.warnings[-1]
     assert warning.startswith(f"require(seldom) has a value in only {values} of 300 replications")
+
+
+def test_a_value_without_spread_is_shown_alone_with_a_footnote(write_model, run_study):
+    results = run_study(write_model(WARD + RISK), set={"Beds.servers": 20})
+    assert interval(results.estimate("risk")) == "0†"
+    assert results.estimate("risk")[3:] == (0, pytest.approx(1 - 0.025 ** (1 / 30)))
+    assert compose(results).count(FOOTNOTE) == 1
+    unlimited = run_study(write_model(WARD), set={"Beds.servers": "unlimited"})
+    assert interval(unlimited.estimate("Beds.p95_wait")) == "0"
+
+
+def test_no_interval_passes_the_servers_of_its_design(write_model, run_study):
+    model = write_model(WARD.replace("rate=2.3", "rate=500"))
+    results = run_study(model, sweep={"Beds.servers": [2, 9, "unlimited"]})
+    for design, servers in enumerate([2, 9]):
+        busy = results.estimate("Beds.p95_busy", design)
+        assert busy.low < busy.mean == busy.high == servers
+    busy = results.estimate("Beds.mean_busy", 2)
+    assert busy.low < busy.mean < busy.high
