@@ -91,7 +91,7 @@ def test_their_intervals_cover_the_truth(replications):
     runner, truths, covered = model.compile().runner(), true_percentile(15, [50, 90, 95, 99]), []
     for seed in range(1000):
         _, histograms = runner.pool(model.design(), seed, range(replications))
-        waits = digest_of(histograms, np.ones(3, int)).percentiles[2]
+        waits = digest_of(histograms, np.ones(4, int)).percentiles[2]
         covered.append((waits[:, LOW] <= truths) & (truths <= waits[:, HIGH]))
     assert (np.mean(covered, axis=0) >= 0.93).all()
 
