@@ -10,7 +10,7 @@ from importlib.metadata import version
 BENCHMARKS = (
     *("engine", "growth", "width", "results", "dispatch", "scale", "intervals"),
     *("search.cost", "search.flow_line", "search.coverage", "search.guarantee"),
-    *("search.fronts", "search"),
+    *("search.fronts", "search.edges", "search.targets", "search"),
 )
 LIBRARIES = ("numba", "numpy", "pyarrow", "ray", "cimba", "simpy", "ciw", "pymoo", "optuna", "cma")
 
