@@ -21,7 +21,7 @@ from clismo_exp.search.stages import Stages
 from clismo_exp.search.standings import finalists
 
 FIRST_REPLICATION = MAX_REPLICATIONS  # those below are left to whoever confirms the answer
-MOST_WORK = 600_000_000  # events, without a budget: about a minute of one core
+MOST_WORK = 1_200_000_000  # events, without a budget: about a minute of one core
 # What building, sending and storing cost, in events of the same duration.
 _A_REPLICATION, _A_TRIAL, _A_GENE = 100, 5000, 200
 
