@@ -28,9 +28,10 @@ def interval(estimate: "Estimate", *, signed: bool = False) -> str:
     """The estimate ± the half-width, to that one's second digit; or the ends, if it is lopsided."""
     mean, half = estimate.mean, estimate.half_width
     sign = "+" if signed and mean > 0 else ""
-    mark = NO_SPREAD if estimate.showed_no_spread else ""
-    if mark or not half > 1e-10 * abs(mean):
-        return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean)) + mark
+    if estimate.showed_no_spread:
+        return f"{sign}{number(mean)}{NO_SPREAD}"
+    if not half > 1e-10 * abs(mean):
+        return sign + (f"{mean + 0:,.8g}" if abs(mean) < 1e8 else number(mean))
     places = 1 - math.floor(math.log10(min(half, 1e300)))
     if all(end % 1 == 0 for end in (estimate.low, mean, estimate.high)):
         places = min(places, 0)  # as for a percentile of a count
