@@ -102,13 +102,15 @@ class Possibilities:
     @cached_property
     def _failing(self) -> set[str]:
         failing: set[str] = set()
-        for function in analysis.functions_named(self._program, "time_to_failure"):
-            if self._program.structures[function.owner].kind is SERVER:
+        for name, structure in self._program.structures.items():
+            if not self.has_function([name], "time_to_failure"):
+                continue
+            if structure.kind is SERVER:
                 failing.update(
                     owner
                     for owner, pool in self._pools.items()
-                    if function.owner in pool.names or f"{owner}.servers" in self._variable
+                    if name in pool.names or f"{owner}.servers" in self._variable
                 )
             else:
-                failing |= self.owners(function.owner)
+                failing |= self.owners(name)
         return failing

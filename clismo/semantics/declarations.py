@@ -44,8 +44,8 @@ class Declarations:
         has_no_default = name in _WITHOUT_DEFAULT and name in engine
         if structure and has_no_default and structure.attributes.get(name) not in self.values:
             message = f"cannot set '{key}': {owner} has no '{name}', and it has no default"
-            hint = f"add '{name} = ...' to {owner}; that value can then be set or varied"
-            raise Refusal(message, structure.at, hint)
+            remedy = f"add '{name} = ...' to {owner}; that value can then be set or varied"
+            raise Refusal(message, structure.at, remedy)
         if structure and (
             name in structure.attributes or name in ENGINE_ATTRIBUTES[structure.kind]
         ):

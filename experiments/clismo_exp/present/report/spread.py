@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from clismo_exp.array_types import Floats
-from clismo_exp.present.answer.blocks import Line
+from clismo_exp.present.answer.blocks import Line, footnoted
 from clismo_exp.present.answer.measures import every_measure
 from clismo_exp.present.report.axes import finite, numeric
 from clismo_exp.present.report.chart import MAIN, OTHER, Chart
@@ -43,7 +43,7 @@ def spread(subject: Subject) -> Iterator[Part]:
         for name, *samples in zip(names, own, baseline, strict=True):
             yield _histogram(subject, name, titles[name], *map(finite, samples))
         yield from left_out([titles[name] for name in varying[_MOST_CHARTS:]])
-    yield Fold(f"Every measure of {subject.name}", [every_measure(subject.estimates)])
+    yield Fold(f"Every measure of {subject.name}", [*footnoted([every_measure(subject.estimates)])])
 
 
 def _sample(subject: Subject, design: int, names: Sequence[str]) -> Floats:
