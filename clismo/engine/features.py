@@ -52,6 +52,7 @@ class Feature(IntEnum):
         *("servers: step", "any resource", "needs", "needs()", "keep", "overtake", "time_sharing"),
         *("repaired_by", "fails_by", "ready()", "always_fed", "becomes", *_OUT_OF_ORDER),
     )
+    ALTERNATIVES = "any_of"
     NEEDS_FUNCTION = "needs()"
     OVERFLOW = "overflow"
     PREFERS = "prefers"
@@ -67,6 +68,7 @@ class Feature(IntEnum):
     READY_READS_COUNTS = "ready() reads counts"
     BATCHES = _BATCHES
     DEADLINES = "overflow", "batch_wait"
+    GROUPS = "batch_by()"
     BECOMES = "becomes"
     CURRENT_BATCH = "current_batch!"
     ALWAYS_FED = "always_fed"

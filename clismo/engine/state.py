@@ -49,6 +49,11 @@ class Granting(Part):
     """What may now be granted, and the working space for deciding it."""
 
     pools: Pool
+    # Sets of the lines that have a bit, and then the same for the others.
+    announced: int
+    marked: int
+    line_count: int
+    bit_lines: List
     lines: Ranking
     aside: Line
     rechecks: Line

@@ -28,10 +28,10 @@ from clismo.engine.state import Run
 @inline
 def end_service(run: Run, activity: Activity) -> None:
     client, step = activity.client, activity.step
+    rung = ranking.first_order(run.live.activities)
     if sharing.shares_time(run, step):
         sharing.stop(run, activity)
     elif uses(run, Feature.MATCHING):
-        activities.clear_timer(run, activity)
         victims.shield(run, activity)
         activity.phase = Phase.ENDED
     count_service(run, activity)
@@ -45,8 +45,13 @@ def end_service(run: Run, activity: Activity) -> None:
         number = hooks.route(run, requests.key_at(client, step), step, client)
         move_on(run, activity, client, answers.step_or(run, number, default))
         if not following:
-            return
+            break
         client = following
+    # The timer is cleared last, since the server's next service has usually set it again.
+    if uses(run, Feature.MATCHING) and ranking.holds(
+        run.live.activities, activity.slot, run.live.now, rung
+    ):
+        activities.clear_timer(run, activity)
 
 
 @inline

@@ -104,7 +104,7 @@ def finds_servers(run: Run, client: Client) -> bool:
 def may_start(run: Run, client: Client, demand: Demand) -> bool:
     """Whether a client that is not in line may start, if it has the servers."""
     if lines.keeps_order(run, demand):
-        best = lines.front(run, demand.step.lines)
+        best = lines.first_at(run, demand.step)
         if best and queues.precedes(queues.head(run, best), client):
             return False
     return gates.gate_of(run, demand) == Gate.NONE or gates.ask(run, client, demand.step)
@@ -117,7 +117,7 @@ def is_in_next_batch(run: Run, client: Client, line: Line) -> bool:
         head = queues.head(run, line) if head.request.is_parked else NO_CLIENT
     if not head:
         return False
-    if lines.keeps_order(run, line.demand) and lines.front(run, line.step.lines) != line:
+    if lines.keeps_order(run, line.demand) and lines.first_at(run, line.step) != line:
         return False
     if not batches.fill(run, line):
         return False

@@ -10,7 +10,7 @@ from enum import IntEnum
 
 from clismo.engine.memory import Array, Part, Record, size_of
 from clismo.engine.records.plans import PoolPlan, StepPlan
-from clismo.engine.records.values import Gauge, Keyed, List, Occupancy, Ranking, Rankings, Sample
+from clismo.engine.records.values import Addresses, Gauge, Keyed, List, Occupancy, Ranking, Sample
 
 
 class Duty(IntEnum):
@@ -75,6 +75,39 @@ class Instance(Record):
     kind: int  # the number of its structure
 
 
+class Place(Record):
+    """A client's in an `Order`, or the end of one of its bands."""
+
+    client: Client
+    key: int
+    order: int
+    next: Place
+    previous: Place
+    slot: int
+    is_alone: bool
+    band_key: int
+
+
+class OwnPlace(Place, Part):
+    pass
+
+
+class Places(Array[Place]):
+    pass
+
+
+class Order(Part):
+    first: Client
+    count: int
+    ranking: Ranking
+    ends: Places
+    bands: int
+
+
+class Orders(Array[Order]):
+    pass
+
+
 class Request(Part):
     """A client's place in a queue."""
 
@@ -83,7 +116,7 @@ class Request(Part):
     joined: int  # when it last entered a queue
     priority: int
     order: int
-    slot: int
+    place: OwnPlace
     patience_slot: int  # plus one
     joined_step: int
     line: Line
@@ -94,7 +127,7 @@ class Request(Part):
     is_parked: bool  # out of its line's order, until it may be ready
     is_overdue: bool
     due_slot: int  # plus one
-    type_slot: int
+    place_in_type: OwnPlace
     size: float
     group: int
     picks: int
@@ -238,6 +271,7 @@ class Pool(Record):
     passed_over: int
     is_marked: bool
     next_marked: Pool
+    line_bits: int  # of the lines that want it; those without a bit are in `lines`
     lines: Ranking
     users: List  # the steps that have wanted it
     usage: Usage
@@ -267,6 +301,7 @@ class Demand(Keyed):
     lead_is_kept: bool  # otherwise the first need is the lead server's
     needs: List  # owners, and resources that are an `any_of`
     pools: List  # all that could meet them
+    counts: List  # how many plain needs each of those must meet
     last_choice: int  # the place of the last `any_of` among the needs, or -1
     has_overflow: bool
     line: Line
@@ -281,12 +316,13 @@ class Line(Keyed):
 
     head: Client
     tail: Client
-    queue: Ranking
+    queue: Order
     step: Step
     demand: Demand  # for a group, that of its last client
     waited: int  # the last overflow that its clients have reached
     later: Line
     members: int
+    bit: int  # only the first lines have one
     rankings: List  # in which it has a slot: those of its pools, and of its step
     slots: List
     mark_slot: int
@@ -300,7 +336,7 @@ class Line(Keyed):
     size: float
     smallest: float
     overdue: int
-    by_type: Rankings
+    by_type: Orders
     is_gathering: bool
     next_gathering: Line
 
@@ -343,6 +379,8 @@ class Step(Record):
     choice_key: int
     can_fail: bool
     demand: Demand
+    asked: Addresses  # demands that `needs()` has led to, by a hash of its answer
+    only_line: Line  # where nobody may overtake, until there are several in `lines`
     lines: Ranking
     newest_line: Line
     latest_line: Line  # that a client joined, for a batch

@@ -60,10 +60,6 @@ class Ranking(Part):
     free: int  # the last slot given up, plus one
 
 
-class Rankings(Array[Ranking]):
-    pass
-
-
 class Gauge(Part):
     """A level. The area under it is `level * now` plus a 128-bit sum of when it changed."""
 

@@ -3,12 +3,12 @@
 import math
 
 from clismo.engine import hooks
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import inline
 from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
 from clismo.engine.records.plans import Gate
-from clismo.engine.records.values import NEVER, List
-from clismo.engine.resources import gates, lines, queues, requests
-from clismo.engine.runtime import callbacks, intrinsics, lists, ranking
+from clismo.engine.records.values import List
+from clismo.engine.resources import gates, lines, ordering, queues, requests
+from clismo.engine.runtime import callbacks, intrinsics, lists
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
@@ -25,9 +25,17 @@ def least(run: Run, line: Line) -> float:
 def can_fill(run: Run, line: Line) -> bool:
     """For a line whose head is ready."""
     plan = line.step.plan
-    if not line.by_type and not plan.has_sizes and plan.gate != Gate.FOR_EACH:
-        return line.members >= least(run, line)
-    return fill(run, line)
+    if plan.has_sizes or plan.gate == Gate.FOR_EACH:
+        return fill(run, line)
+    return has_each_type(line) if line.by_type else line.members >= least(run, line)
+
+
+@inline
+def has_each_type(line: Line) -> bool:
+    counts, has_each = line.step.plan.combine, True
+    for number in range(counts.length):
+        has_each &= line.by_type[number].count >= counts.items[number]
+    return has_each
 
 
 def fill(run: Run, line: Line) -> bool:
@@ -41,8 +49,8 @@ def fill(run: Run, line: Line) -> bool:
         return False
     total, most = 0.0, line.step.plan.max_batch * (1 + TOLERANCE)
     passed, queue = NO_CLIENT, line.queue
-    while ranking.first_key(queue) != NEVER and total + line.smallest <= most:
-        client = Client(ranking.first(queue))
+    while queue.first and total + line.smallest <= most:
+        client = queue.first
         is_taken = total + client.request.size <= most and is_ready(run, client)
         if not is_taken and lines.keeps_order(run, client.request.demand):
             break
@@ -50,10 +58,10 @@ def fill(run: Run, line: Line) -> bool:
             total += client.request.size
             lists.add(run, batch, client.address)
         if not client.request.is_parked:
-            ranking.clear(queue, client.request.slot)
+            ordering.pass_over(queue, queues.place_of(client))
             client.request.next, passed = passed, client
     while passed:
-        ranking.place(queue, passed.request.slot, passed.request.priority, passed.request.order)
+        ordering.bring_back(queue, queues.place_of(passed))
         passed = passed.request.next
     return total >= least(run, line)
 
@@ -66,28 +74,26 @@ def is_ready(run: Run, client: Client) -> bool:
 @inline
 def fill_with_types(run: Run, line: Line) -> bool:
     batch, counts = run.live.granting.batch, line.step.plan.combine
+    if not has_each_type(line):
+        return False
     wanted = 0
     for number in range(counts.length):
         wanted += counts.items[number]
-        if counts.items[number] and ranking.first_key(line.by_type[number]) == NEVER:
-            return False
-    for number in range(counts.length if line.members >= wanted else 0):
         queue, end = line.by_type[number], batch.length + counts.items[number]
-        while batch.length < end and ranking.first_key(queue) != NEVER:
-            client = Client(ranking.first(queue))
+        while batch.length < end and queue.first:
+            client = queue.first
             if is_ready(run, client):
-                ranking.clear(queue, client.request.type_slot)
+                ordering.pass_over(queue, queues.place_in_type(client))
                 insert(run, batch, client)
             elif not client.request.is_parked:
                 break
-    for index in range(batch.length):
+    for index in range(batch.length - 1, -1, -1):
         client = Client(batch.items[index])
-        request = client.request
-        ranking.place(line.by_type[client.kind], request.type_slot, request.priority, request.order)
+        ordering.bring_back(line.by_type[client.kind], queues.place_in_type(client))
     return batch.length == wanted
 
 
-@shared
+@inline
 def insert(run: Run, batch: List, client: Client) -> None:
     index = batch.length
     lists.add(run, batch, client.address)

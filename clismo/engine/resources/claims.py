@@ -3,6 +3,7 @@
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.records.entities import NO_SERVER, NO_STEP, Client, Duty, Server, Step
+from clismo.engine.records.plans import Choice
 from clismo.engine.resources import activities, matching, pools, requests, usage
 from clismo.engine.state import Run
 
@@ -21,7 +22,8 @@ def take(run: Run, client: Client, picked: Server) -> Server:
     demand, waited = client.request.demand, requests.waited_at_step(run, client)
     step = NO_STEP if activities.is_repair(run, client) else demand.step
     first = last = NO_SERVER
-    if demand.last_choice >= 0:
+    has_choice = uses(run, Feature.ALTERNATIVES) and demand.last_choice >= 0
+    if has_choice and demand.needs.length > 1:
         matching.measure(run, demand)
         matching.count_off(demand, 0)
     for index in range(demand.needs.length):
@@ -29,9 +31,13 @@ def take(run: Run, client: Client, picked: Server) -> Server:
         if uses(run, Feature.PICK) and index == 0 and picked:
             server = picked
             server.pool.spare -= not need.pool
-        elif need.pool:
+        elif not has_choice or need.pool:
             server = pools.choose(run, need.pool)
+        elif demand.needs.length == 1 and need.pool_plan.choose == Choice.FIRST:
+            server = pools.choose(run, matching.first_with_room(run, need, waited))
         else:
+            if demand.needs.length == 1:
+                matching.measure(run, demand)
             server = matching.choose_member(run, demand, index, waited)
         is_lead = index == 0 and not demand.lead_is_kept
         claim(run, server, need, step if is_lead else NO_STEP, client)
@@ -40,12 +46,12 @@ def take(run: Run, client: Client, picked: Server) -> Server:
         else:
             first = server
         last = server
-    if uses(run, Feature.KEEP) and client.kept:
-        first = add_promised(run, client, first, last)
-    server = first
-    while server:
         server.activity = pools.own_activity(first)
-        server = server.next_claimed
+    if uses(run, Feature.KEEP) and client.kept:
+        server = first = add_promised(run, client, first, last)
+        while server:
+            server.activity = pools.own_activity(first)
+            server = server.next_claimed
     return first
 
 

@@ -118,7 +118,7 @@ def client_stuck_since(run: Run, client: Client) -> int:
 @inline
 def is_held_up(run: Run, demand: Demand) -> bool:
     """Whether the first at a step where nobody may overtake can never start."""
-    line = lines.front(run, demand.step.lines) if lines.keeps_order(run, demand) else NO_LINE
+    line = lines.first_at(run, demand.step) if lines.keeps_order(run, demand) else NO_LINE
     if not line:
         return False
     request = queues.head(run, line).request

@@ -15,6 +15,7 @@ from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 DEMAND_SIZE = size_of(Demand)
+REMEMBERED = 64
 
 
 @shared
@@ -38,9 +39,27 @@ def wanted_by(run: Run, client: Client, step: Step) -> Demand:
     if not (uses(run, Feature.NEEDS_FUNCTION) and step.plan.asks_needs):
         return step.demand
     more = hooks.needs(run, requests.key_at(client, step), step, client)
-    begin_needs(run, step)
-    add_needs(run, more)
-    return find(run, step, Purpose.NEW, False)
+    hash = 0
+    for index in range(more.length):
+        hash = (5 * hash + more.items[index] + 1) % REMEMBERED
+    demand = Demand(step.asked[hash])
+    if not demand or not adds_exactly(run, demand, more):
+        begin_needs(run, step)
+        add_needs(run, more)
+        demand = find(run, step, Purpose.NEW, False)
+        step.asked[hash] = demand.address
+    return demand
+
+
+@inline
+def adds_exactly(run: Run, demand: Demand, more: List) -> bool:
+    first = demand.step.demand.needs.length
+    is_same = demand.needs.length == first + more.length
+    for index in range(more.length if is_same else 0):
+        is_same &= (
+            demand.needs.items[first + index] == run.live.steps[more.items[index]].source.address
+        )
+    return is_same
 
 
 @shared
@@ -87,8 +106,19 @@ def create(run: Run, step: Step) -> Demand:
                 lists.add(run, demand.pools, pool.address)
                 if not lists.contains(pool.users, step.address, Equality.WORDS):
                     lists.add(run, pool.users, step.address)
+    count_plain_needs(run, demand)
     refuse_excess(run, demand)
     return demand
+
+
+@inline
+def count_plain_needs(run: Run, demand: Demand) -> None:
+    demand.counts = lists.create(run)
+    for index in range(demand.pools.length):
+        count = 0
+        for need in range(demand.needs.length):
+            count += Step(demand.needs.items[need]).pool.address == demand.pools.items[index]
+        lists.add(run, demand.counts, count)
 
 
 @inline

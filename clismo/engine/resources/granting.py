@@ -15,13 +15,14 @@ from clismo.engine.records.entities import (
     Client,
     Duty,
     Line,
+    Place,
     Pool,
     Purpose,
     Server,
     Step,
 )
 from clismo.engine.records.plans import Gate
-from clismo.engine.records.values import NEVER, Ranking
+from clismo.engine.records.values import Ranking
 from clismo.engine.resources import (
     activities,
     batches,
@@ -36,8 +37,7 @@ from clismo.engine.resources import (
     requests,
     usage,
 )
-from clismo.engine.runtime import lists, ranking
-from clismo.engine.runtime.lists import Equality
+from clismo.engine.runtime import intrinsics, ranking
 from clismo.engine.state import Run
 
 
@@ -107,16 +107,22 @@ def grant_before(run: Run, limit: Client) -> None:
     while True:
         gates.wake(run)
         best.client = NO_CLIENT
-        pool = granting.pools
+        pool, offered = granting.pools, 0
         while pool:
-            if pools.room(run, pool) > 0:
-                nominate_for(run, pool)
+            has_room = pools.room(run, pool) > 0
+            if not (uses(run, Feature.PREFERS) and has_room and nominate_preferred(run, pool)):
+                offered |= intrinsics.pick(has_room, pool.line_bits, 0)
+                if granting.lines.used and has_room:
+                    nominate(run, pool.lines)
             pool = pool.next_marked
-        if ranking.first_key(granting.lines) != NEVER:
+        nominate_among(run, (offered | granting.marked) & granting.announced)
+        if granting.lines.used:
             nominate(run, granting.lines)
         if not best.client or (limit and queues.precedes(limit, best.client)):
             break
         start_waiting(run, best.client, best.server)
+    if not best.client:
+        granting.marked = 0
     while granting.pools:
         granting.pools.is_marked = False
         granting.pools.heir = NO_SERVER
@@ -128,24 +134,31 @@ def grant_before(run: Run, limit: Client) -> None:
 
 
 @inline
-def nominate_for(run: Run, pool: Pool) -> None:
+def nominate_preferred(run: Run, pool: Pool) -> bool:
+    """Offers the clients of the first step in `prefers` that has any who can start."""
     prefers = pool.plan.prefers
-    for rank in range(prefers.length if uses(run, Feature.PREFERS) else 0):
+    for rank in range(prefers.length):
         line, found = run.live.steps[prefers.items[rank]].newest_line, False
         while line:
-            if line.members and wants(line, pool):
+            if line.members and line.demand.purpose != Purpose.REPAIR and lines.wants(line, pool):
                 found |= try_line(run, line, rank) == Finding.CAN_START
             line = line.older
         if found:
-            return
-    if ranking.first_key(pool.lines) != NEVER:
-        nominate(run, pool.lines)
+            return True
+    return False
 
 
 @inline
-def wants(line: Line, pool: Pool) -> bool:
-    is_service = line.demand.purpose != Purpose.REPAIR
-    return is_service and lists.contains(line.rankings, pool.lines.address, Equality.WORDS)
+def nominate_among(run: Run, bits: int) -> None:
+    granting = run.live.granting
+    while bits:
+        line = Line(granting.bit_lines.items[intrinsics.lowest_bit(bits)])
+        bits &= ~line.bit
+        finding = try_line(run, line, nominees.UNPREFERRED)
+        if finding == Finding.DORMANT:
+            granting.announced &= ~line.bit
+        if finding != Finding.CAN_START:
+            granting.marked &= ~line.bit
 
 
 def nominate(run: Run, ranked: Ranking) -> None:
@@ -192,7 +205,7 @@ def examine(run: Run, line: Line, rank: int) -> int:
     is_batch = lines.is_for_batch(run, demand)
     if is_batch and line.is_gathering:
         return Finding.DORMANT + 0
-    if lines.keeps_order(run, demand) and lines.front(run, demand.step.lines) != line:
+    if lines.keeps_order(run, demand) and lines.first_at(run, demand.step) != line:
         return Finding.LACKS_SERVERS + 0
     if gates.gate_of(run, demand) != Gate.NONE and not gates.admits(run, client):
         return Finding.NEW_HEAD + 0 if client.request.is_parked else Finding.DORMANT + 0
@@ -213,10 +226,13 @@ def offer_pairs(run: Run, line: Line, head: Client, rank: int) -> bool:
     if lines.is_for_batch(run, demand) or lines.keeps_order(run, demand):
         return nominees.offer_pairs(run, head, demand, rank)
     found = False
-    for slot in range(line.queue.used):
-        client = Client(line.queue.items[slot])
-        if ranking.is_placed(line.queue, slot) and batches.is_ready(run, client):
-            found |= nominees.offer_pairs(run, client, demand, rank)
+    ranked = line.queue.ranking
+    for slot in range(ranked.used):
+        place = Place(ranked.items[slot]) if ranking.is_placed(ranked, slot) else line.queue.ends[0]
+        while place.client:
+            client, place = place.client, place.next
+            if batches.is_ready(run, client):
+                found |= nominees.offer_pairs(run, client, demand, rank)
     return found
 
 

@@ -1,8 +1,11 @@
 """Which line a request stands in, and how pools find the best line that wants them.
 
-A line has a slot in a ranking of each of its pools. The key there is never worse than the line's
-head, and is corrected only when it comes to the front. A line that cannot start for a reason other
-than servers is dropped from those rankings, and announces itself again when that may be over.
+Most models have a few lines, which are quickest all tried: each has a bit, so a set of them is a
+word. Any further line has a slot in a ranking of each of its pools. The key there is never worse
+than the line's head, and is corrected only when it comes to the front.
+
+A line that cannot start for a reason other than servers is dropped from the set or the rankings,
+and announces itself again when that may be over.
 """
 
 import math
@@ -11,15 +14,26 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import size_of
 from clismo.engine.random import streams
-from clismo.engine.records.entities import NO_LINE, Client, Demand, Line, Pool, Purpose, Step
-from clismo.engine.records.values import NEVER, Keyed, Ranking, Rankings
-from clismo.engine.resources import queues, requests
-from clismo.engine.runtime import arena, clock, lists, ranking, signals, tables
+from clismo.engine.records.entities import (
+    NO_LINE,
+    Client,
+    Demand,
+    Line,
+    Order,
+    Orders,
+    Pool,
+    Purpose,
+    Step,
+)
+from clismo.engine.records.values import NEVER, Keyed, Ranking
+from clismo.engine.resources import ordering, queues, requests
+from clismo.engine.runtime import arena, clock, intrinsics, lists, ranking, signals, tables
 from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Run
 
 LINE_SIZE = size_of(Line)
-RANKING_SIZE = size_of(Ranking)
+ORDER_SIZE = size_of(Order)
+LINES_WITH_BITS = 12
 
 
 @rare
@@ -34,10 +48,16 @@ def prepare(run: Run, line: Line, step: Step) -> None:
     line.step = step
     line.older, step.newest_line = step.newest_line, line
     if uses(run, Feature.RANKED_QUEUE):
-        ranking.grow(run, line.queue)
+        ordering.prepare(run, line.queue)
     if uses(run, Feature.MATCHING):
         line.rankings, line.slots = lists.create(run), lists.create(run)
-        line.mark_slot = ranking.claim(run, run.live.granting.lines, line.address)
+        granting = run.live.granting
+        if granting.line_count < LINES_WITH_BITS:
+            line.bit = 1 << granting.line_count
+            lists.add(run, granting.bit_lines, line.address)
+        else:
+            line.mark_slot = ranking.claim(run, granting.lines, line.address)
+        granting.line_count += 1
 
 
 @shared
@@ -52,9 +72,43 @@ def enlist_for(run: Run, line: Line, demand: Demand) -> None:
     for index in range(demand.pools.length):
         pool = Pool(demand.pools.items[index])
         if not pool.plan.is_notional:
-            enlist(run, line, pool.lines)
+            pool.line_bits |= line.bit
+            if not line.bit:
+                enlist(run, line, pool.lines)
     if keeps_order(run, demand):
-        enlist(run, line, demand.step.lines)
+        enlist_at_step(run, line, demand.step)
+
+
+@inline
+def enlist_at_step(run: Run, line: Line, step: Step) -> None:
+    if step.lines.used == 0 and (not step.only_line or step.only_line == line):
+        step.only_line = line
+        return
+    enlist(run, line, step.lines)
+    if step.only_line:
+        enlist(run, step.only_line, step.lines)
+        announce(run, step.only_line)
+        step.only_line = NO_LINE
+
+
+@inline
+def first_at(run: Run, step: Step) -> Line:
+    """The line of the best client, at a step where nobody may overtake."""
+    if step.only_line:
+        return step.only_line if queues.head(run, step.only_line) else NO_LINE
+    return front(run, step.lines)
+
+
+@inline
+def wants(line: Line, pool: Pool) -> bool:
+    if line.bit:
+        return line.bit & pool.line_bits != 0
+    return lists.contains(line.rankings, pool.lines.address, Equality.WORDS)
+
+
+@shared
+def is_any_announced(run: Run, pool: Pool) -> bool:
+    return run.live.granting.announced & pool.line_bits != 0 or bool(front(run, pool.lines))
 
 
 @inline
@@ -120,13 +174,18 @@ def line_of_group(run: Run, step: Step, group: int) -> Line:
     step.spare_line = line.later
     types = step.plan.combine.length
     if types and not line.by_type:
-        line.by_type = Rankings(arena.allocate(run, types * RANKING_SIZE))
+        line.by_type = Orders(arena.allocate(run, types * ORDER_SIZE))
         for number in range(types):
-            ranking.grow(run, line.by_type[number])
+            ordering.prepare(run, line.by_type[number])
     line.hash, line.group = hash, group
-    line.size, line.smallest = 0.0, math.inf
+    line.smallest = math.inf
     tables.add(run, groups, Keyed(line.address))
     return line
+
+
+@inline
+def is_of_group(line: Line, group: int) -> bool:
+    return line.members > 0 and line.group == group
 
 
 def enter(run: Run, client: Client) -> None:
@@ -135,7 +194,7 @@ def enter(run: Run, client: Client) -> None:
     if is_for_batch(run, demand):
         step = demand.step
         line = step.latest_line
-        if not (line and line.members and line.group == request.group):
+        if not line or (uses(run, Feature.GROUPS) and not is_of_group(line, request.group)):
             line = step.latest_line = line_of_group(run, step, request.group)
         if line.demand != demand:
             line.demand = demand
@@ -156,8 +215,10 @@ def enter(run: Run, client: Client) -> None:
     request.line = line
     line.members += 1
     queues.push(run, line, client)
-    if queues.head(run, line) == client:
-        announce(run, line)
+    is_head = queues.head(run, line) == client
+    run.live.granting.announced |= intrinsics.pick(is_head, line.bit, 0)
+    if line.slots.length and is_head:
+        announce_in_rankings(run, line)
 
 
 def leave(run: Run, client: Client) -> None:
@@ -171,6 +232,7 @@ def leave(run: Run, client: Client) -> None:
         request.is_parked = False
     else:
         queues.pull(run, line, client)
+    run.live.granting.announced &= ~intrinsics.pick(line.members == 0, line.bit, 0)
     if uses(run, Feature.DEADLINES) and request.due_slot:
         ranking.remove(run.live.due, request.due_slot - 1)
         request.due_slot = 0
@@ -179,6 +241,8 @@ def leave(run: Run, client: Client) -> None:
         line.size -= request.size
         run.live.granting.gathered -= 1
         if line.members == 0:
+            line.size, line.smallest = 0.0, math.inf
+        if uses(run, Feature.GROUPS) and line.members == 0:
             tables.remove(run.live.granting.groups, Keyed(line.address))
             line.later, line.step.spare_line = line.step.spare_line, line
 
@@ -188,12 +252,20 @@ def mark_successor(run: Run, line: Line) -> None:
     if is_for_batch(run, line.demand):
         mark(run, line)
     if keeps_order(run, line.demand):
-        best = front(run, line.step.lines)
+        best = first_at(run, line.step)
         if best:
             mark(run, best)
 
 
+@inline
 def announce(run: Run, line: Line) -> None:
+    run.live.granting.announced |= intrinsics.pick(bool(queues.head(run, line)), line.bit, 0)
+    if line.slots.length:
+        announce_in_rankings(run, line)
+
+
+@shared
+def announce_in_rankings(run: Run, line: Line) -> None:
     client = queues.head(run, line)
     for index in range(line.slots.length if client else 0):
         rank(Ranking(line.rankings.items[index]), line.slots.items[index], client)
@@ -205,14 +277,23 @@ def rank(lines: Ranking, slot: int, client: Client) -> None:
         ranking.place(lines, slot, client.request.priority, client.request.order)
 
 
+@inline
 def mark(run: Run, line: Line) -> None:
     """The next pass of granting tries this line."""
+    announce(run, line)
+    run.live.granting.marked |= line.bit
+    if not line.bit:
+        mark_in_ranking(run, line)
+
+
+@shared
+def mark_in_ranking(run: Run, line: Line) -> None:
     client = queues.head(run, line)
     if client:
-        announce(run, line)
         rank(run.live.granting.lines, line.mark_slot, client)
 
 
+@shared
 def front(run: Run, lines: Ranking) -> Line:
     """The line with the best head, if any."""
     while ranking.first_key(lines) != NEVER:

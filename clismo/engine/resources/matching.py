@@ -11,7 +11,7 @@ from clismo.engine.records.entities import NO_POOL, Demand, Pool, Server, Step
 from clismo.engine.records.plans import Choice
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import pools
-from clismo.engine.runtime import lists
+from clismo.engine.runtime import intrinsics, lists
 from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Run
 
@@ -26,20 +26,28 @@ def is_open(run: Run, need: Step, member: int, waited: int) -> bool:
     return not uses(run, Feature.OVERFLOW) or need.delays.items[member] <= waited
 
 
+@inline
 def can_meet(run: Run, demand: Demand, waited: int) -> bool:
-    if demand.needs.length == 1:
-        return first_with_room(run, Step(demand.needs.items[0]), waited) >= 0
-    measure(run, demand)
-    return count_off(demand, 0) and (demand.last_choice < 0 or can_seat(run, demand, 0, waited))
+    if uses(run, Feature.ALTERNATIVES) and demand.last_choice >= 0:
+        if demand.needs.length == 1:
+            return bool(first_with_room(run, Step(demand.needs.items[0]), waited))
+        measure(run, demand)
+        return fits(run, demand, 0, waited)
+    has_enough = True
+    for index in range(demand.pools.length):
+        has_enough &= pools.room(run, Pool(demand.pools.items[index])) >= demand.counts.items[index]
+    return has_enough
 
 
 @inline
-def first_with_room(run: Run, need: Step, waited: int) -> int:
-    for member in range(need.choices.length):
-        if pools.room(run, Pool(need.choices.items[member])) > 0:  # noqa: SIM102
-            if is_open(run, need, member, waited):
-                return member
-    return -1
+def first_with_room(run: Run, need: Step, waited: int) -> Pool:
+    """From the last to the first, since an early way out would be mispredicted."""
+    found = 0
+    for member in range(need.choices.length - 1, -1, -1):
+        pool = Pool(need.choices.items[member])
+        is_possible = (pools.room(run, pool) > 0) & is_open(run, need, member, waited)
+        found = intrinsics.pick(is_possible, pool.address, found)
+    return Pool(found)
 
 
 @inline

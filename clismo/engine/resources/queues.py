@@ -1,10 +1,10 @@
-"""The order in a line: a linked list, or a ranking where clients can pass each other."""
+"""The order in a line: a linked list, or an `Order` where clients can pass each other."""
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
-from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
-from clismo.engine.records.values import NEVER
-from clismo.engine.runtime import intrinsics, ranking
+from clismo.engine.records.entities import NO_CLIENT, Client, Line, Place, Step
+from clismo.engine.resources import ordering
+from clismo.engine.runtime import intrinsics
 from clismo.engine.state import Run
 
 
@@ -15,10 +15,19 @@ def of_step(step: Step) -> Line:
 
 
 @inline
+def place_of(client: Client) -> Place:
+    return Place(client.request.place.address)
+
+
+@inline
+def place_in_type(client: Client) -> Place:
+    return Place(client.request.place_in_type.address)
+
+
+@inline
 def head(run: Run, line: Line) -> Client:
     if uses(run, Feature.RANKED_QUEUE):
-        is_empty = ranking.first_key(line.queue) == NEVER
-        return NO_CLIENT if is_empty else Client(ranking.first(line.queue))
+        return line.queue.first
     return line.head
 
 
@@ -32,11 +41,9 @@ def precedes(client: Client, other: Client) -> bool:
 def push(run: Run, line: Line, client: Client) -> None:
     request = client.request
     if uses(run, Feature.RANKED_QUEUE):
-        request.slot = ranking.add(run, line.queue, client.address, request.priority, request.order)
+        ordering.add(run, line.queue, place_of(client), client)
         if uses(run, Feature.BATCHES) and line.by_type:
-            request.type_slot = ranking.add(
-                run, line.by_type[client.kind], client.address, request.priority, request.order
-            )
+            ordering.add(run, line.by_type[client.kind], place_in_type(client), client)
         return
     if uses(run, Feature.PATIENCE):
         request.previous = line.tail
@@ -51,9 +58,9 @@ def push(run: Run, line: Line, client: Client) -> None:
 @inline
 def pull_head(run: Run, line: Line, client: Client) -> None:
     if uses(run, Feature.RANKED_QUEUE):
-        ranking.remove(line.queue, client.request.slot)
+        ordering.remove(line.queue, place_of(client))
         if uses(run, Feature.BATCHES) and line.by_type:
-            ranking.remove(line.by_type[client.kind], client.request.type_slot)
+            ordering.remove(line.by_type[client.kind], place_in_type(client))
     else:
         line.head = client.request.next
 

@@ -113,4 +113,4 @@ def is_wanted(run: Run, pool: Pool) -> bool:
         # While draining, even a batch that is too small will go.
         if step.first_blocked or (step.queue.level > 0 if run.live.draining else is_fed):
             return True
-    return bool(lines.front(run, pool.lines))
+    return lines.is_any_announced(run, pool)

@@ -82,7 +82,7 @@ def prepare_extras(run: Run) -> None:
     granting.victims, granting.batch = lists.create(run), lists.create(run)
     granting.best.cost, live.conditions.reads = lists.create(run), lists.create(run)
     live.fed_steps, live.gated_steps = lists.create(run), lists.create(run)
-    live.deeper_scratch = lists.create(run)
+    live.deeper_scratch, granting.bit_lines = lists.create(run), lists.create(run)
 
 
 @inline
@@ -221,6 +221,8 @@ def prepare_demand(run: Run, step: Step) -> None:
         Pool(step.source.choices.items[index]).distinct |= step.can_fail
     demands.begin_needs(run, step)
     step.demand = demands.find(run, step, Purpose.NEW, False)
+    if step.plan.asks_needs:
+        step.asked = Addresses(arena.allocate(run, demands.REMEMBERED * WORD))
     list_if_fed(run, step)
     if step.plan.gate != Gate.NONE:
         lists.add(run, run.live.gated_steps, step.address)
