@@ -22,13 +22,13 @@ from clismo.engine.records.values import (
     Chunk,
     Counts,
     Floats,
+    HashTable,
     List,
     Lists,
     Observations,
     Pooled,
     Ranking,
     Roundings,
-    Table,
     Tracks,
     Variables,
     Words,
@@ -59,8 +59,8 @@ class Granting(Part):
     rechecks: Line
     gathering: Line
     best: Nominee
-    demands: Table
-    groups: Table
+    demands: HashTable
+    groups: HashTable
     needs: List
     matched: List
     stamp: int

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from clismo_exp.fitting.fits import fit_file
-from clismo_exp.fitting.request import Request
+from clismo_exp.fitting.request import FitRequest
 from clismo_exp.frames import TableLike, as_file
 from clismo_exp.present.fits.results import FitResults
 from clismo_exp.running.launch import require_empty
@@ -43,7 +43,7 @@ def fit(
     `data` is a path, or a pandas, Polars or Arrow table. Files are written only if `out` is given.
     Raises InputError.
     """
-    request = Request(column, where=[where] if isinstance(where, str) else where, **keywords)
+    request = FitRequest(column, where=[where] if isinstance(where, str) else where, **keywords)
     if out is not None:
         require_empty(Path(out))
     with as_file(data, "the table") as path:

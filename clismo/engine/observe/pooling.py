@@ -34,7 +34,7 @@ def add(run: Run, histogram: int, bucket: int, lowest: float, highest: float, co
     """Counts values from `lowest` to `highest`. A higher bucket must hold higher values."""
     pooled = run.pooled
     if intrinsics.seldom(pooled.used == pooled.capacity):
-        callbacks.ask(run, callbacks.Request.FLUSH_POOLED, callbacks.NO_SITE)
+        callbacks.ask(run, callbacks.HostCall.FLUSH_POOLED, callbacks.NO_SITE)
     key = (histogram << BUCKET_BITS) + MIDDLE_BUCKET + bucket
     mask = pooled.capacity * SLOTS_PER_ROW - 1
     slot = intrinsics.shift_right(intrinsics.wrapping_multiply(key, SCATTER), 32) & mask

@@ -53,7 +53,7 @@ def note(run: Run, happening: Happening, client: Client, step: Step, server: Ser
         run.arguments[1] = client.address
         run.arguments[2] = step.address
         run.arguments[3] = server.address
-        callbacks.ask(run, callbacks.Request.EVENT, callbacks.NO_SITE)
+        callbacks.ask(run, callbacks.HostCall.EVENT, callbacks.NO_SITE)
 
 
 @inline

@@ -98,7 +98,7 @@ def write(run: Run, client: Client, outcome: Outcome, left: int) -> None:
         cell += ROWS
     run.logged += 1
     if run.logged == ROWS:
-        callbacks.ask(run, callbacks.Request.FLUSH_LOG, callbacks.NO_SITE)
+        callbacks.ask(run, callbacks.HostCall.FLUSH_LOG, callbacks.NO_SITE)
 
 
 @shared

@@ -44,6 +44,10 @@ class Purpose(IntEnum):
     REPAIR = 2
 
 
+class OwnList(List, Part):
+    """Inside its record, which saves a load."""
+
+
 class Signal(Part):
     """Stands for something that `ready()` can read."""
 
@@ -299,9 +303,9 @@ class Demand(Keyed):
     step: Step
     purpose: int
     lead_is_kept: bool  # otherwise the first need is the lead server's
-    needs: List  # owners, and resources that are an `any_of`
-    pools: List  # all that could meet them
-    counts: List  # how many plain needs each of those must meet
+    needs: OwnList  # owners, and resources that are an `any_of`
+    pools: OwnList  # all that could meet them
+    counts: OwnList  # how many plain needs each of those must meet
     last_choice: int  # the place of the last `any_of` among the needs, or -1
     has_overflow: bool
     line: Line

@@ -129,13 +129,13 @@ class Observations(Array[Observation]):
 
 
 class Keyed(Record):
-    """A record that can be found in a `Table`."""
+    """A record that can be found in a `HashTable`."""
 
     hash: int
     next_in_bucket: Keyed
 
 
-class Table(Part):
+class HashTable(Part):
     buckets: Addresses
     capacity: int
     count: int

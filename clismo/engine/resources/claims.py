@@ -34,7 +34,7 @@ def take(run: Run, client: Client, picked: Server) -> Server:
         elif not has_choice or need.pool:
             server = pools.choose(run, need.pool)
         elif demand.needs.length == 1 and need.pool_plan.choose == Choice.FIRST:
-            server = pools.choose(run, matching.first_with_room(run, need, waited))
+            server = pools.choose(run, matching.first_with_room(run, demand, waited))
         else:
             if demand.needs.length == 1:
                 matching.measure(run, demand)

@@ -73,7 +73,11 @@ def find(run: Run, step: Step, purpose: Purpose, lead_is_kept: bool) -> Demand:
     while found:
         demand = Demand(found.address)
         is_alike = demand.purpose == purpose and demand.lead_is_kept == lead_is_kept
-        if is_alike and demand.step == step and lists.equal(demand.needs, needs, Equality.WORDS):
+        if (
+            is_alike
+            and demand.step == step
+            and lists.equal(List(demand.needs.address), needs, Equality.WORDS)
+        ):
             return demand
         found = found.next_in_bucket
     demand = create(run, step)
@@ -89,8 +93,7 @@ def create(run: Run, step: Step) -> Demand:
     granting = run.live.granting
     demand = Demand(arena.allocate(run, DEMAND_SIZE))
     demand.step = step
-    demand.needs, demand.pools = lists.create(run), lists.create(run)
-    lists.assign(run, demand.needs, granting.needs)
+    lists.assign(run, List(demand.needs.address), granting.needs)
     lists.resize(run, callbacks.NO_SITE, granting.matched, demand.needs.length)
     demand.last_choice = -1
     granting.stamp += 1
@@ -103,7 +106,7 @@ def create(run: Run, step: Step) -> Demand:
             pool = Pool(need.choices.items[member])
             if pool.visited != granting.stamp:
                 pool.visited = granting.stamp
-                lists.add(run, demand.pools, pool.address)
+                lists.add(run, List(demand.pools.address), pool.address)
                 if not lists.contains(pool.users, step.address, Equality.WORDS):
                     lists.add(run, pool.users, step.address)
     count_plain_needs(run, demand)
@@ -113,12 +116,11 @@ def create(run: Run, step: Step) -> Demand:
 
 @inline
 def count_plain_needs(run: Run, demand: Demand) -> None:
-    demand.counts = lists.create(run)
     for index in range(demand.pools.length):
         count = 0
         for need in range(demand.needs.length):
             count += Step(demand.needs.items[need]).pool.address == demand.pools.items[index]
-        lists.add(run, demand.counts, count)
+        lists.add(run, List(demand.counts.address), count)
 
 
 @inline
@@ -147,7 +149,7 @@ def settle_on(run: Run, client: Client) -> None:
 def beyond_kept(run: Run, client: Client, purpose: Purpose) -> Demand:
     """Promises the servers that the client keeps to its needs, and gives those that remain."""
     wanted, needs = client.request.wanted, run.live.granting.needs
-    lists.assign(run, needs, wanted.needs)
+    lists.assign(run, needs, List(wanted.needs.address))
     server = client.kept
     while server:
         server.is_promised = False

@@ -30,7 +30,7 @@ def is_open(run: Run, need: Step, member: int, waited: int) -> bool:
 def can_meet(run: Run, demand: Demand, waited: int) -> bool:
     if uses(run, Feature.ALTERNATIVES) and demand.last_choice >= 0:
         if demand.needs.length == 1:
-            return bool(first_with_room(run, Step(demand.needs.items[0]), waited))
+            return bool(first_with_room(run, demand, waited))
         measure(run, demand)
         return fits(run, demand, 0, waited)
     has_enough = True
@@ -40,11 +40,11 @@ def can_meet(run: Run, demand: Demand, waited: int) -> bool:
 
 
 @inline
-def first_with_room(run: Run, need: Step, waited: int) -> Pool:
-    """From the last to the first, since an early way out would be mispredicted."""
-    found = 0
-    for member in range(need.choices.length - 1, -1, -1):
-        pool = Pool(need.choices.items[member])
+def first_with_room(run: Run, demand: Demand, waited: int) -> Pool:
+    """For one `any_of`. From last to first, since an early way out would be mispredicted."""
+    found, need = 0, Step(demand.needs.items[0])
+    for member in range(demand.pools.length - 1, -1, -1):
+        pool = Pool(demand.pools.items[member])
         is_possible = (pools.room(run, pool) > 0) & is_open(run, need, member, waited)
         found = intrinsics.pick(is_possible, pool.address, found)
     return Pool(found)

@@ -79,7 +79,10 @@ def room(run: Run, pool: Pool) -> int:
     free = min(pool.on_duty, AMPLE) - pool.occupied
     if uses(run, Feature.FAILURES) and pool.idle_down:
         free = min(free, pool.size - pool.occupied - pool.idle_down)
-    return max(free, 0) + pool.credit
+    if uses(run, Feature.ROTA):
+        free = max(free, 0)
+    is_supposed = uses(run, Feature.QUEUE_LIMIT) or uses(run, Feature.PREEMPT)
+    return free + pool.credit if is_supposed else free
 
 
 @inline

@@ -15,7 +15,7 @@ RAISED = -2
 NO_SITE = -1
 
 
-class Request(IntEnum):
+class HostCall(IntEnum):
     OPERATION = 0
     EVENT = 1
     FLUSH_LOG = 2
@@ -23,7 +23,7 @@ class Request(IntEnum):
 
 
 @shared
-def ask(run: Run, request: Request, site: int) -> int:
+def ask(run: Run, request: HostCall, site: int) -> int:
     """Python reads `run.arguments`, and answers in the first of them."""
     run.site = site
     run.answered = False

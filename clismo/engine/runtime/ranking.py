@@ -63,14 +63,15 @@ def place(ranking: Ranking, slot: int, key: int, order: int) -> None:
     order |= slot
     entries[index].key = key
     entries[index].order = order
-    while index > 1:
-        rival = entries[index ^ 1]
+    offset = index * ENTRY_SIZE  # in bytes, which saves two shifts at each level
+    while offset > ENTRY_SIZE:
+        rival = Entry(entries.address + (offset ^ ENTRY_SIZE))
         loses = intrinsics.precedes(rival.key, rival.order, key, order)
         key = intrinsics.pick(loses, rival.key, key)
         order = intrinsics.pick(loses, rival.order, order)
-        index >>= 1
-        entries[index].key = key
-        entries[index].order = order
+        offset = offset >> 1 & -ENTRY_SIZE
+        Entry(entries.address + offset).key = key
+        Entry(entries.address + offset).order = order
 
 
 @inline

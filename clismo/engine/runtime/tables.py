@@ -2,24 +2,24 @@
 
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.records.values import Addresses, Keyed, Table
+from clismo.engine.records.values import Addresses, HashTable, Keyed
 from clismo.engine.runtime import arena
 from clismo.engine.state import Run
 
 
 @inline
-def first(table: Table, hash: int) -> Keyed:
+def first(table: HashTable, hash: int) -> Keyed:
     return Keyed(table.buckets[hash & (table.capacity - 1)] if table.capacity else 0)
 
 
 @inline
-def link(table: Table, record: Keyed) -> None:
+def link(table: HashTable, record: Keyed) -> None:
     record.next_in_bucket = first(table, record.hash)
     table.buckets[record.hash & (table.capacity - 1)] = record.address
 
 
 @shared
-def add(run: Run, table: Table, record: Keyed) -> None:
+def add(run: Run, table: HashTable, record: Keyed) -> None:
     if table.count >= table.capacity:
         old, capacity = table.buckets, table.capacity
         table.capacity = max(8, 2 * capacity)
@@ -35,7 +35,7 @@ def add(run: Run, table: Table, record: Keyed) -> None:
 
 
 @shared
-def remove(table: Table, record: Keyed) -> None:
+def remove(table: HashTable, record: Keyed) -> None:
     table.count -= 1
     before = first(table, record.hash)
     if before == record:

@@ -6,13 +6,13 @@ from clismo.engine.features import Feature
 from clismo.ir.nodes import Call, Const, Program
 from clismo.model import analysis
 from clismo.native.codegen.ancestry import may_read_grandparents
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.semantics.statistics import OF_ONE_CLIENT
 from clismo.semantics.types import CLIENT, RESOURCE, STEP, ListOf
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
 
 
-def features_of(layout: Layout) -> set[Feature]:
+def features_of(layout: Placement) -> set[Feature]:
     mentions = set(_mentions(layout.program))
     mentions |= {fact for fact, holds in facts_about(layout, mentions).items() if holds}
     return {feature for feature in Feature if not mentions.isdisjoint(feature.triggers)}
@@ -36,7 +36,7 @@ def _mentions(program: Program) -> Iterator[str]:
             yield f"{attribute.name}: {attribute.type}"
 
 
-def facts_about(layout: Layout, mentions: set[str]) -> dict[str, bool]:
+def facts_about(layout: Placement, mentions: set[str]) -> dict[str, bool]:
     program = layout.program
     several_steps = len(layout.tables[STEP].names) > 1
     gates, timers = (analysis.functions_named(program, name) for name in ("ready", "timer"))

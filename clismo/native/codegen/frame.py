@@ -9,7 +9,7 @@ from clismo.engine.runtime.lists import LIST_SIZE
 from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
 from clismo.ir.operations import LIST_CHANGERS
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.native.writer import Value, Writer, bits_of, integer
 from clismo.semantics.types import BOOL, FLOAT, INT, STR, Type
 from clismo.syntax.span import Span
@@ -30,7 +30,7 @@ class Site(NamedTuple):
 class Symbols:
     """What the numbers in a model's code stand for."""
 
-    layout: Layout
+    layout: Placement
     tracing: bool
     sites: list[Site] = field(default_factory=list)
     strings: dict[str, int] = field(default_factory=lambda: {"": 0})

@@ -90,7 +90,7 @@ def _in_python(frame: Frame, call: Call) -> Value:
     code = frame.code
     site = frame.site(call)
     _pass_to_python(frame, frame.arguments(call))
-    answer = code.call(callbacks.ask, RUN, callbacks.Request.OPERATION, site)
+    answer = code.call(callbacks.ask, RUN, callbacks.HostCall.OPERATION, site)
     if call.callee != "print":
         size = code.get(Addresses, code.load(Run, RUN, "arguments"), integer(1))
         fuel.burn(frame, code.binary("add", size, integer(fuel.PYTHON_CALL)), site)

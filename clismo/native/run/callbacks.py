@@ -36,12 +36,12 @@ class Callbacks:
         """Native code calls this. No exception can pass through it, so one is kept for later."""
         run = self._run
         try:
-            if request == callbacks.Request.OPERATION:
+            if request == callbacks.HostCall.OPERATION:
                 self._operate()
-            elif request == callbacks.Request.FLUSH_LOG and self._log:
+            elif request == callbacks.HostCall.FLUSH_LOG and self._log:
                 self._log.flush(run.logged)
                 run.logged = 0
-            elif request == callbacks.Request.FLUSH_POOLED:
+            elif request == callbacks.HostCall.FLUSH_POOLED:
                 self.pooled.make_room()
             elif self._arguments[0] == Happening.SETTLED:
                 if self.inspect:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clismo.engine.observe import visits
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.native.run.events import server_label
 from clismo.semantics.types import CLIENT, STEP
 
@@ -16,7 +16,7 @@ _TIMES = visits.COLUMNS[visits.COLUMNS.index("joined") :]
 
 
 class ClientLog:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Placement) -> None:
         self._layout = layout
         self.buffer = np.empty((len(visits.COLUMNS), visits.ROWS), np.int64)
         self.chunks: list[Chunk] = []

@@ -14,7 +14,7 @@ from clismo.native.codegen.features import features_of
 from clismo.native.codegen.frame import Symbols
 from clismo.native.codegen.functions import Functions
 from clismo.native.codegen.hooks import ENTRY, Hooks
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.native.run.machine_code import MachineCode, mask_of
 from clismo.native.writer import ModuleWriter
 
@@ -60,7 +60,7 @@ def compile_model(
 ) -> CompiledModel:
     checked = checked or engine_cache.checked_by_default()
     engine = engine_cache.get_engine(notify or _to_stderr, checked)
-    layout = Layout(model.program)
+    layout = Placement(model.program)
     options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
     asked = {feature for feature, is_on in options.items() if is_on}
     features = frozenset(features_of(layout) | asked)
@@ -74,7 +74,7 @@ def compile_model(
     return CompiledModel(model, symbols, features, (engine.runtime, code), engine_cache.VERSION)
 
 
-def _generate(model: Model, layout: Layout, features: frozenset[Feature]) -> tuple[str, Symbols]:
+def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> tuple[str, Symbols]:
     module = ModuleWriter(checked=Feature.CHECKED in features)
     symbols = Symbols(layout, Feature.TRACE in features)
     Hooks(Functions(module, symbols)).write(mask_of(features))

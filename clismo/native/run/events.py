@@ -7,7 +7,7 @@ from clismo.engine.observe.visits import server_code
 from clismo.engine.records.entities import NO_CLIENT, NO_STEP, Client, Server, Step
 from clismo.engine.records.values import NEVER
 from clismo.engine.state import Run
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.semantics.types import CLIENT, SERVER, STEP
 
 _SENTENCES = {
@@ -53,14 +53,14 @@ class Event:
         return f"{self.time:>14.4f}  {'print: ' if self.kind == 'print' else ''}{self.text}"
 
 
-def server_label(layout: Layout, code: int, number: int) -> str:
+def server_label(layout: Placement, code: int, number: int) -> str:
     """`code` is that of `engine.observe.visits.server_code`."""
     if code < -1:
         return f"{layout.tables[STEP].names[-2 - code]} {number}"
     return f"{layout.tables[SERVER].names[code] if code >= 0 else 'server'} {number}"
 
 
-def read_event(layout: Layout, run: Run) -> Event:
+def read_event(layout: Placement, run: Run) -> Event:
     """The event that `engine.observe.tracing.note` is reporting."""
     words, steps = run.arguments, layout.tables[STEP].names
     happening, client, step = Happening(words[0]), Client(words[1]), Step(words[2])
@@ -87,11 +87,11 @@ def read_event(layout: Layout, run: Run) -> Event:
     return Event(run.live.now / run.live.scale, happening.name.lower(), who, where, label, text)
 
 
-def _client_label(layout: Layout, client: Client) -> str:
+def _client_label(layout: Placement, client: Client) -> str:
     return f"{layout.tables[CLIENT].names[client.kind]} {client.number}"
 
 
-def _addition(layout: Layout, happening: Happening, client: Client) -> str:
+def _addition(layout: Placement, happening: Happening, client: Client) -> str:
     if happening == Happening.ARRIVE and client.parent:
         return f", sent by {_client_label(layout, client.parent)}"
     if happening == Happening.START and client.activity.client.companion:
@@ -102,7 +102,7 @@ def _addition(layout: Layout, happening: Happening, client: Client) -> str:
     return ""
 
 
-def _in_full(layout: Layout, server: Server, named: Step) -> str:
+def _in_full(layout: Placement, server: Server, named: Step) -> str:
     """With its owner, unless the label or the step that is already named says whose it is."""
     code, owner = server_code(server), server.pool.owner
     label = server_label(layout, code, server.number)

@@ -3,7 +3,7 @@
 from clismo.engine.records.plans import NOBODY, Outline, Shape, TimerPlan
 from clismo.ir.nodes import Function, Program
 from clismo.model.analysis import functions_named, specs_of
-from clismo.native.codegen.layout import Layout, key_of
+from clismo.native.codegen.layout import Placement, key_of
 from clismo.native.codegen.values import Codec, native_list
 from clismo.native.run.machine_code import MachineCode
 from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP, Scalar
@@ -38,7 +38,7 @@ def _ways(program: Program) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(each.specs for each in functions_named(program, "time_to_failure")))
 
 
-def _shape(layout: Layout, kind: Scalar) -> Shape:
+def _shape(layout: Placement, kind: Scalar) -> Shape:
     table, program = layout.tables[kind], layout.program
 
     def numbers_of(name: str) -> list[int]:
@@ -58,7 +58,7 @@ def _shape(layout: Layout, kind: Scalar) -> Shape:
     )
 
 
-def _timer_plan(layout: Layout, timer: Function) -> TimerPlan:
+def _timer_plan(layout: Placement, timer: Function) -> TimerPlan:
     owner = layout.program.structures[str(timer.owner)]
     return TimerPlan.create(
         step=layout.numbers[owner.name] if owner.type is STEP else NOBODY,

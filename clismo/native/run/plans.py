@@ -19,7 +19,7 @@ from clismo.engine.records.values import NEVER, List
 from clismo.engine.runtime import clock
 from clismo.model.analysis import reads_client
 from clismo.model.settings import BatchSettings, PoolSettings, RunSettings, StepSettings
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.native.codegen.values import native_list
 from clismo.semantics.types import CLIENT, RESOURCE
 
@@ -28,7 +28,7 @@ _FEWEST_TICKS, _MOST_TICKS = clock.TICKS_PER_UNIT // 1000, clock.FAR // 4
 
 
 class Planner:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Placement) -> None:
         self._layout, self._program = layout, layout.program
         self._empty = native_list([])
 

@@ -3,12 +3,12 @@
 from clismo.engine.records.entities import Step
 from clismo.engine.records.plans import Gate
 from clismo.engine.state import Run
-from clismo.native.codegen.layout import Layout
+from clismo.native.codegen.layout import Placement
 from clismo.semantics.types import STEP
 
 
 class Standstill:
-    def __init__(self, layout: Layout, run: Run) -> None:
+    def __init__(self, layout: Placement, run: Run) -> None:
         names = layout.tables[STEP].names if run.live.steps else ()
         self._steps = {name: run.live.steps[number] for number, name in enumerate(names)}
 

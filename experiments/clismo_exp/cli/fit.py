@@ -48,14 +48,14 @@ def fit(file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     Prints the lines to paste into a model, and writes a page of charts.
     """
     from clismo_exp.fitting.fits import fit_file
-    from clismo_exp.fitting.request import Request
+    from clismo_exp.fitting.request import FitRequest
     from clismo_exp.present.answer.data import to_json
     from clismo_exp.present.answer.text import print_blocks
     from clismo_exp.present.fits.results import FitResults
     from clismo_exp.running.launch import require_empty
     from clismo_exp.store.folder import dated, new_folder
 
-    request = Request(**options)
+    request = FitRequest(**options)
     if out is not None:
         require_empty(out)
     results = FitResults(fit_file(file, request))

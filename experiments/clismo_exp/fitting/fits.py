@@ -8,7 +8,7 @@ from clismo_exp.errors import InputError
 from clismo_exp.fitting.arrivals import ArrivalFit, Calendar
 from clismo_exp.fitting.durations import DurationFit, fit_sample
 from clismo_exp.fitting.observations import Observations, observe
-from clismo_exp.fitting.request import CYCLE_DAYS, UNIT_SECONDS, Request
+from clismo_exp.fitting.request import CYCLE_DAYS, UNIT_SECONDS, FitRequest
 from clismo_exp.fitting.sample import Sample
 
 _RANGE = 1e-30, 1e30  # squares of these, and their ratios, are still floats
@@ -18,14 +18,14 @@ _RANGE = 1e-30, 1e30  # squares of these, and their ratios, are still floats
 class Fits:
     """Without `--by` there is one group, named ""."""
 
-    request: Request
+    request: FitRequest
     source: str
     unit: str | None
     empty_rows: int
     groups: dict[str, DurationFit | ArrivalFit]
 
 
-def fit_file(path: Path, request: Request) -> Fits:
+def fit_file(path: Path, request: FitRequest) -> Fits:
     period = request.period_seconds
     try:
         found = observe(path, request)

@@ -12,7 +12,7 @@ from clismo.data.times import DAY, SECOND, Times
 from clismo_exp.array_types import Bools, Floats, Ints
 from clismo_exp.errors import InputError
 from clismo_exp.fitting.conditions import Condition
-from clismo_exp.fitting.request import UNIT_SECONDS, Request
+from clismo_exp.fitting.request import UNIT_SECONDS, FitRequest
 
 MAX_GROUPS = 100
 MONDAY = 4  # days after 1 January 1970
@@ -33,7 +33,7 @@ class Observations(NamedTuple):
     empty_rows: int
 
 
-def observe(path: Path, request: Request) -> Observations:
+def observe(path: Path, request: FitRequest) -> Observations:
     """Raises `TableError` and `InputError`."""
     log = _chosen_rows(path, request)
     times: Times | None
@@ -68,7 +68,7 @@ def observe(path: Path, request: Request) -> Observations:
     )
 
 
-def _chosen_rows(path: Path, request: Request) -> Log:
+def _chosen_rows(path: Path, request: FitRequest) -> Log:
     conditions = [Condition.read(text) for text in request.where]
     censored = [] if request.censored is None else [Condition.read(request.censored)]
     names = [request.column, request.start, request.end, request.arrivals, request.time]
@@ -83,7 +83,7 @@ def _chosen_rows(path: Path, request: Request) -> Log:
     return chosen
 
 
-def _durations(log: Log, request: Request) -> tuple[Floats, str | None]:
+def _durations(log: Log, request: FitRequest) -> tuple[Floats, str | None]:
     name, unit = str(request.column or request.start), request.time_unit
     is_plain = log.holds_numbers(name)
     if is_plain and request.unit is not None:
@@ -109,7 +109,7 @@ def _durations(log: Log, request: Request) -> tuple[Floats, str | None]:
     return (values, None) if is_plain else (values / (UNIT_SECONDS[unit] * SECOND), unit)
 
 
-def _between(log: Log, first: str, last: str, request: Request) -> Floats:
+def _between(log: Log, first: str, last: str, request: FitRequest) -> Floats:
     start, end = log.times(first, request.dates), log.times(last, request.dates)
     lengths = (end.clock - end.zone) - (start.clock - start.zone)
     if start.has_dates and end.has_dates:
@@ -120,7 +120,7 @@ def _between(log: Log, first: str, last: str, request: Request) -> Floats:
     return np.where(lengths < -DAY / 2, lengths + DAY, lengths)
 
 
-def _timing(log: Log, request: Request) -> tuple[Times | None, Floats | None]:
+def _timing(log: Log, request: FitRequest) -> tuple[Times | None, Floats | None]:
     """When each duration began, and what to sort the rows by, as far as the log says."""
     name = request.time or request.start or request.date
     if name is None:
@@ -131,7 +131,7 @@ def _timing(log: Log, request: Request) -> tuple[Times | None, Floats | None]:
     return times, times.clock if times.has_dates else None  # clock times alone would mix the days
 
 
-def _times(log: Log, name: str, request: Request) -> Times:
+def _times(log: Log, name: str, request: FitRequest) -> Times:
     times = log.times(name, request.dates)
     if request.date is None:
         return times
@@ -141,7 +141,7 @@ def _times(log: Log, name: str, request: Request) -> Times:
     return Times(np.floor(dates.clock / DAY) * DAY + times.clock % DAY, times.zone, has_dates=True)
 
 
-def _arrivals(log: Log, name: str, request: Request) -> Times:
+def _arrivals(log: Log, name: str, request: FitRequest) -> Times:
     if not log.holds_numbers(name):
         times = _times(log, name, request)
         known = np.flatnonzero(~np.isnan(times.clock))

@@ -13,7 +13,7 @@ _PERIOD = re.compile(r"(\d+\.?\d*|\.\d+) ?(?:(m)(?:ins?|inutes?)?|(h)(?:ours?)?|
 
 
 @dataclass(frozen=True)
-class Request:
+class FitRequest:
     column: str | None = None
     start: str | None = None  # --from
     end: str | None = None  # --to
