@@ -71,7 +71,8 @@ def new_record(run: Run) -> Client:
     if run.live.present >= limits.MAX_CLIENTS:
         deadlock.check(run)
         callbacks.fail(run, Fault.TOO_MANY_CLIENTS, callbacks.NO_SITE, 0)
-    client = Client(arena.allocate(run, CLIENT_SIZE + run.outline.clients.variables * WORD))
+    size = CLIENT_SIZE + run.outline.clients.variables * WORD
+    client = Client(arena.allocate_aligned(run, size, 0))
     client.older = run.live.newest
     run.live.newest = client
     return client

@@ -116,8 +116,8 @@ class Request(Part):
     """A client's place in a queue."""
 
     next: Client
-    previous: Client
     joined: int  # when it last entered a queue
+    previous: Client
     priority: int
     order: int
     place: OwnPlace
@@ -191,17 +191,18 @@ class Activity(Record):
     A service uses that of its lead server, to which its other servers are chained.
     """
 
+    share_slot: int
+    order: int  # of its start
+    priority: int
+    work: int
+    remaining: int  # after the present stretch
+    due: int
+    lead: Server
+    phase: int
+    # These, and the first fields of the server, make one cache line.
     slot: int
     client: Client
     step: Step
-    lead: Server
-    phase: int
-    due: int
-    work: int
-    remaining: int  # after the present stretch
-    priority: int
-    order: int  # of its start
-    share_slot: int
 
 
 class Wear(Record):

@@ -2,7 +2,7 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
-from clismo.engine.memory import WORD
+from clismo.engine.memory import WORD, fields_of
 from clismo.engine.random import discrete, streams
 from clismo.engine.records.entities import (
     ACTIVITY_SIZE,
@@ -22,6 +22,7 @@ from clismo.engine.runtime import arena, attributes, lists, ranking
 from clismo.engine.state import Run
 
 UNNAMED = -1
+MOST_USED = fields_of(Activity)["slot"].offset
 # Stands for unlimited room, and can be added to.
 AMPLE = 1 << 40
 
@@ -57,7 +58,8 @@ def lead_of(activity: Activity) -> Server:
 @rare
 def create(run: Run, pool: Pool, kind: int) -> Server:
     shape = run.outline.servers
-    activity = Activity(arena.allocate(run, ACTIVITY_SIZE + SERVER_SIZE + shape.variables * WORD))
+    size = ACTIVITY_SIZE + SERVER_SIZE + shape.variables * WORD
+    activity = Activity(arena.allocate_aligned(run, size, MOST_USED))
     server = Server(activity.address + ACTIVITY_SIZE)
     activity.lead = server
     activity.slot = ranking.claim(run, run.live.activities, activity.address)

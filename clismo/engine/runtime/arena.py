@@ -2,8 +2,8 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.limits import MAX_MEMORY
-from clismo.engine.linkage import shared
-from clismo.engine.memory import size_of
+from clismo.engine.linkage import inline, shared
+from clismo.engine.memory import WORD, size_of
 from clismo.engine.records.values import Chunk
 from clismo.engine.runtime import callbacks, checks, intrinsics
 from clismo.engine.state import Run
@@ -11,6 +11,7 @@ from clismo.ir.faults import Fault
 
 CHUNK_SIZE = 1 << 20
 HEADER = size_of(Chunk)
+CACHE_LINE = 64
 
 
 @shared
@@ -53,3 +54,10 @@ def rewind(run: Run) -> None:
     run.free = run.first_chunk.address + HEADER
     run.free_end = run.free + run.first_chunk.size
     run.allocated = 0
+
+
+@inline
+def allocate_aligned(run: Run, size: int, offset: int) -> int:
+    """So that a cache line begins `offset` bytes into it."""
+    start = allocate(run, size + CACHE_LINE - WORD)
+    return start + (-(start + offset) & (CACHE_LINE - 1))

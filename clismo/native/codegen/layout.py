@@ -14,7 +14,7 @@ from clismo.semantics.types import RESOURCE, STRUCTURE_KINDS, ListOf, Scalar, Ty
 from clismo.semantics.vocabulary import EXIT, ITS_ENTRY
 
 
-class Column(NamedTuple):
+class FieldKey(NamedTuple):
     """All the attributes of one kind of structure that have this name and type."""
 
     name: str
@@ -27,7 +27,7 @@ class Rows:
 
     names: tuple[str, ...]
     start: int
-    columns: dict[Column, int]
+    columns: dict[FieldKey, int]
     scalars: int
     variables: int
 
@@ -44,7 +44,7 @@ class Placement:
         self.size = 0
         used = dict.fromkeys(_fields_used(program))
         assigned = {
-            (program.structures[attribute.owner].type, Column(attribute.name, attribute.type))
+            (program.structures[attribute.owner].type, FieldKey(attribute.name, attribute.type))
             for attribute in program.attributes.values()
             if attribute.assigned
         }
@@ -65,7 +65,7 @@ class Placement:
             self.tables[kind] = Rows(names, self.size, columns, len(scalars), len(variables))
             self.size = self.tables[kind].end
 
-    def holders(self, kind: Scalar, field: Column) -> list[Attribute | None]:
+    def holders(self, kind: Scalar, field: FieldKey) -> list[Attribute | None]:
         """For each structure of a kind, its attribute in this field."""
         found = (self.program.attributes.get(f"{n}.{field.name}") for n in self.tables[kind].names)
         return [each if each and each.type == field.type else None for each in found]
@@ -85,7 +85,7 @@ class Placement:
     def place_of(self, attribute: Attribute) -> int | None:
         """Its index among a design's values, if a run reads it."""
         table = self.tables[self.program.structures[attribute.owner].type]
-        column = table.columns.get(Column(attribute.name, attribute.type))
+        column = table.columns.get(FieldKey(attribute.name, attribute.type))
         if column is None:
             return None
         return table.start + self.numbers[attribute.owner] * len(table.columns) + column
@@ -96,14 +96,14 @@ def key_of(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
 
-def field_of(call: Call) -> tuple[Scalar, Column]:
+def field_of(call: Call) -> tuple[Scalar, FieldKey]:
     """What a `get` or a `set` is about."""
     owner, name = call.args[:2]
     assert isinstance(owner.type, Scalar) and isinstance(name, Const)
-    return owner.type, Column(str(name.value), (call.target or call.args[2]).type)
+    return owner.type, FieldKey(str(name.value), (call.target or call.args[2]).type)
 
 
-def _fields_used(program: Program) -> Iterator[tuple[Scalar, Column]]:
+def _fields_used(program: Program) -> Iterator[tuple[Scalar, FieldKey]]:
     for call in calls(program, run_functions(program)):
         if call.callee == "set" or (call.callee == "get" and call.target):
             yield field_of(call)

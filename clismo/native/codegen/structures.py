@@ -13,11 +13,11 @@ from clismo.ir.faults import Fault
 from clismo.ir.nodes import Call
 from clismo.native.codegen import watching
 from clismo.native.codegen.frame import RUN, Frame, text_of
-from clismo.native.codegen.layout import Column, field_of
+from clismo.native.codegen.layout import FieldKey, field_of
 from clismo.native.writer import Value, integer
 from clismo.semantics.types import CLIENT, SERVER, SIMULATION, STEP, ListOf, Scalar
 
-_SERVERS = (STEP, Column("servers", ListOf(SERVER)))
+_SERVERS = (STEP, FieldKey("servers", ListOf(SERVER)))
 
 
 def _number(frame: Frame, call: Call, index: int = 0) -> Value:
