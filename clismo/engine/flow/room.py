@@ -45,6 +45,7 @@ def needs_no_place(run: Run, client: Client, step: Step, freed: Activity) -> boo
     if freed and frees_server_of(run, client, step, freed):
         return True
     request = client.request
+    joined_step = request.joined_step
     if not request.is_carried:
         request.joined_step = run.live.now
         request.order = ranking.next_order(run)
@@ -55,6 +56,7 @@ def needs_no_place(run: Run, client: Client, step: Step, freed: Activity) -> boo
     else:
         can_start = finds_servers(run, client) and may_start(run, client, request.wanted)
     credit_own(client, freed, -1)
+    request.joined_step = joined_step
     return can_start
 
 

@@ -140,7 +140,7 @@ def nominate_preferred(run: Run, pool: Pool) -> bool:
     for rank in range(prefers.length):
         line, found = run.live.steps[prefers.items[rank]].newest_line, False
         while line:
-            if line.members and line.demand.purpose != Purpose.REPAIR and lines.wants(line, pool):
+            if line.members and line.demand.purpose != Purpose.REPAIR:
                 found |= try_line(run, line, rank) == Finding.CAN_START
             line = line.older
         if found:

@@ -99,13 +99,6 @@ def first_at(run: Run, step: Step) -> Line:
     return front(run, step.lines)
 
 
-@inline
-def wants(line: Line, pool: Pool) -> bool:
-    if line.bit:
-        return line.bit & pool.line_bits != 0
-    return lists.contains(line.rankings, pool.lines.address, Equality.WORDS)
-
-
 @shared
 def is_any_announced(run: Run, pool: Pool) -> bool:
     return run.live.granting.announced & pool.line_bits != 0 or bool(front(run, pool.lines))
