@@ -1,3 +1,3 @@
 """The product's version, apart from the package's front page, which imports every layer."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
