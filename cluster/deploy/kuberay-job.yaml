@@ -31,7 +31,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: &image registry.example/clismo-exp:0.2.0
+              image: &image registry.example/clismo-exp:0.3.0
               resources:
                 requests: {cpu: "2", memory: 4Gi}
                 limits: {cpu: "2", memory: 4Gi}

@@ -5,16 +5,9 @@ from clismo.engine.flow import room
 from clismo.engine.linkage import inline
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.records.entities import (
-    NO_ACTIVITY,
-    NO_CLIENT,
-    NO_STEP,
-    Activity,
-    Client,
-    Duty,
-    Step,
-)
+from clismo.engine.records.entities import NO_ACTIVITY, NO_CLIENT, NO_STEP, Activity, Client, Step
 from clismo.engine.records.plans import Gate, Interruption
+from clismo.engine.records.states import Duty
 from clismo.engine.resources import activities, sharing
 from clismo.engine.runtime import ranking
 from clismo.engine.state import Run

@@ -7,8 +7,9 @@ from clismo.engine.linkage import inline
 from clismo.engine.observe import tracing, visits
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.observe.visits import Outcome
-from clismo.engine.records.entities import NO_SERVER, NO_STEP, Activity, Client, Phase, Step
+from clismo.engine.records.entities import NO_SERVER, NO_STEP, Activity, Client, Step
 from clismo.engine.records.plans import NOBODY
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import (
     activities,

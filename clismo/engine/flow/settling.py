@@ -6,16 +6,9 @@ from clismo.engine.flow import arrivals, clients, joining, moving, room, transfe
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.records.entities import (
-    NO_LINE,
-    NO_SERVER,
-    NO_STEP,
-    Activity,
-    Client,
-    Line,
-    Phase,
-)
+from clismo.engine.records.entities import NO_LINE, NO_SERVER, NO_STEP, Activity, Client, Line
 from clismo.engine.records.plans import Interruption
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER, Ranking
 from clismo.engine.resources import (
     errands,

@@ -7,7 +7,8 @@ from clismo.engine.observe import tracing, visits
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.observe.visits import Outcome
 from clismo.engine.random import streams
-from clismo.engine.records.entities import NO_CLIENT, Client, Phase, Step
+from clismo.engine.records.entities import NO_CLIENT, Client, Step
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NAMES_END
 from clismo.engine.resources import (
     activities,

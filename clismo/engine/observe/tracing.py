@@ -10,10 +10,10 @@ from clismo.engine.records.entities import (
     NO_STEP,
     Activity,
     Client,
-    Duty,
     Server,
     Step,
 )
+from clismo.engine.records.states import Duty
 from clismo.engine.runtime import callbacks
 from clismo.engine.state import Run
 

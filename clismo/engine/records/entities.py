@@ -6,42 +6,9 @@ A client waits with a `Request` in a `Line`, until the pools can meet its `Deman
 
 from __future__ import annotations
 
-from enum import IntEnum
-
 from clismo.engine.memory import Array, Part, Record, size_of
 from clismo.engine.records.plans import PoolPlan, StepPlan
 from clismo.engine.records.values import Addresses, Gauge, Keyed, List, Occupancy, Ranking, Sample
-
-
-class Duty(IntEnum):
-    """What a server is occupied with. Being down comes on top of any of these."""
-
-    IDLE = 0
-    WORKING = 1
-    PAUSED = 2
-    BLOCKED = 3
-    KEPT = 4
-    TURNAROUND = 5
-
-
-class Phase(IntEnum):
-    """What the end of an activity's timer means, or why it has none."""
-
-    SERVICE = 0
-    FAILURE = 1  # the service runs until a server wears out
-    PAUSED = 2
-    ENDED = 3
-    TURNAROUND = 4
-    UP_TIME = 5  # until a failure by the clock
-    REPAIR = 6  # that needs nobody
-
-
-class Purpose(IntEnum):
-    """Only a new service is gated, picked or gathered into batches."""
-
-    NEW = 0
-    RESUMED = 1
-    REPAIR = 2
 
 
 class OwnList(List, Part):

@@ -12,12 +12,11 @@ from clismo.engine.records.entities import (
     NO_STEP,
     Activity,
     Client,
-    Duty,
-    Phase,
     Server,
     Step,
 )
 from clismo.engine.records.plans import NOBODY
+from clismo.engine.records.states import Duty, Phase
 from clismo.engine.records.values import NEVER, List
 from clismo.engine.resources import openings, pools, requests, rosters, usage, victims, wear
 from clismo.engine.runtime import clock, lists, ranking, signals

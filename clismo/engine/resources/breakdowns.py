@@ -11,13 +11,11 @@ from clismo.engine.records.entities import (
     NO_WEAR,
     Activity,
     Client,
-    Duty,
-    Phase,
-    Purpose,
     Server,
     Wear,
 )
 from clismo.engine.records.plans import NOBODY
+from clismo.engine.records.states import Duty, Phase, Purpose
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import (
     activities,

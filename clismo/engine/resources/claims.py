@@ -2,8 +2,9 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
-from clismo.engine.records.entities import NO_SERVER, NO_STEP, Client, Duty, Server, Step
+from clismo.engine.records.entities import NO_SERVER, NO_STEP, Client, Server, Step
 from clismo.engine.records.plans import Choice
+from clismo.engine.records.states import Duty
 from clismo.engine.resources import activities, matching, pools, requests, usage
 from clismo.engine.state import Run
 

@@ -12,13 +12,11 @@ from clismo.engine.records.entities import (
     Activity,
     Client,
     Demand,
-    Duty,
-    Phase,
     Pool,
-    Purpose,
     Server,
     Step,
 )
+from clismo.engine.records.states import Duty, Phase, Purpose
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import activities, lines, matching, pools, queues
 from clismo.engine.runtime import callbacks

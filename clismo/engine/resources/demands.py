@@ -5,8 +5,9 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import size_of
 from clismo.engine.random import streams
-from clismo.engine.records.entities import Client, Demand, Pool, Purpose, Step
+from clismo.engine.records.entities import Client, Demand, Pool, Step
 from clismo.engine.records.plans import Gate
+from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, Keyed, List
 from clismo.engine.resources import matching, pools, requests
 from clismo.engine.runtime import arena, callbacks, lists, tables

@@ -3,8 +3,9 @@
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
-from clismo.engine.records.entities import NO_CLIENT, NO_LINE, Client, Demand, Line, Purpose, Step
+from clismo.engine.records.entities import NO_CLIENT, NO_LINE, Client, Demand, Line, Step
 from clismo.engine.records.plans import Gate
+from clismo.engine.records.states import Purpose
 from clismo.engine.resources import lines, queues
 from clismo.engine.runtime import signals
 from clismo.engine.state import Run

@@ -13,15 +13,14 @@ from clismo.engine.records.entities import (
     NO_CLIENT,
     NO_SERVER,
     Client,
-    Duty,
     Line,
     Place,
     Pool,
-    Purpose,
     Server,
     Step,
 )
 from clismo.engine.records.plans import Gate
+from clismo.engine.records.states import Duty, Purpose
 from clismo.engine.records.values import Ranking
 from clismo.engine.resources import (
     activities,

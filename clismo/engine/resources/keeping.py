@@ -13,11 +13,10 @@ from clismo.engine.records.entities import (
     NO_STEP,
     Activity,
     Client,
-    Duty,
-    Phase,
     Server,
     Step,
 )
+from clismo.engine.records.states import Duty, Phase
 from clismo.engine.resources import activities, granting, matching, openings, pools, usage
 from clismo.engine.runtime import intrinsics, lists
 from clismo.engine.runtime.lists import Equality

@@ -14,17 +14,8 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import size_of
 from clismo.engine.random import streams
-from clismo.engine.records.entities import (
-    NO_LINE,
-    Client,
-    Demand,
-    Line,
-    Order,
-    Orders,
-    Pool,
-    Purpose,
-    Step,
-)
+from clismo.engine.records.entities import NO_LINE, Client, Demand, Line, Order, Orders, Pool, Step
+from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, Keyed, Ranking
 from clismo.engine.resources import ordering, queues, requests
 from clismo.engine.runtime import arena, clock, intrinsics, lists, ranking, signals, tables

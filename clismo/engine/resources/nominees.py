@@ -6,8 +6,9 @@ from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.random import streams
-from clismo.engine.records.entities import NO_SERVER, Client, Demand, Pool, Purpose, Server, Step
+from clismo.engine.records.entities import NO_SERVER, Client, Demand, Pool, Server, Step
 from clismo.engine.records.plans import Choice
+from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, List
 from clismo.engine.resources import matching, pools, queues, requests
 from clismo.engine.runtime import callbacks, intrinsics, lists

@@ -10,12 +10,12 @@ from clismo.engine.records.entities import (
     NO_WEAR,
     SERVER_SIZE,
     Activity,
-    Duty,
     Pool,
     Server,
     Step,
 )
 from clismo.engine.records.plans import Choice
+from clismo.engine.records.states import Duty
 from clismo.engine.records.values import Variables
 from clismo.engine.resources import usage
 from clismo.engine.runtime import arena, attributes, lists, ranking

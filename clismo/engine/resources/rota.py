@@ -4,16 +4,9 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import measures, tracing
 from clismo.engine.observe.tracing import Happening
-from clismo.engine.records.entities import (
-    NO_CLIENT,
-    NO_POOL,
-    NO_SERVER,
-    Activity,
-    Phase,
-    Pool,
-    Step,
-)
+from clismo.engine.records.entities import NO_CLIENT, NO_POOL, NO_SERVER, Activity, Pool, Step
 from clismo.engine.records.plans import NOBODY, Interruption
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import granting, interrupts, lines, pools, victims
 from clismo.engine.runtime import callbacks, clock, intrinsics, ranking, signals

@@ -8,7 +8,8 @@ activity; those are not counted.
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import occupancy
-from clismo.engine.records.entities import NO_ACTIVITY, Activity, Client, Phase, Step
+from clismo.engine.records.entities import NO_ACTIVITY, Activity, Client, Step
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import activities, pools
 from clismo.engine.runtime import clock, ranking, signals

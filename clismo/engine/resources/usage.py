@@ -3,7 +3,8 @@
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.observe import measures, occupancy
-from clismo.engine.records.entities import Duty, Pool, Server, Step, Usage, Wear
+from clismo.engine.records.entities import Pool, Server, Step, Usage, Wear
+from clismo.engine.records.states import Duty
 from clismo.engine.runtime import signals
 from clismo.engine.state import Run
 

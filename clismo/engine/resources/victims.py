@@ -2,7 +2,8 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
-from clismo.engine.records.entities import NO_ACTIVITY, Activity, Demand, Phase, Pool
+from clismo.engine.records.entities import NO_ACTIVITY, Activity, Demand, Pool
+from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import matching, pools
 from clismo.engine.runtime import intrinsics, lists, ranking

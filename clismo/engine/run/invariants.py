@@ -3,7 +3,8 @@
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import room
 from clismo.engine.linkage import inline, shared
-from clismo.engine.records.entities import CLIENT_SIZE, NO_CLIENT, Client, Duty, Pool, Server, Step
+from clismo.engine.records.entities import CLIENT_SIZE, NO_CLIENT, Client, Pool, Server, Step
+from clismo.engine.records.states import Duty
 from clismo.engine.resources import (
     activities,
     batches,

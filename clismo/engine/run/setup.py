@@ -5,16 +5,9 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD, size_of
 from clismo.engine.observe import measures, occupancy, own
 from clismo.engine.random import streams
-from clismo.engine.records.entities import (
-    NO_STEP,
-    ClientType,
-    ClientTypes,
-    Pool,
-    Purpose,
-    Step,
-    Steps,
-)
+from clismo.engine.records.entities import NO_STEP, ClientType, ClientTypes, Pool, Step, Steps
 from clismo.engine.records.plans import NOBODY, Choice, Gate, PoolPlan, StepPlan
+from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import (
     NEVER,
     Addresses,

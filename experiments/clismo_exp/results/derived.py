@@ -10,7 +10,7 @@ from clismo_exp.array_types import Floats
 from clismo_exp.results.summary import Figures, estimator_of, summarise
 from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.percentiles import Digest, digest_of
-from clismo_exp.store.arrays import from_numpy, from_values
+from clismo_exp.store.arrays import from_numpy, names_at
 from clismo_exp.store.digests import Digests, pooled_folder, saved_pools
 from clismo_exp.store.files import parts_of
 from clismo_exp.store.manifest import Manifest
@@ -57,7 +57,7 @@ class Derived:
         rows, names = np.concatenate(found), np.repeat(range(len(found)), list(map(len, found)))
         order = owners[rows].argsort(kind="stable")
         rows, names = rows[order], names[order]
-        labels = from_values(list(distributions), pa.string()).take(from_numpy(names))
+        labels = names_at(list(distributions), names)
         figures = map(from_numpy, bins[rows, 1:].T)
         return pa.Table.from_arrays([from_numpy(owners[rows]), labels, *figures], schema=HISTOGRAMS)
 

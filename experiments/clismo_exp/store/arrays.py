@@ -48,6 +48,15 @@ def repeated(values: Sequence[Any], counts: Ints, kind: pa.DataType) -> pa.Array
     return from_values(values, kind).take(from_numpy(np.repeat(np.arange(len(values)), counts)))
 
 
+def names_at(names: Sequence[str], places: Ints) -> pa.Array:
+    """As `Array.take`, which imports all of `pyarrow.compute`. A name holds no zero byte."""
+    padded = np.array([name.encode() for name in names], np.bytes_)
+    offsets = np.append(0, np.char.str_len(padded)[places].cumsum()).astype(np.int32)
+    data = padded[places].view(np.uint8)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data[data != 0])]
+    return pa.Array.from_buffers(pa.string(), len(places), buffers)
+
+
 def to_numpy(array: pa.Array) -> NDArray[Any]:
     """A numeric array, as floats with NaN where it has nulls."""
     validity, data = array.buffers()
