@@ -46,7 +46,8 @@ def check_at_standstill(run: Run) -> None:
         return
     live, count = run.live, run.outline.steps.count
     for number in range(count):
-        pools.at(run, number).stuck = pools.at(run, number).occupied
+        pool = pools.at(run, number)
+        pool.stuck = pool.occupied + pool.idle_down
     has_changed = True
     while has_changed:
         has_changed = False
@@ -85,6 +86,8 @@ def count_stuck(run: Run, pool: Pool) -> int:
             since = client_stuck_since(run, server.keeper)
         elif server.duty in (Duty.BLOCKED + 0, Duty.PAUSED + 0):
             since = activity_stuck_since(run, activity_of(run, server))
+        elif server.duty == Duty.IDLE:
+            since = repair_stuck_since(run, server)
         count += since >= 0
         pool.stuck_since = max(pool.stuck_since, since)
         server = server.older
@@ -124,12 +127,21 @@ def is_held_up(run: Run, demand: Demand) -> bool:
 
 
 @shared
+def repair_stuck_since(run: Run, server: Server) -> int:
+    repair = server.repair
+    if not server.failed or not repair:
+        return -1
+    if repair.request.line:
+        return -1 if could_meet(run, repair.request.demand, NO_CLIENT) else repair.request.joined
+    is_paused = repair.activity.phase == Phase.PAUSED
+    return activity_stuck_since(run, repair.activity) if is_paused else -1
+
+
+@shared
 def activity_stuck_since(run: Run, activity: Activity) -> int:
     since, server, client = -1, activity.lead, activity.client
     while activity.phase == Phase.PAUSED and server:
-        repair = server.repair
-        if repair and repair.request.line and not could_meet(run, repair.request.demand, NO_CLIENT):
-            since = max(since, repair.request.joined)
+        since = max(since, repair_stuck_since(run, server))
         server = server.next_claimed
     while activity.phase != Phase.PAUSED and client:
         if client.destination and is_shut_out(run, client):
