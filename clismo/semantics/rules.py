@@ -101,7 +101,7 @@ def engine_types(
                 yield Refusal(message, attribute.at, hint)
             elif not unit and attribute.declared:
                 hint = f"add '{name} = ...' to {structure.name}"
-                yield Refusal(f"{attribute.key} needs a value", structure.at, hint)
+                yield Refusal(f"{structure.name} needs a value for '{name}'", structure.at, hint)
 
 
 def unlisted_steps(
