@@ -38,17 +38,23 @@ def complete(run, request, chosen, given_up):
 
 def options(run, request, need, chosen, given_up):
     kept = [s for s in run.kept_by(request.client) if s.pool in need.pools and s not in chosen]
+    if need.source.structure.has("any_of"):  # a later need that names the resource comes first
+        for later in request.needs[len(chosen) + 1 :]:
+            claimed = [server for server in kept if server.pool.owner is later.source][:1]
+            kept = [server for server in kept if server not in claimed]
+            chosen = [*chosen, *claimed]
     if len({server.pool for server in kept}) > 1:
         raise Unspecified("which of several kept members meets an any_of")
     if kept:
         return [server for server in kept if not server.down]
+    as_one_group = len(need.pools) > 1 and need.source.values.get("choose") == "longest_idle"
     idle = [
         server
         for pool, delay in zip(need.pools, need.delays, strict=True)
         if request.has_waited(run) >= delay
-        for server in idle_servers(pool, chosen, given_up)
+        for server in idle_servers(pool, chosen, given_up, as_one_group)
     ]
-    if need.source.values.get("choose") == "longest_idle":
+    if as_one_group:
         idle.sort(key=idle_rank)
     return idle
 
@@ -58,7 +64,7 @@ def idle_rank(server):
     return server.occupied, server.idle_order
 
 
-def idle_servers(pool, chosen, given_up):
+def idle_servers(pool, chosen, given_up, as_one_group):
     """In the pool's order of choice. A random choice is only ever among servers that are alike."""
     occupied = pool.occupied
     if len(occupied) > pool.on_duty:
@@ -71,6 +77,8 @@ def idle_servers(pool, chosen, given_up):
     idle = [server for server in pool.servers if server not in unavailable and not server.down]
     if pool.owner.values.get("choose") == "longest_idle":
         idle.sort(key=idle_rank)
+    if as_one_group:
+        return idle
     # On a rota, a server that comes free carries on, rather than swap with one who is off duty.
     carrying_on = [server for server in idle if server in given_up]
     return carrying_on if len(carrying_on) >= pool.on_duty - in_use else idle

@@ -68,6 +68,18 @@ def differences_on(model):
     return differences(expected, engine_outcome(clismo.loads(model.text()), {}))
 
 
+def design_of(model, as_written):
+    return {name: value for name, value in model.values().items() if value != as_written[name]}
+
+
+def differences_as_design(first):
+    """Like `differences_on`, for models that differ from this one only in their values."""
+    loaded, as_written = clismo.loads(first.text()), first.values()
+    return lambda model: differences(
+        reference_outcome(model), engine_outcome(loaded, design_of(model, as_written))
+    )
+
+
 def compare(seed, variants, groups=GROUPS):
     """Compiles the seed's model once, and runs its variants as designs."""
     findings = Findings()
@@ -80,10 +92,7 @@ def compare(seed, variants, groups=GROUPS):
         except Unspecified as reason:
             findings.outcomes[f"left out: {reason}"] += 1
             continue
-        design = {
-            name: value for name, value in model.values().items() if value != as_written[name]
-        }
-        found = engine_outcome(loaded, design)
+        found = engine_outcome(loaded, design_of(model, as_written))
         findings.outcomes[f"error: {expected}" if isinstance(expected, str) else "figures"] += 1
         if lines := differences(expected, found):
             findings.mismatches.append((model, lines))

@@ -31,7 +31,10 @@ def share_time(draft, step):
 def give_routes(draft, step):
     if draft.maybe(0.5):
         give_way_on(draft, step, "route")
-    if draft.maybe(0.1):
+    if step.has("combine"):  # a client of another type would be a run error
+        listed = [f"is_a(current_client, {kind})" for kind in step.attributes["combine"]]
+        step.define("balk", f"return not ({' or '.join(dict.fromkeys(listed))})")
+    elif draft.maybe(0.1):
         step.define("balk", f"return {draft.by_client(step, 'balks', [True, False, False])}")
     elif draft.maybe(0.1) and not step.has("time_sharing"):
         step.define("balk", f"return self.waiting >= {draft.vary(step, 'crowd', [1, 2, 3])}")

@@ -91,7 +91,7 @@ def start_best(run, among=lambda request: True, freed=(), any_number=False):
 
         return min(offers, key=order)
 
-    owners = [server.pool.owner.values for server in freed]
+    owners = [server.pool.owner.values for server in freed if server.pool.has_vacancy]
     preferences = [values["prefers"] for values in owners if "prefers" in values]
     (members, _, servers), *rivals = [best(preferred) for preferred in preferences or [[]]]
     if any(rival[0] is not members for rival in rivals):

@@ -63,8 +63,9 @@ def newly_kept(run, service):
     keep = service.step.values.get("keep", False)
     if isinstance(keep, bool):
         return servers if keep else []
-    pools = [pool for name in keep for pool in run.need_of(name).pools]
-    return [server for server in servers if server.pool in pools]
+    # An any_of stands for the server that was taken under its name, not for all of its members.
+    sources = dict(zip(service.servers, (need.source for need in service.needs), strict=True))
+    return [each for each in servers if {each.pool.owner.name, sources[each].name} & set(keep)]
 
 
 def released(run, step, client):

@@ -62,7 +62,7 @@ def dequeue(run, request):
 def start_service(run, members, servers):
     first, step = members[0], members[0].step
     service = first.interrupted or Service(step, members)
-    service.servers, service.order = servers, run.ticket()
+    service.servers, service.needs, service.order = servers, first.needs, run.ticket()
     service.main_server = servers[0] if servers and first.needs[0].is_main else None
     for server in servers:
         server.service = service

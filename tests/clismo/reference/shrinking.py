@@ -5,7 +5,7 @@ import re
 
 import clismo
 
-from .comparison import differences_on
+from .comparison import differences_as_design, differences_on
 from .description import Name
 from .state import Unspecified
 
@@ -14,35 +14,52 @@ INDISPENSABLE = ("choose",)
 
 
 def shrink(model):
-    """Goes through the possible cuts again and again, until none can be made."""
+    """Values are cut first, as designs: each cut of the text costs a compilation."""
     while True:
-        before, position = model, 0
-        while position < len(cuts := list(cuts_of(model))):
-            if still_differs(cuts[position]):
-                model = cuts[position]
-            else:
-                position += 1
-        if model is before:
+        smaller = cut_down(model, value_cuts, differences_as_design(model))
+        smaller = cut_down(smaller, text_cuts, differences_on)
+        if smaller is model:
             return model
+        model = smaller
 
 
-def still_differs(model):
+def cut_down(model, cuts_of, differences):
+    position = 0
+    while position < len(cuts := list(cuts_of(model))):
+        if still_differs(cuts[position], differences):
+            model = cuts[position]
+        else:
+            position += 1
+    return model
+
+
+def still_differs(model, differences):
     try:
-        return bool(differences_on(model))
+        return bool(differences(model))
     except (clismo.ModelError, Unspecified):
         return False
     except (LookupError, NameError, TypeError, ValueError, AttributeError, SyntaxError):
         return False  # the cut took something that the rest needs
 
 
-def cuts_of(model):
-    def changed(index, **fields):
-        smaller = copy.copy(model)
-        smaller.structures = model.structures.copy()
-        smaller.structures[index] = copy.copy(model.structures[index])
-        vars(smaller.structures[index]).update(fields)
-        return smaller
+def with_fields(model, index, **fields):
+    smaller = copy.copy(model)
+    smaller.structures = model.structures.copy()
+    smaller.structures[index] = copy.copy(model.structures[index])
+    vars(smaller.structures[index]).update(fields)
+    return smaller
 
+
+def value_cuts(model):
+    for index, structure in reversed(list(enumerate(model.structures))):
+        for name, value in structure.attributes.items():
+            if not lists_names(value):
+                for smaller in smaller_values(name, value):
+                    attributes = structure.attributes | {name: smaller}
+                    yield with_fields(model, index, attributes=attributes)
+
+
+def text_cuts(model):
     for structure in model.structures[:-1]:
         yield without(model, structure)
     for index, structure in enumerate(model.structures):
@@ -55,17 +72,23 @@ def cuts_of(model):
                 for other in structure.functions
                 if other.name not in group or other.about != function.about
             ]
-            yield changed(index, functions=rest)
+            yield with_fields(model, index, functions=rest)
     for index, structure in enumerate(model.structures):
         for name, value in structure.attributes.items():
             if name not in INDISPENSABLE:
                 rest = {key: kept for key, kept in structure.attributes.items() if key != name}
-                yield changed(index, attributes=rest)
-            for smaller in smaller_values(name, value):
-                yield changed(index, attributes=structure.attributes | {name: smaller})
+                yield with_fields(model, index, attributes=rest)
+            for smaller in smaller_values(name, value) if lists_names(value) else []:
+                yield with_fields(model, index, attributes=structure.attributes | {name: smaller})
+
+
+def lists_names(value):
+    return isinstance(value, list) and all(isinstance(item, Name) for item in value)
 
 
 def smaller_values(name, value):
+    if name in ("drain", "warmup") and value:
+        return [type(value)(0)]
     if isinstance(value, list) and len(value) > 1:
         return [[item] for item in dict.fromkeys(value)] + [value[:-1]]
     if name in ("time_limit", "client_limit") and value > 1:
@@ -79,7 +102,7 @@ def without(model, removed):
     smaller.structures.remove(removed)
     for structure in smaller.structures:
         for name, value in structure.attributes.items():
-            if isinstance(value, list) and all(isinstance(item, Name) for item in value):
+            if lists_names(value):
                 structure.attributes[name] = [item for item in value if item != removed.name]
         structure.functions = [f for f in structure.functions if removed.name not in f.about]
         for function in structure.functions:

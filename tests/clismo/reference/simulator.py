@@ -115,6 +115,15 @@ def start_last_batch(run):
         raise RunError("never")
 
 
+def start_short_batch(run):
+    """Belongs to the event that left nothing else to happen, even if that event ends the run."""
+    if not run.simulation.values.get("drain") or run.now < run.time_limit:
+        return False
+    if any(event.what == "timer" or keeps_the_run_going(run, event) for event in run.events):
+        return False
+    return start_best(run, any_number=True)
+
+
 def keeps_the_run_going(run, event):
     if event.what == "shift":
         (pool,) = event.details
@@ -142,11 +151,21 @@ def settle(run, feeding=True):
         changed = carry_out_sends_and_moves(run)
         while admit_blocked(run):
             changed = True
-        changed |= start_all(run)
-        if not changed and not (feeding and feed(run)):
+        changed |= start_all(run, lambda request: not awaits_its_event(run, request))
+        if start_best(run, lambda request: request.step and request.step.structure.has("ready")):
+            raise Unspecified("whether a gate is asked again just before an overflow or batch_wait")
+        if not changed and not (feeding and feed(run)) and not start_short_batch(run):
             check_for_deadlock(run)
             return
     raise Unspecified("the run is too long to follow")
+
+
+def awaits_its_event(run, request):
+    """An event that does not concern a client is no reason to act on its overflow or batch_wait."""
+    due = [e.details[0] for e in run.events if e.what == "waited" and e.time == run.now]
+    if request.step and request.step.takes_batches:
+        due = [request for each in due if each.step is request.step]
+    return request in due
 
 
 def carry_out_sends_and_moves(run):

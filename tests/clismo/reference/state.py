@@ -108,6 +108,10 @@ class Pool:
     def occupied(self):
         return [server for server in self.servers if server.occupied]
 
+    @property
+    def has_vacancy(self):
+        return len(self.occupied) < self.on_duty
+
 
 class Station(Thing):
     """A step or a resource."""
@@ -180,6 +184,7 @@ class Service:
     length: object = None
     work_left: object = None
     servers: list[Server] = field(default_factory=list)
+    needs: list[Need] = field(default_factory=list)  # what each of the servers was taken for
     main_server: Server | None = None
     order: int = 0
     running_since: object = None  # None while it is paused, and once it has ended

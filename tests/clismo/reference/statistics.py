@@ -167,7 +167,7 @@ def occupancy(run, owner):
 
 
 def shares_of_duty(owner, pool):
-    paid = area(pool, "paid") if pool else 0
+    paid = area(pool, "paid") if pool and pool.most != NEVER else 0
     return {
         "utilization": ratio(area(owner, "used"), paid),
         "working": ratio(area(owner, "working"), paid),
