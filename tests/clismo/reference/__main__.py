@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 
 from .comparison import compare, differences_on
-from .generator import ALL_GROUPS, GROUPS
+from .generator import ALL_GROUPS
 from .shrinking import shrink
 
 
@@ -14,7 +14,7 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("end", type=int, help="the seed after the last")
     parser.add_argument("--variants", type=int, default=30, help="designs of each model")
-    parser.add_argument("--groups", nargs="+", choices=ALL_GROUPS, default=GROUPS)
+    parser.add_argument("--groups", nargs="+", choices=ALL_GROUPS, default=ALL_GROUPS)
     parser.add_argument("--list", action="store_true", help="list all seeds that differ, unshrunk")
     options = parser.parse_args()
     outcomes, unknown, failed = Counter(), set(), False

@@ -1,6 +1,6 @@
 """Failures and repairs."""
 
-from .granting import offer, start_all
+from .granting import awaits_its_event, offer, start_all
 from .services import ends_now, pause, resume, service_clocks, start_repair, ways_to_fail
 from .state import Phase, Request, Unspecified
 
@@ -52,7 +52,10 @@ def fail(run, server, way):
     request = Request(None, None, owner.values.get("repair_priority", 0), needs)
     request.failed_server, request.joined_time, request.order = server, run.now, run.ticket()
     run.waiting.append(request)
-    start_all(run, lambda other: other.rank <= request.rank and other.pools & request.pools)
+    rivals = [
+        each for each in run.waiting if each.rank <= request.rank and each.pools & request.pools
+    ]
+    start_all(run, lambda other: other in rivals and not awaits_its_event(run, other))
 
 
 def end_repair(run, server, repairer):

@@ -8,7 +8,7 @@ import clismo
 from clismo.ir.faults import RunError as EngineError
 
 from .description import Model
-from .generator import GROUPS, generate
+from .generator import ALL_GROUPS, generate
 from .simulator import simulate
 from .state import RunError, Unspecified
 from .statistics import Between
@@ -80,7 +80,7 @@ def differences_as_design(first):
     )
 
 
-def compare(seed, variants, groups=GROUPS):
+def compare(seed, variants, groups=ALL_GROUPS):
     """Compiles the seed's model once, and runs its variants as designs."""
     findings = Findings()
     first = generate(seed, 0, groups)

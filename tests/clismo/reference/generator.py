@@ -6,10 +6,9 @@ from .draft_flow import add_flow, add_kind, ordinary_steps
 from .drafting import FLOW, RELEASED, RESOURCES, Draft, floats
 
 ALL_GROUPS = (RELEASED, RESOURCES, FLOW)
-GROUPS = (RELEASED,)  # the groups of features that the engine has
 
 
-def generate(seed, variant=0, groups=GROUPS):
+def generate(seed, variant=0, groups=ALL_GROUPS):
     """The variants of a seed differ only in the values of their attributes."""
     draft = Draft(seed, variant, groups)
     draft.simulation.attributes |= {"made": 0, "outs": 0}

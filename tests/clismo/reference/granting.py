@@ -28,6 +28,14 @@ def may_start(run, request):
     return not must_keep_its_turn(run, request) and is_ready(run, request)
 
 
+def awaits_its_event(run, request):
+    """An event that does not concern a client is no reason to act on its overflow or batch_wait."""
+    due = [e.details[0] for e in run.events if e.what == "waited" and e.time == run.now]
+    if request.step and request.step.takes_batches:
+        due = [request for each in due if each.step is request.step]
+    return request in due
+
+
 def combination(step, requests):
     wanted = Counter(step.values["combine"])
     members = []

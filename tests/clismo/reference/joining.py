@@ -118,10 +118,10 @@ def start_at_once(run, request):
     if not victims:
         return False
     freed = taken_by(victims)
-    _, servers = servers_for(run, request, freed)
     manner = request.step.values["preempt"]
     for victim in victims:
         interrupt(run, victim, manner)
+    _, servers = servers_for(run, request, freed)
     start_service(run, [request], servers)
     offer(run, freed)
     stopped = [member for victim in victims for member in victim.members]

@@ -129,6 +129,8 @@ def step_off(run, service, member, leaving=False):
             raise Unspecified("a member steps off while its kept server still holds the batch")
     else:
         run.services.remove(service)
+        if leaving:
+            giving_back = list(dict.fromkeys(giving_back + run.kept_by(client)))
         for server in service.servers:
             server.service = None
             is_main = server is service.main_server
@@ -136,6 +138,10 @@ def step_off(run, service, member, leaving=False):
                 server.keeping = Keeping(client, step, is_main, run.ticket())
             elif not server.keeping:
                 free(run, server, client, step if is_main else None)
+                freed.append(server)
+            elif server in giving_back:
+                giving_back.remove(server)
+                free_kept(run, server)
                 freed.append(server)
     for server in giving_back:
         free_kept(run, server)

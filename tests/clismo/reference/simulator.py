@@ -5,7 +5,7 @@ from .claims import servers_for
 from .deadlock import check_for_deadlock
 from .description import NEVER
 from .functions import ask, call, create_client, run_timer
-from .granting import offer, start_all, start_best
+from .granting import awaits_its_event, offer, start_all, start_best
 from .interrupts import change_shift, schedule_shift_change
 from .joining import close_gathering, enter, renege
 from .moving import admit_blocked, end_service, move
@@ -158,14 +158,6 @@ def settle(run, feeding=True):
             check_for_deadlock(run)
             return
     raise Unspecified("the run is too long to follow")
-
-
-def awaits_its_event(run, request):
-    """An event that does not concern a client is no reason to act on its overflow or batch_wait."""
-    due = [e.details[0] for e in run.events if e.what == "waited" and e.time == run.now]
-    if request.step and request.step.takes_batches:
-        due = [request for each in due if each.step is request.step]
-    return request in due
 
 
 def carry_out_sends_and_moves(run):

@@ -3,13 +3,19 @@
 import pytest
 
 from .comparison import compare
+from .drafting import RELEASED, RESOURCES
+from .generator import ALL_GROUPS
 
-SEEDS = range(48)
+# Models with fewer groups of features are denser in those that they have.
+SEEDS = {(RELEASED,): range(12), (RELEASED, RESOURCES): range(12), ALL_GROUPS: range(24)}
+CASES = [(" ".join(groups), seed) for groups, seeds in SEEDS.items() for seed in seeds]
 VARIANTS = 16
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_engine_agrees_with_the_reference(seed):
-    findings = compare(seed, VARIANTS)
+@pytest.mark.parametrize(("groups", "seed"), CASES)
+def test_the_engine_agrees_with_the_reference(groups, seed, monkeypatch):
+    monkeypatch.setenv("CLISMO_CHECKED", "1")
+    findings = compare(seed, VARIANTS, groups.split())
     differences = [lines for _, lines in findings.mismatches]
-    assert not differences, f"to shrink it: cd tests/clismo; python -m reference {seed} {seed + 1}"
+    command = f"python -m reference {seed} {seed + 1} --groups {groups}"
+    assert not differences, f"to shrink it: cd tests/clismo; {command}"
