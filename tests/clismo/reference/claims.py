@@ -1,5 +1,7 @@
 """Which servers would meet a request's needs now."""
 
+from collections import Counter
+
 from .description import NEVER
 from .functions import ask
 from .state import Unspecified
@@ -82,3 +84,10 @@ def idle_servers(pool, chosen, given_up, as_one_group):
     # On a rota, a server that comes free carries on, rather than swap with one who is off duty.
     carrying_on = [server for server in idle if server in given_up]
     return carrying_on if len(carrying_on) >= pool.on_duty - in_use else idle
+
+
+def check_who_stays_on_duty(freed):
+    for pool, number in Counter(server.pool for server in freed if not server.occupied).items():
+        vacancies = pool.on_duty - len(pool.occupied)
+        if 0 < vacancies < number and pool.owner.values.get("choose") == "longest_idle":
+            raise Unspecified("which of the servers that come free together stay on duty")

@@ -1,6 +1,6 @@
 """Interrupting services, for a better client or at the end of a shift."""
 
-from .claims import servers_for
+from .claims import check_who_stays_on_duty, servers_for
 from .description import NEVER
 from .granting import offer
 from .services import abandon, ends_now, enqueue
@@ -79,9 +79,7 @@ def send_home(run, pool):
             staying = [s for s in pool.occupied if not (s.service and ends_now(run, s.service))]
             if len(staying) > pool.on_duty and any(s.pool is pool for s in service.taken):
                 freed += interrupt(run, service, manner)
-    stopped = sum(server.pool is pool for server in freed)
-    if stopped > 1 and pool.has_vacancy and pool.owner.values.get("choose") == "longest_idle":
-        raise Unspecified("which of several interrupted servers stays on duty")
+    check_who_stays_on_duty(freed)
     if pool.on_duty == NEVER:
         pool.grow_to(len(pool.servers) + 1)
     return freed + pool.servers

@@ -126,8 +126,7 @@ def start_at_once(run, request):
     offer(run, freed)
     stopped = [member for victim in victims for member in victim.members]
     if manner == "leave":
-        for member in stopped:
-            divert(run, member.client, member.step)
+        run.sends_and_moves += [("divert", member.client, member.step) for member in stopped]
     else:
         start_all(run, lambda other: other in stopped)
     return True

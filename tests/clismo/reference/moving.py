@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .claims import check_who_stays_on_duty
 from .description import NEVER
 from .functions import EXIT, ask, call, create_client
 from .granting import offer, start_all
@@ -101,6 +102,8 @@ def move_on(run, service, member):
     client, step = member.client, service.step
     following = [*run.steps, EXIT][run.steps.index(step) + 1]
     target = ask(run, step, "route", following, client=client)
+    if len(service.members) == 1:  # the others have joined, so only its own next step must wait
+        run.gathering = [each for each in run.gathering if each is target]
     if target is EXIT:
         step_off(run, service, member, leaving=True)
         leave(run, client, "completed")
@@ -145,6 +148,7 @@ def step_off(run, service, member, leaving=False):
                 freed.append(server)
     for server in giving_back:
         free_kept(run, server)
+    check_who_stays_on_duty(freed + giving_back)
     offer(run, freed + giving_back)
 
 

@@ -7,7 +7,7 @@ from .description import NEVER
 from .functions import ask, call, create_client, run_timer
 from .granting import awaits_its_event, offer, start_all, start_best
 from .interrupts import change_shift, schedule_shift_change
-from .joining import close_gathering, enter, renege
+from .joining import close_gathering, divert, enter, renege
 from .moving import admit_blocked, end_service, move
 from .state import Phase, Request, Run, RunError, Unspecified
 from .statistics import count_the_unserved, figures_of, forget_warmup, pass_time
@@ -165,6 +165,8 @@ def carry_out_sends_and_moves(run):
     for what, client, step in calls:
         if what == "move":
             move(run, client, step)
+        elif what == "divert":
+            divert(run, client, step)
         else:
             enter(run, client, step or entry_of(run, client))
     close_gathering(run)
