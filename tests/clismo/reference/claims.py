@@ -88,6 +88,6 @@ def idle_servers(pool, chosen, given_up, as_one_group):
 
 def check_who_stays_on_duty(freed):
     for pool, number in Counter(server.pool for server in freed if not server.occupied).items():
-        vacancies = pool.on_duty - len(pool.occupied)
-        if 0 < vacancies < number and pool.owner.values.get("choose") == "longest_idle":
+        some_off_duty = pool.has_vacancy and pool.on_duty < len(pool.servers)
+        if number > 1 and some_off_duty and pool.owner.values.get("choose") == "longest_idle":
             raise Unspecified("which of the servers that come free together stay on duty")

@@ -72,13 +72,14 @@ def parties(run, any_number):
         queue = run.queue(step)
         if not step.takes_batches:
             found += [[request] for request in queue if may_start(run, request)]
-        elif step not in run.gathering:
+        else:
             victims = dict.fromkeys(each.interrupted for each in queue if each.interrupted)
             found += [service.members for service in victims]
             fresh = [request for request in queue if not request.interrupted]
             for value in dict.fromkeys(request.group for request in fresh):
                 group = [request for request in fresh if request.group == value]
-                found.append(filled_batch(run, step, group, any_number))
+                if (step, value) not in run.gathering:
+                    found.append(filled_batch(run, step, group, any_number))
     return [members for members in found if members]
 
 

@@ -98,7 +98,7 @@ def join(run, request, earlier=None):
         request.joined_time, request.order = run.now, run.ticket()
     client.joined_time = request.joined_time
     if step.takes_batches:
-        run.gathering.append(step)
+        run.gathering.append((step, request.group))
     elif start_at_once(run, request):
         return
     enqueue(run, request)
@@ -134,7 +134,7 @@ def start_at_once(run, request):
 
 def close_gathering(run):
     """All who came together have joined, so it can be decided whether batches start."""
-    steps, run.gathering = run.gathering, []
+    steps, run.gathering = [step for step, _ in run.gathering], []
     if steps:
         start_all(run, lambda request: request.step in steps)
 

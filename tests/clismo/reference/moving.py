@@ -102,8 +102,6 @@ def move_on(run, service, member):
     client, step = member.client, service.step
     following = [*run.steps, EXIT][run.steps.index(step) + 1]
     target = ask(run, step, "route", following, client=client)
-    if len(service.members) == 1:  # the others have joined, so only its own next step must wait
-        run.gathering = [each for each in run.gathering if each is target]
     if target is EXIT:
         step_off(run, service, member, leaving=True)
         leave(run, client, "completed")

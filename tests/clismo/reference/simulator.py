@@ -119,7 +119,9 @@ def start_short_batch(run):
     """Belongs to the event that left nothing else to happen, even if that event ends the run."""
     if not run.simulation.values.get("drain") or run.now < run.time_limit:
         return False
-    if any(event.what == "timer" or keeps_the_run_going(run, event) for event in run.events):
+    gathered = [each for each in run.waiting if each.step and each.step.takes_batches]
+    events = [e for e in run.events if e.what != "shift" or len(gathered) < len(run.clients)]
+    if any(event.what == "timer" or keeps_the_run_going(run, event) for event in events):
         return False
     return start_best(run, any_number=True)
 

@@ -258,7 +258,7 @@ class Run:
         self.services = []
         self.blocked = []
         self.sends_and_moves = []
-        self.gathering = []  # batch steps where more clients may be about to join
+        self.gathering = []  # each batch step and group that more clients may be about to join
 
     def ticket(self):
         return next(self.tickets)
