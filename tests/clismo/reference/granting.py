@@ -123,7 +123,12 @@ def start_all(run, among=lambda request: True):
 def offer(run, servers):
     """Tries the clients who could use these servers, which may have just come free."""
     pools = {server.pool for server in servers if not server.occupied}
+
+    def concerned(request):
+        if awaits_its_event(run, request):
+            return any(each.pool in request.pools and each.pool.has_vacancy for each in servers)
+        return request.pools & pools
+
     while pools:
-        freed = [server for server in servers if not server.occupied]
-        if not start_best(run, lambda request: request.pools & pools, freed):
+        if not start_best(run, concerned, [each for each in servers if not each.occupied]):
             break

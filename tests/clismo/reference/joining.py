@@ -5,7 +5,7 @@ from collections import Counter
 from .claims import servers_for
 from .description import NEVER
 from .functions import EXIT, ask
-from .granting import may_start, offer, start_all
+from .granting import awaits_its_event, may_start, offer, start_all
 from .interrupts import interrupt, taken_by, victims_for
 from .services import dequeue, enqueue, free_kept, start_service
 from .state import Phase, Request, RunError, Unspecified
@@ -108,7 +108,7 @@ def join(run, request, earlier=None):
 
 
 def start_at_once(run, request):
-    start_all(run, rivals_of(request))
+    start_all(run, lambda other: rivals_of(request)(other) and not awaits_its_event(run, other))
     if not may_start(run, request):
         return False
     if found := servers_for(run, request):
