@@ -139,6 +139,8 @@ def keeps_the_run_going(run, event):
         return pool.most > len(pool.occupied)
     if event.what == "timer" and run.time_limit != NEVER:
         return not any(request.step and request.step.takes_batches for request in run.waiting)
+    if event.what == "repaired":
+        return bool(run.clients)
     if event.what == "clock failure" and run.time_limit == NEVER and len(run.events) == 1:
         raise Unspecified("whether failures by the clock keep a run going")
     return True
@@ -164,7 +166,7 @@ def settle(run, feeding=True):
 
 def carry_out_sends_and_moves(run):
     calls, run.sends_and_moves = run.sends_and_moves, []
-    for what, client, step in calls:
+    for what, client, step in sorted(calls, key=lambda call: call[0] != "divert"):
         if what == "move":
             move(run, client, step)
         elif what == "divert":

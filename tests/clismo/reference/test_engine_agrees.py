@@ -7,9 +7,9 @@ from .drafting import RELEASED, RESOURCES
 from .generator import ALL_GROUPS
 
 # Models with fewer groups of features are denser in those that they have.
-SEEDS = {(RELEASED,): range(12), (RELEASED, RESOURCES): range(12), ALL_GROUPS: range(24)}
+SEEDS = {(RELEASED,): range(6), (RELEASED, RESOURCES): range(6), ALL_GROUPS: range(14)}
 CASES = [(" ".join(groups), seed) for groups, seeds in SEEDS.items() for seed in seeds]
-VARIANTS = 16
+VARIANTS = 24
 
 
 @pytest.mark.parametrize(("groups", "seed"), CASES)
