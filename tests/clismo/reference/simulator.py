@@ -60,7 +60,7 @@ def begin(run):
     for thing in [simulation, *run.stations, *run.servers]:
         ask(run, thing, "init")
     for pool in run.pools:
-        if len(pool.rota) > 1:
+        if "shift_length" in pool.owner.values:
             schedule_shift_change(run, pool)
     for server in run.servers:
         wind_clocks(run, server)
