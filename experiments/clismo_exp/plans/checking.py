@@ -2,12 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from clismo import Model
+from clismo.model.measures import measures_of
 from clismo_exp.errors import InputError
-from clismo_exp.plans.pseudo_values import least_replications
 from clismo_exp.study import Study
 
 if TYPE_CHECKING:
     from clismo_exp.search import Search
+
+# In a clinic of 14 patients, the 95th percentile of one session is 35% too low, and of ten 3%.
+_ENOUGH_TO_POOL = 10
 
 
 def check_study(study: Study) -> None:
@@ -39,3 +43,10 @@ def new_search(study: Study, scenario: int = 0) -> "Search":
         return Search(model, settings) if model.goal else FrontSearch(model, settings)
     except ValueError as error:
         raise InputError(model.source.render(None, str(error))) from None
+
+
+def least_replications(model: Model) -> int:
+    """The fewest replications on which the search should judge a design."""
+    pairs = zip(model.columns, measures_of(model), strict=True)
+    judged = [measure for column, measure in pairs if column.role in ("objective", "require")]
+    return _ENOUGH_TO_POOL if model.random and any(each.percentile for each in judged) else 1

@@ -6,22 +6,10 @@ percentile of their clients. So each such column is replaced by values whose mea
 
 import numpy as np
 
-from clismo import Model
-from clismo.model.measures import measures_of
 from clismo_exp.array_types import Floats
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.percentiles import Digest, pseudo_values
 from clismo_exp.store.layout import ReplicationRequest
-
-# In a clinic of 14 patients, the 95th percentile of one session is 35% too low, and of ten 3%.
-_ENOUGH_TO_POOL = 10
-
-
-def least_replications(model: Model) -> int:
-    """The fewest replications on which the search should judge a design."""
-    pairs = zip(model.columns, measures_of(model), strict=True)
-    judged = [measure for column, measure in pairs if column.role in ("objective", "require")]
-    return _ENOUGH_TO_POOL if model.random and any(each.percentile for each in judged) else 1
 
 
 class PseudoValues:
