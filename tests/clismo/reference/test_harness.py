@@ -4,6 +4,7 @@ import pytest
 
 from . import simulator
 from .comparison import compare, differences_on, reference_outcome
+from .drafting import RELEASED
 from .generator import ALL_GROUPS, generate
 from .shrinking import shrink
 from .state import Unspecified
@@ -39,7 +40,9 @@ def forgetful_reference(monkeypatch):
 
 
 def test_a_wrong_rule_is_noticed_and_its_model_shrunk(forgetful_reference):
-    model, _ = next(mismatch for seed in range(20) for mismatch in compare(seed, 8).mismatches)
+    model, _ = next(
+        mismatch for seed in range(20) for mismatch in compare(seed, 8, [RELEASED]).mismatches
+    )
     small = shrink(model)
     assert differences_on(small)
     assert len(small.text()) < len(model.text())
