@@ -91,12 +91,20 @@ def credit_own(client: Client, freed: Activity, by: int) -> None:
         server = server.next_kept
 
 
+@shared
+def keeps_server_of(client: Client, step: Step) -> bool:
+    server = client.kept
+    while server and not matching.can_serve(server.pool, step.source):
+        server = server.next_kept
+    return bool(server)
+
+
 @inline
 def finds_servers(run: Run, client: Client) -> bool:
     demand = client.request.wanted
     if not matching.can_meet(run, demand, requests.waited_at_step(run, client)):
         return interrupts.can_preempt(run, client, demand)
-    if not nominees.picks(run, demand) or client.kept:
+    if not nominees.picks(run, demand) or keeps_server_of(client, demand.step):
         return True
     run.live.granting.best.client = NO_CLIENT
     return nominees.offer_pairs(run, client, demand, nominees.UNPREFERRED)
