@@ -148,6 +148,8 @@ class ResultFolder:
         """A table in pieces, for one that is too large for the memory."""
         if name not in TABLES:
             raise InputError(f"there is no table {name!r}; there are {', '.join(TABLES)}")
+        if self.manifest.is_clearing:
+            return
         path = self.folder / f"{name}.parquet"
         if name in _IN_PARTS:
             yield from read_batches(parts_of(self.folder / name), columns)
@@ -187,6 +189,8 @@ class ResultFolder:
 
     def count_rows(self, name: str) -> int:
         """Of one of TABLES, without reading it if it is stored."""
+        if self.manifest.is_clearing:
+            return 0
         path = self.folder / f"{name}.parquet"
         if name in _IN_PARTS:
             return sum(map(count_rows, parts_of(self.folder / name)))

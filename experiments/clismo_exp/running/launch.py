@@ -14,7 +14,7 @@ from clismo_exp.options import MAX_REPLICATIONS, MAX_WORKERS, check_count
 from clismo_exp.places import is_address, place_name
 from clismo_exp.plans.checking import check_study, new_search
 from clismo_exp.running.progress import Watcher
-from clismo_exp.store.access import driven, names_in, readable
+from clismo_exp.store.access import Driven, driven, names_in, readable
 from clismo_exp.store.manifest import FORMAT, LOCK, MANIFEST, Manifest
 from clismo_exp.study import Study
 
@@ -86,7 +86,7 @@ def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) 
         raise InputError(
             f"cannot make the result folder {error.filename}: {error.strerror}"
         ) from None
-    with driven(place, watcher.notify, is_new=True) as folder:
+    with driven(place, watcher.notify, is_new=True) as (folder, _):
         require_empty(folder)  # another driver may have come meanwhile
         folders.store_inputs(study, folder, manifest)
         return _conduct(study, folder, manifest, compiled, executor, watcher)
@@ -97,7 +97,7 @@ def begin_with(inputs: Path, out: Path, watcher: Watcher) -> None:
     require_empty(out)
     if not is_address(out):
         out.mkdir(parents=True, exist_ok=True)
-    with driven(out, watcher.notify, is_new=True) as folder:
+    with driven(out, watcher.notify, is_new=True) as (folder, _):
         shutil.copytree(inputs, folder, dirs_exist_ok=True)
 
 
@@ -110,10 +110,12 @@ def resume(
     from clismo_exp.store import handovers
 
     Manifest.read(readable(place))  # before a lock is left in a folder that is not ours
-    with driven(place, watcher.notify) as folder:
+    with driven(place, watcher.notify) as held:
+        folder = held.folder
         manifest = Manifest.read(folder)
         study = folders.stored_study(folder, manifest)
-        handovers.finish(folder, manifest)
+        with _resumable(folder):
+            handovers.finish(folder, manifest, held.settle)
         if budget is not None:
             _raise_budget(folder, manifest, study, budget)
         with _resumable(folder):
@@ -126,12 +128,12 @@ def resume(
             is_ours = manifest.kind == "search" and manifest.format == FORMAT
             if not is_ours or changed_numbers(folder, manifest, compiled):
                 raise
-        return _take_over(study, folder, budget, compiled, executor, watcher)
+        return _take_over(study, held, budget, compiled, executor, watcher)
 
 
 def _take_over(
     study: Study,
-    folder: Path,
+    held: Driven,
     budget: int | None,
     compiled: "CompiledModel",
     executor: Executor,
@@ -140,10 +142,12 @@ def _take_over(
     from clismo_exp.present.results import Results
     from clismo_exp.running.taking_over import is_whole, take_over
 
+    folder = held.folder
     if budget in (None, Manifest.read(folder).raised_budget) and is_whole(folder):
         return Results(folder, compiled)
     watcher.notify("The search takes another course here, so it goes on from its best designs.")
-    manifest = take_over(folder, study, budget)
+    with _resumable(folder):
+        manifest = take_over(held, study, budget)
     return _conduct(study, folder, manifest, compiled, executor, watcher)
 
 

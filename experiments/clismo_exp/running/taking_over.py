@@ -13,6 +13,7 @@ from clismo_exp.results.leaders import leaders, tried_designs
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.search import FIRST_REPLICATION
 from clismo_exp.store import handovers
+from clismo_exp.store.access import Driven
 from clismo_exp.store.manifest import Handover, Manifest
 from clismo_exp.study import Study
 
@@ -30,9 +31,9 @@ def is_whole(folder: Path) -> bool:
     return results.manifest.status == "done" and rows == results.manifest.done and has_tables
 
 
-def take_over(folder: Path, study: Study, budget: int | None) -> Manifest:
+def take_over(held: Driven, study: Study, budget: int | None) -> Manifest:
     """`budget` is that of `resume --budget`."""
-    results = ResultFolder(folder)
+    results = ResultFolder(held.folder)
     manifest = results.manifest
     # A guarantee's replications come on top of the budget, and must have no say in the next one.
     tried = tried_designs(
@@ -51,4 +52,4 @@ def take_over(folder: Path, study: Study, budget: int | None) -> Manifest:
         deadline=deadline and max(deadline, manifest.seconds + least_time),
         designs=leaders(results, study, tried),
     )
-    return handovers.record(folder, manifest, handover)
+    return handovers.record(held.folder, manifest, handover, held.settle)

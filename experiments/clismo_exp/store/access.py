@@ -3,8 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from clismo_exp.places import address_of, is_address
+
+
+class Driven(NamedTuple):
+    folder: Path  # to work in
+    settle: Callable[[], object]  # waits until a bucket holds all that the folder does
 
 
 def readable(place: Path) -> Path:
@@ -25,18 +31,18 @@ def names_in(place: Path) -> list[str]:
 
 
 @contextmanager
-def driven(place: Path, notify: Callable[[str], object], is_new: bool = False) -> Iterator[Path]:
-    """Be its one driver. Gives the folder to work in."""
+def driven(place: Path, notify: Callable[[str], object], is_new: bool = False) -> Iterator[Driven]:
+    """Be its one driver."""
     if is_address(address := address_of(place) or place):
         from clismo_exp.store.s3.mirror import mirrored
 
-        with mirrored(address, is_new, notify) as folder:
-            yield folder
+        with mirrored(address, is_new, notify) as mirror:
+            yield Driven(mirror.folder, mirror.settle)
     else:
         from clismo_exp.store.lock import driving
 
         with driving(place, notify):
-            yield place
+            yield Driven(place, lambda: None)
 
 
 def pass_on(path: Path) -> None:

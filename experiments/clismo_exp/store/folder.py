@@ -142,7 +142,7 @@ def _stored_name(written: str) -> str:
     path = PurePosixPath(written)
     top = path.parts[0]
     leaves = path.is_absolute() or ".." in path.parts or NOT_IN_NAMES.search(written)
-    if leaves or top.startswith(".") or top.lower() in _OURS:
+    if leaves or top.lower().startswith((".", "handover-")) or top.lower() in _OURS:
         return name_of_copy(written)
     return str(path)
 

@@ -91,6 +91,7 @@ class Manifest:
     out_of_time_after: int | None = None
     later_budgets: list[int] = field(default_factory=list)  # less `spent_earlier`
     handovers: list[Handover] = field(default_factory=list)
+    is_clearing: bool = False  # any tables are left over from before the latest handover
 
     best: int | None = None
     best_designs: list[int] = field(default_factory=list)  # where the answer is several

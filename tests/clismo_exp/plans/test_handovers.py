@@ -63,6 +63,20 @@ def miss(values):
     return float(np.sum((np.array(values["Shop.x"]) - [2, 3, 4]) ** 2))
 
 
+def cut_short(monkeypatch, clismo_cli, step):
+    """Resumes, and stops after the handover has copied or removed one file."""
+    functions = iter([getattr(handovers, step)])
+
+    def once(path):
+        for function in functions:
+            return function(path)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(handovers, step, once)
+        clismo_cli("resume", "out", status=130)
+
+
 def test_a_search_from_an_old_processor_is_carried_on(move, clismo_cli):
     command = [sys.executable, "-c", "from clismo_exp.cli.main import main; main()", *RUN]
     subprocess.run(
@@ -107,22 +121,37 @@ def test_it_goes_on_from_the_best_designs_with_the_rest_of_the_budget(
     assert clismo_exp.open_results("out").count_rows("search") <= 3000 - spent - len(search)
 
 
-def test_a_handover_that_was_cut_short_is_finished(move, clismo_cli, monkeypatch, stored_tables):
-    def killed(folder, manifest):
-        if manifest.handovers:
-            (folder / "search").rename(folder / ".handover-1/search")
-            raise KeyboardInterrupt
-
+@pytest.mark.parametrize("step", ["replacing", "remove"], ids=["copying", "clearing"])
+def test_a_handover_that_was_cut_short_is_finished(
+    move, clismo_cli, monkeypatch, stored_tables, step
+):
     move(0, stop=300)
     clismo_cli(*RUN, "--budget", 600, status=130)
     before = stored_tables(Path("out"))
     move(1)
-    with monkeypatch.context() as patch:
-        patch.setattr(handovers, "finish", killed)
-        clismo_cli("resume", "out", status=130)
+    cut_short(monkeypatch, clismo_cli, step)
+    rows = len(before["search"]["design"]) if step == "replacing" else 0
+    results = clismo_exp.open_results("out")
+    assert results.count_rows("search") == len(results.search) == rows
+    assert (len(results.designs) == 0) == (rows == 0)
+    clismo_cli("status", "out")
     clismo_cli("resume", "out")
     assert stored_tables(Path("out/handover-1")) == before
     assert len(clismo_exp.open_results("out").manifest.handovers) == 1
+
+
+def test_a_handover_that_was_only_begun_is_undone_on_the_first_machine(
+    move, clismo_cli, monkeypatch
+):
+    move(0, stop=300)
+    clismo_cli(*RUN, "--budget", 600, status=130)
+    move(1)
+    cut_short(monkeypatch, clismo_cli, "replacing")
+    assert Path("out/handover-1").exists()
+    move(0)
+    clismo_cli("resume", "out")
+    assert not Path("out/handover-1").exists()
+    assert not clismo_exp.open_results("out").manifest.handovers
 
 
 def test_each_scenario_goes_on_from_its_own_designs(move, clismo_cli):

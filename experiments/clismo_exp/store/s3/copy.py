@@ -1,5 +1,6 @@
 """The local copy of a result folder in a bucket, and bringing either up to date with the other."""
 
+import json
 import os
 import time
 from contextlib import suppress
@@ -39,6 +40,8 @@ class Copy:
         with self.updating:
             if not has_local_driver(self.folder):
                 self.pull()
+                while self._was_handed_over():
+                    self.pull()
         return self.folder
 
     def is_ahead(self) -> bool:
@@ -88,6 +91,7 @@ class Copy:
             self._send_manifest(text)
         for name in sorted(here.keys() - {MANIFEST}):
             if self._sent.get(name) != here[name]:
+                self._sent[name] = None  # an upload that fails may still have arrived
                 with suppress(FileNotFoundError):
                     self.bucket.upload(self.folder / name, name)
                     self._sent[name] = here[name]
@@ -96,6 +100,14 @@ class Copy:
                 self.bucket.remove(name)
             del self._sent[name]
         self._send_manifest(text)
+
+    def _was_handed_over(self) -> bool:
+        """Since the manifest was pulled, so that the tables may be another search's."""
+        here = Manifest.read(self.folder)
+        if here.kind != "search" or self.is_ahead():
+            return False
+        stored = json.loads(self.bucket.read(MANIFEST) or b"{}")
+        return len(stored.get("handovers", ())) > len(here.handovers)
 
     def _send_manifest(self, text: bytes) -> None:
         if self._sent.get(MANIFEST) != text:

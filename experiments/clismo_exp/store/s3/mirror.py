@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from time import monotonic, sleep
 
 from clismo_exp.errors import InputError, command
@@ -16,40 +16,43 @@ from clismo_exp.store.s3.bucket import StoreError
 from clismo_exp.store.s3.claim import RENEWAL_SECONDS, Claim
 from clismo_exp.store.s3.copy import Copy
 
-OUTAGE_SECONDS = 300  # that a finished study waits for the store
+OUTAGE_SECONDS = 300  # that a finished study, or a handover, waits for the store
 _SENDING_SECONDS = 2
 
 
 @contextmanager
-def mirrored(address: Path, is_new: bool, notify: Callable[[str], object]) -> Iterator[Path]:
-    """Be the address's one driver. Gives the folder to work in."""
+def mirrored(address: Path, is_new: bool, notify: Callable[[str], object]) -> Iterator["Mirror"]:
+    """Be the address's one driver."""
     copy = Copy(address)
     with ExitStack() as stack:
         with copy.updating:  # a reader may be changing the copy, until it sees the lock
             stack.enter_context(driving(copy.folder, notify))
-        mirror = _Mirror(copy, notify)
+        mirror = Mirror(copy, notify)
         mirror.begin(is_new)
         try:
-            yield copy.folder
-        except BaseException:
+            yield mirror
+        except BaseException as cause:
             try:
                 mirror.end(patience=0)
             except StoreError as error:  # it must not hide why the study stopped
-                notify(str(error))
+                if not isinstance(cause, StoreError):
+                    notify(str(error))
             raise
         mirror.end(OUTAGE_SECONDS)
 
 
-class _Mirror:
+class Mirror:
     """The claim is renewed by a thread of its own, so that a long upload does not lose it."""
 
     def __init__(self, copy: Copy, notify: Callable[[str], object]) -> None:
+        self.folder = copy.folder
         self._copy, self._notify = copy, notify
         self._was_ahead = copy.is_ahead()
         self._claim = Claim(copy.bucket, copy.token_file.read_bytes() if self._was_ahead else None)
         self._has_ended, self._has_sent, self._is_lost = Event(), Event(), Event()
         self._sender = Thread(target=self._keep_sending, daemon=True)
         self._renewer = Thread(target=self._keep_claim, daemon=True)
+        self._sending = Lock()
         self._is_out = False
 
     def begin(self, is_new: bool) -> None:
@@ -71,25 +74,31 @@ class _Mirror:
         copy.token_file.write_bytes(self._claim.token)
         self._sender.start()
 
+    def settle(self) -> None:
+        self._send_within(OUTAGE_SECONDS)
+
     def end(self, patience: float) -> None:
         self._has_ended.set()
-        deadline = monotonic() + patience
         try:
             self._sender.join()
-            while (error := self._send()) and monotonic() < deadline:
-                sleep(_SENDING_SECONDS)
+            self._send_within(patience)
         finally:
             self._stop_renewing()
+        self._copy.token_file.unlink()
+        with suppress(StoreError):  # a claim that is left only costs the next driver a wait
+            self._claim.release()
+
+    def _send_within(self, patience: float) -> None:
+        deadline = monotonic() + patience
+        while (error := self._send()) and monotonic() < deadline:
+            sleep(_SENDING_SECONDS)
         if self._is_lost.is_set():
             raise self._claim.refusal()
         if error:
             raise StoreError(
                 f"{error}\nThe results are safe on this machine. "
-                f"To send them, run here: {command('resume', self._copy.folder)}"
+                f"To send them, run here: {command('resume', self.folder)}"
             )
-        self._copy.token_file.unlink()
-        with suppress(StoreError):  # a claim that is left only costs the next driver a wait
-            self._claim.release()
 
     def _start_afresh(self) -> None:
         copy = self._copy
@@ -103,8 +112,9 @@ class _Mirror:
 
     def _send(self) -> StoreError | None:
         try:
-            if self._still_holds():
-                self._copy.push()
+            with self._sending:
+                if self._still_holds():
+                    self._copy.push()
         except StoreError as error:
             if not self._is_out:
                 self._notify(f"warning: {error}\nResults are kept here until the store answers.")
