@@ -7,14 +7,8 @@ from clismo.ir.nodes import Const, Function, Operand, calls_in
 from clismo.model import analysis
 from clismo.model.model import Model
 from clismo.model.possibilities import Possibilities
-from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, PERCENTILES, REPORTED
+from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, REPORTED
 from clismo.semantics.types import BOOL
-
-_SHARES = ("service_level", "utilization", "total_utilization", "working", "on_time")
-_OF_SERVERS = (
-    *("busy", "mean_busy", "max_busy", "mean_blocked"),
-    *(f"p{percent}_busy" for percent in PERCENTILES),
-)
 
 
 class Bounds(NamedTuple):
@@ -29,13 +23,12 @@ SHARE = Bounds(0, 1)
 
 def bounds_of_statistics(model: Model, can: Possibilities) -> dict[str, Bounds]:
     program = model.program
-    bounds = {
-        f"{owner}.{name}": SHARE if name in _SHARES else Bounds(0)
-        for owner in (model.name, *model.client_types, *model.steps, *model.resources)
-        for name in REPORTED[program.structures[owner].kind]
-    }
-    for owner in (*model.steps, *model.resources):
-        bounds |= {f"{owner}.{name}": Bounds(0, can.most_busy(owner)) for name in _OF_SERVERS}
+    bounds = {}
+    for owner in (model.name, *model.client_types, *model.steps, *model.resources):
+        for name, statistic in REPORTED[program.structures[owner].kind].items():
+            most = can.most_busy(owner) if statistic.counts_servers else None
+            is_share = statistic.kind.format == "share"
+            bounds[f"{owner}.{name}"] = SHARE if is_share else Bounds(0, most)
     for tracked in (program.attributes[key] for key in program.tracked):
         if tracked.type is BOOL:
             bounds |= {f"{tracked.owner}.{word}_{tracked.name}": SHARE for word in OF_TRACK}

@@ -8,22 +8,8 @@ from clismo.model.fixed_statistics import fixed_statistics
 from clismo.model.model import Model
 from clismo.model.possibilities import Possibilities
 from clismo.model.series import Series, is_count
-from clismo.semantics.partial_statistics import RATIOS
-from clismo.semantics.statistics import OF_TRACK, REPORTED, named_after
-
-_OF_RESOURCE = ("served", "mean_busy", "utilization", "mean_on_duty")
-_OF_STEP = (
-    *("arrived", "served", "throughput", "mean_wait", "max_wait", "service_level"),
-    *("mean_queue", "max_queue", "mean_busy", "utilization", "mean_on_duty"),
-)
-_OF_CLIENTS = (
-    *("arrived", "completed", "throughput", "mean_time", "max_time", "mean_wait"),
-    "mean_in_system",
-)
-_UNLESS_FIXED = (
-    *("balked", "rejected", "reneged", "preempted", "moved", "failures", "mean_down"),
-    *("mean_blocked", "mean_batch", "lost", "merged", "on_time"),
-)
+from clismo.semantics.statistic_record import Listed
+from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, REPORTED, named_after
 
 
 class Kept(NamedTuple):
@@ -73,8 +59,11 @@ def _twins(model: Model, usual: list[Series]) -> dict[Series, Series]:
 
 
 def _is_ratio(model: Model, series: Series) -> bool:
-    observed = (f"mean_{name}" for name in model.program.observed if series.owner == model.name)
-    return series.statistic in RATIOS or series.statistic in observed
+    program, (word, _, subject) = model.program, series.statistic.partition("_")
+    statistic = REPORTED[program.structures[series.owner].kind].get(series.statistic)
+    if statistic is None and series.owner == model.name and subject in program.observed:
+        statistic = OF_OBSERVATION[word]
+    return statistic is not None and statistic.kind.is_ratio
 
 
 def _is_made(model: Model, client_type: str | None) -> bool:
@@ -84,15 +73,11 @@ def _is_made(model: Model, client_type: str | None) -> bool:
 def _usual(model: Model) -> Iterator[Series]:
     """Those that are reported whether or not the model reads them."""
     program, fixed = model.program, fixed_statistics(model, Possibilities(model))
-    for owners, names in (
-        ((model.name, *model.client_types), _OF_CLIENTS),
-        (model.steps, _OF_STEP),
-        (model.resources, _OF_RESOURCE),
-    ):
-        for owner in owners:
-            for name in REPORTED[program.structures[owner].kind]:
-                if name in names or (name in _UNLESS_FIXED and f"{owner}.{name}" not in fixed):
-                    yield Series(owner, name)
+    for owner in (model.name, *model.client_types, *model.steps, *model.resources):
+        for name, statistic in REPORTED[program.structures[owner].kind].items():
+            is_dull = statistic.listed is Listed.UNLESS_FIXED and f"{owner}.{name}" in fixed
+            if statistic.has_periods and statistic.listed is not Listed.IF_READ and not is_dull:
+                yield Series(owner, name)
     for attribute in map(program.attributes.__getitem__, program.tracked):
         yield from (Series(attribute.owner, name) for name in named_after(attribute.name, OF_TRACK))
     for name in program.observed:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from clismo.ir.nodes import Call, Const, Operand, Program
 from clismo.ir.operations.periods import PARTIAL_READS
 from clismo.model import analysis
-from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, PERCENTILES, REPORTED
-from clismo.semantics.types import INT, SIMULATION, Scalar
+from clismo.semantics.statistics import OF_OBSERVATION, OF_TRACK, PERCENTILES, REPORTED, declared
+from clismo.semantics.types import SIMULATION, Scalar
 
 _PERCENTS = {f"p{percent}": percent for percent in PERCENTILES}
 
@@ -40,10 +40,8 @@ class Series(NamedTuple):
 
 def is_count(kind: Scalar, statistic: str) -> bool:
     """Whether it adds up over cycles, and so is given as a mean for one cycle."""
-    declared = REPORTED[kind].get(statistic)
-    if declared is None:
-        return statistic.startswith("count_")
-    return declared.type is INT and statistic != "max_queue"
+    found = declared(kind, statistic) or OF_OBSERVATION[statistic.partition("_")[0]]
+    return found.kind.adds_up
 
 
 def series_read(program: Program) -> dict[Series, Call]:

@@ -2,8 +2,8 @@
 
 from clismo.semantics.families import family_in
 from clismo.semantics.operators import apply
-from clismo.semantics.partial_statistics import BY_TYPE, NOT_BY_PERIOD
 from clismo.semantics.scope import Scope
+from clismo.semantics.statistics import declared
 from clismo.semantics.typed import Apply, Constant, Expression, Member, Mode
 from clismo.semantics.types import CLIENT, FLOAT, RESOURCE, SERVER, STEP, STR, ListOf, in_words
 from clismo.syntax import tree
@@ -27,8 +27,9 @@ def check_by_period(scope: Scope, call: tree.Call) -> Expression:
     if owner.type is SERVER:
         message = "a named server's statistics are not kept by period"
         raise Refusal(message, value.at, "take those of its step or its resource")
-    if name.value in NOT_BY_PERIOD:
-        nearest = NOT_BY_PERIOD[str(name.value)] if operation == "by_period" else None
+    statistic = declared(owner.type, str(name.value))
+    if statistic and not statistic.has_periods:
+        nearest = statistic.nearest if operation == "by_period" else None
         hint = f"take '{nearest}'" if nearest else "take a count, a mean or a share"
         message = f"'{name.value}' is of one moment, so a period has no value of it"
         raise Refusal(message, value.at, hint)
@@ -46,7 +47,8 @@ def check_of_type(scope: Scope, call: tree.Call) -> Expression:
     if owner.type is not STEP or kinds == {RESOURCE}:
         hint = "a client type has its own statistics, as in Type.mean_time"
         raise Refusal("of_type() takes a statistic of a step", value.at, hint)
-    if name.value not in BY_TYPE:
+    statistic = declared(STEP, str(name.value))
+    if not (statistic and statistic.by_type):
         hint = "take a count of clients, a statistic of their waits, or service_level"
         raise Refusal(f"'{name.value}' is not kept for each client type", value.at, hint)
     if client_type.type is not CLIENT:

@@ -11,7 +11,8 @@ from clismo.semantics.membership import family_name
 from clismo.semantics.operators import apply
 from clismo.semantics.rows import cell_of
 from clismo.semantics.scope import Scope
-from clismo.semantics.statistics import OF_ONE_CLIENT, READABLE, Statistic
+from clismo.semantics.statistic_record import Statistic
+from clismo.semantics.statistics import OF_ONE_CLIENT, READABLE
 from clismo.semantics.typed import Constant, Expression, Member, Mode
 from clismo.semantics.types import (
     CLIENT,
@@ -185,7 +186,7 @@ def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Express
         _check_statistic(scope, subject, name, at, candidates, found)
     elif found and _hides(scope, attributes, found):
         found = None
-    if found and not found.is_steady and scope.unit.mode is Mode.CONDITION:
+    if found and not found.kind.is_steady and scope.unit.mode is Mode.CONDITION:
         raise Refusal(f"ready() cannot read '{name}', which is no count", at, _USE_A_TIMER)
     statistic = found.type if found else None
     scope.found.reads.update(attributes)

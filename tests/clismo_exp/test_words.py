@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 
@@ -7,11 +8,11 @@ import clismo
 import clismo_exp
 from clismo.frontend import analyse, rewrite
 from clismo.semantics.statistics import REPORTED
-from clismo.semantics.types import CLIENT, RESOURCE, SIMULATION, STEP
+from clismo.semantics.types import CLIENT, SIMULATION, STEP
 from clismo.syntax.parser import parse
 from clismo.syntax.saved import to_json
 from clismo.syntax.source import Source
-from clismo_exp.present.words import Format, Words, statistics
+from clismo_exp.present.words import Format, Words
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.manifest import Manifest
 
@@ -104,10 +105,16 @@ def test_a_label_serves_each_member_of_a_family(results):
     assert words.attribute("Station[3].servers") == "Servers at Station 3"
 
 
-def test_every_reported_statistic_has_words():
-    tables = {STEP: statistics.OF_STEP, RESOURCE: statistics.OF_RESOURCE}
-    tables |= dict.fromkeys([CLIENT, SIMULATION], statistics.OF_CLIENTS)
-    assert not [name for kind in REPORTED for name in REPORTED[kind] if name not in tables[kind]]
+@pytest.mark.parametrize("folder", ["clients", "search", "sweep"])
+def test_the_statistics_of_a_released_folder_keep_their_words(folder):
+    """A record that is renamed or removed would leave them with their bare names."""
+    manifest = clismo_exp.open_results(Path(__file__).parent / "released" / folder).manifest
+    kinds = dict.fromkeys(manifest.steps, STEP) | dict.fromkeys(manifest.client_types, CLIENT)
+    kinds[manifest.simulation] = SIMULATION
+    names = [name.rpartition(".")[::2] for name in manifest.measures]
+    statistics = [(owner, name) for owner, name in names if owner in kinds]
+    assert len(statistics) > 20
+    assert [name for owner, name in statistics if name not in REPORTED[kinds[owner]]] == []
 
 
 def test_units_go_round_intervals_and_changes():

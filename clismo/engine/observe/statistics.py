@@ -17,13 +17,14 @@ from clismo.engine.records.values import NAMES_END, NEVER, Observation, Occupanc
 from clismo.engine.runtime import attributes, callbacks, clock, intrinsics
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
-from clismo.semantics import partial_statistics
 from clismo.semantics import statistics as declared
+from clismo.semantics.statistic_record import Source
 from clismo.semantics.types import CLIENT, RESOURCE, SERVER, SIMULATION, STEP
 
 _REPORTED = declared.REPORTED
+_OF_STEP = _REPORTED[STEP] | _REPORTED[RESOURCE]
 # The number of a step's or a simulation's statistic is its column among those of its structure.
-OfStep = IntEnum("OfStep", list({**_REPORTED[STEP], **_REPORTED[RESOURCE]}), start=0)  # type: ignore[misc]
+OfStep = IntEnum("OfStep", list(_OF_STEP), start=0)  # type: ignore[misc]
 OfClients = IntEnum("OfClients", list(_REPORTED[SIMULATION]), start=0)  # type: ignore[misc]
 OfOneClient = IntEnum("OfOneClient", list(declared.OF_ONE_CLIENT), start=0)  # type: ignore[misc]
 OfServer = IntEnum("OfServer", list(declared.READABLE[SERVER]), start=0)  # type: ignore[misc]
@@ -41,11 +42,8 @@ PERCENTILE_COUNT = len(declared.PERCENTILES)
 STAY_COUNTS_SIZE = size_of(StayCounts)
 WAITING = int(OfStep.waiting)
 # What each statistic of a step or a resource is worked out from.
-_SUBJECTS = {
-    **dict.fromkeys(partial_statistics.OF_VISITS, Subject.VISITS),
-    **dict.fromkeys(partial_statistics.OF_BUSY, Subject.BUSY),
-}
-SUBJECTS = tuple(_SUBJECTS.get(each.name, Subject.LEVELS) for each in OfStep)
+_SUBJECTS = {Source.VISITS: Subject.VISITS, Source.BUSY: Subject.BUSY}
+SUBJECTS = tuple(_SUBJECTS.get(each.source, Subject.LEVELS) for each in _OF_STEP.values())
 
 
 @rare

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from clismo.ir.operations import BUILTINS
 from clismo.semantics.editor.symbols import Symbol
 from clismo.semantics.signatures import Form
+from clismo.semantics.statistics import OF_OBSERVATION, READABLE
 from clismo.semantics.types import Scalar
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS, EngineAttribute, Specs
 
-_PERCENTILE = re.compile(r"^p(\d+)")
 _GENERIC = {"N": "number", "T": "any"}
 
 
@@ -32,10 +32,8 @@ def sentences() -> dict[str, dict[str, str]]:
 
 def meaning(section: str, name: str, owners: Sequence[Scalar] = ()) -> str:
     """Empty for a name that is not the language's."""
-    percent = _PERCENTILE.match(name)
-    key, known = _PERCENTILE.sub("p{n}", name), sentences()[section]
-    sentence = known.get(f"{owners[0]}.{key}" if owners else key) or known.get(key, "")
-    return sentence.replace("{n}", percent[1]) if percent else sentence
+    known = sentences()[section]
+    return known.get(f"{owners[0]}.{name}" if owners else name) or known.get(name, "")
 
 
 def describe(symbol: Symbol) -> Description:
@@ -52,9 +50,7 @@ def describe(symbol: Symbol) -> Description:
         case "attribute":
             return Description(typed, _of_attribute(symbol))
         case "statistic":
-            word, _, own = name.partition("_")
-            doc = meaning("statistic", name, symbol.owners)
-            return Description(typed, doc or meaning("own", word).format(name=own))
+            return Description(typed, _of_statistic(symbol))
         case "predefined":
             return Description(typed, meaning("predefined", name))
         case "column":
@@ -81,6 +77,14 @@ def _written(form: Form) -> str:
             parameters[place] += f" = {form.defaults[name]:g}"
     text = f"{form.name}({', '.join(parameters)}) -> {form.result}"
     return re.sub(r"\b[NT]\b", lambda letter: _GENERIC[letter[0]], text)
+
+
+def _of_statistic(symbol: Symbol) -> str:
+    for kind in symbol.owners:
+        if symbol.name in READABLE[kind]:
+            return READABLE[kind][symbol.name].meaning
+    word, _, own = symbol.name.partition("_")
+    return OF_OBSERVATION[word].meaning.format(name=own) if word in OF_OBSERVATION else ""
 
 
 def _of_attribute(symbol: Symbol) -> str:

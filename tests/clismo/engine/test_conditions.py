@@ -189,7 +189,7 @@ COUNTS = [
     for kind, holders in HOLDERS.items()
     for holder in holders
     for name, statistic in READABLE[kind].items()
-    if statistic.is_steady and statistic.type is INT and name not in OF_ONE_CLIENT
+    if statistic.kind.is_steady and statistic.type is INT and name not in OF_ONE_CLIENT
 ]
 LISTS = [
     f"{helper}({step}.{name})"

@@ -13,7 +13,7 @@ from clismo.engine.features import Feature
 from clismo.engine.linkage import linkage_of
 from clismo.ir.operations import OPERATIONS
 from clismo.native.codegen import features
-from clismo.semantics.statistics import READABLE, STEP_LISTS
+from clismo.semantics.statistics import READABLE, REPORTED, STEP_LISTS
 from clismo.semantics.types import CLIENT, FLOAT, INT, RESOURCE, SERVER, SIMULATION, STEP
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS
 
@@ -80,6 +80,34 @@ def test_every_statistic_can_be_read_in_a_run():
     row = clismo.loads(MODEL.format(readings="\n".join(readings))).run({}, seed=0, replication=0)
     assert row["Desk.served"] == 4
     assert [name for name, value in row.items() if math.isnan(value)] == []
+
+
+def test_every_statistic_is_the_same_for_a_period_and_a_type_that_cover_the_whole_run():
+    """One whose record names the wrong source is a run error."""
+    measures = {}
+    for kind, statistics in REPORTED.items():
+        for name, statistic in statistics.items():
+            whole = f"{SUBJECTS[kind]}.{name}"
+            if statistic.has_periods:
+                measures[f"by_period({whole})[0]"] = whole
+            if statistic.by_type and kind is STEP:
+                measures[f"of_type({whole}, Job)"] = whole
+    text = MODEL.format(readings="        pass").replace("limit = 10", "limit = 9.5")
+    text += "    report_period = 9.5\n"
+    text += "".join(
+        f"    metric(m{n}):\n        return {each}\n" for n, each in enumerate(measures)
+    )
+    row = clismo.loads(text).run({}, seed=0, replication=0)
+    found = {each: row[f"m{number}"] for number, each in enumerate(measures)}
+    assert found == pytest.approx({each: row[whole] for each, whole in measures.items()})
+
+
+@pytest.mark.parametrize("kind", READABLE, ids=str)
+def test_the_record_of_every_statistic_is_complete(kind):
+    for name, statistic in READABLE[kind].items():
+        assert statistic.meaning.endswith("."), name
+        assert statistic.words or name not in REPORTED.get(kind, ()), name
+        assert not statistic.nearest or READABLE[kind][statistic.nearest].has_periods, name
 
 
 def subject(kind, name):

@@ -6,7 +6,6 @@ import pytest
 import clismo
 from clismo.ir.operations import BUILTINS
 from clismo.semantics.names import PREDEFINED
-from clismo.semantics.statistics import OF_OBSERVATION, READABLE
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, ENGINE_FUNCTIONS
 from clismo.syntax.span import Span
 from clismo_exp.editor.glossary import meaning, sentences
@@ -56,8 +55,6 @@ def by_kind(records):
 RECORDS = {
     "attribute": by_kind(ENGINE_ATTRIBUTES),
     "function": by_kind(ENGINE_FUNCTIONS),
-    "statistic": by_kind(READABLE),
-    "own": [(name, []) for name in OF_OBSERVATION],
     "predefined": [(name, []) for name in PREDEFINED],
     "keyword": [(name, []) for name in (*DECLARING, *CAPTIONS)],
     "built-in": [(name, []) for name in WORDS["builtin"]],
@@ -69,7 +66,7 @@ RECORDS = {
 def test_the_glossary_has_each_word_of_the_language_and_no_other(section):
     missing = [name for name, owners in RECORDS[section] if not meaning(section, name, owners)]
     assert not missing, f"add these to [{section}] in editor/glossary.toml"
-    names = {re.sub(r"^p\d+", "p{n}", name) for name, _ in RECORDS[section]}
+    names = {name for name, _ in RECORDS[section]}
     assert {key.rpartition(".")[2] for key in sentences()[section]} == names
 
 

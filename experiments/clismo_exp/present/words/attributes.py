@@ -1,8 +1,16 @@
 """The words and formats of the engine's attributes, and of the numbers that functions draw from."""
 
 import re
+from typing import NamedTuple
 
-from clismo_exp.present.words.statistics import Phrase
+
+class Phrase(NamedTuple):
+    """`link` joins it to its structure, as in "Servers at Triage"."""
+
+    text: str
+    format: str = "number"
+    link: str = "at"
+
 
 _ATTRIBUTES = {
     "servers": Phrase("servers"),

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from clismo.semantics.statistics import OF_OBSERVATION, REPORTED
+from clismo.semantics.types import RESOURCE, SIMULATION, STEP
 from clismo.semantics.vocabulary import DEFAULT_CLIENT
-from clismo_exp.present.words.attributes import phrase_of
+from clismo_exp.present.words.attributes import Phrase, phrase_of
 from clismo_exp.present.words.formats import PERCENT, Format
-from clismo_exp.present.words.statistics import OF_CLIENTS, OF_OWN, OF_RESOURCE, OF_STEP, Phrase
 from clismo_exp.stats.moments import Estimate
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import value_text
@@ -34,10 +35,10 @@ class Words:
         self._sides = {each[s]: (each, s) for each in manifest.requirements for s in _SIDES}
         self._lefts = {each["name"]: each["left"] for each in manifest.requirements}
         self._measures = {*manifest.measures} - {*manifest.varied}
-        self._phrases = {
-            **dict.fromkeys(manifest.steps, OF_STEP),
-            **dict.fromkeys(manifest.resources, OF_RESOURCE),
-            **dict.fromkeys([*manifest.client_types, manifest.simulation], OF_CLIENTS),
+        self._statistics = {
+            **dict.fromkeys(manifest.steps, REPORTED[STEP]),
+            **dict.fromkeys(manifest.resources, REPORTED[RESOURCE]),
+            **dict.fromkeys([*manifest.client_types, manifest.simulation], REPORTED[SIMULATION]),
         }
         unit = manifest.labels.get(f"{manifest.simulation}.time", {}).get("unit")
         self.duration = Format("duration", suffix=f" {unit}" if unit else "")
@@ -86,8 +87,8 @@ class Words:
 
     def heading(self, structure: str, statistic: str) -> str:
         """A built-in statistic without its structure, for a table with a row for each."""
-        known = self._phrases.get(structure, {}).get(statistic)
-        return known.text if known else statistic.replace("_", " ")
+        known = self._statistics.get(structure, {}).get(statistic)
+        return known.words if known else statistic.replace("_", " ")
 
     def requirement(self, name: str) -> str:
         own = self._own(name)
@@ -115,7 +116,7 @@ class Words:
         if of_type := self._of_type(column):
             return of_type
         name = _ROLE.sub("", column)
-        if _split(name)[0] in self._phrases:
+        if _split(name)[0] in self._statistics:
             return self._statistic(*_split(name))
         source = self._manifest.same_as.get(column) or self._listed_measure(name)
         if source is None:
@@ -160,14 +161,16 @@ class Words:
         return term._replace(text=f"{term.text} [{item}]") if item else term
 
     def _statistic(self, owner: str, name: str) -> Term:
-        phrase = self._phrases[owner].get(name)
+        known = self._statistics[owner].get(name)
         word, _, subject = name.partition("_")
-        if phrase is None and word in OF_OWN:
+        if known:
+            default = self._phrase(owner, Phrase(known.words, known.kind.format, known.link))
+        elif word in OF_OBSERVATION:
             text, format = self._attribute(f"{owner}.{subject}")
-            text = _capitalised(f"{OF_OWN[word]} {in_sentence(text)}")
+            text = _capitalised(OF_OBSERVATION[word].words.format(name=in_sentence(text)))
             default = Term(text, Format("count") if word == "count" else format)
-        else:
-            default = self._phrase(owner, phrase or Phrase(_spoken(name), link="of"))
+        else:  # another version wrote it
+            default = self._phrase(owner, Phrase(_spoken(name), link="of"))
         return self._labelled(self._label(owner, name), *default)
 
     def _attribute(self, key: str) -> Term:
