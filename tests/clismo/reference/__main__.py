@@ -3,10 +3,12 @@
 import argparse
 import sys
 from collections import Counter
+from functools import partial
 
 from .comparison import compare, differences_on
-from .generator import ALL_GROUPS
+from .generator import ALL_GROUPS, generate
 from .shrinking import shrink
+from .sparse import FEATURES, generate_sparse
 
 
 def main():
@@ -15,11 +17,22 @@ def main():
     parser.add_argument("end", type=int, help="the seed after the last")
     parser.add_argument("--variants", type=int, default=30, help="designs of each model")
     parser.add_argument("--groups", nargs="+", choices=ALL_GROUPS, default=ALL_GROUPS)
+    parser.add_argument(
+        "--sparse",
+        nargs="*",
+        choices=FEATURES,
+        metavar="FEATURE",
+        help=f"models with one to three features, or with just these: {', '.join(FEATURES)}",
+    )
     parser.add_argument("--list", action="store_true", help="list all seeds that differ, unshrunk")
     options = parser.parse_args()
+    if options.sparse is None:
+        generator = partial(generate, groups=(ALL_GROUPS[0], *options.groups))
+    else:
+        generator = partial(generate_sparse, features=options.sparse)
     outcomes, unknown, failed = Counter(), set(), False
     for seed in range(options.first, options.end):
-        findings = compare(seed, options.variants, (ALL_GROUPS[0], *options.groups))
+        findings = compare(generator, seed, options.variants)
         outcomes += findings.outcomes
         unknown |= {name.split(".")[-1] for name in findings.unknown_figures}
         if findings.mismatches:

@@ -8,7 +8,6 @@ import clismo
 from clismo.ir.faults import RunError as EngineError
 
 from .description import Model
-from .generator import ALL_GROUPS, generate
 from .simulator import simulate
 from .state import RunError, Unspecified
 from .statistics import Between
@@ -80,13 +79,13 @@ def differences_as_design(first):
     )
 
 
-def compare(seed, variants, groups=ALL_GROUPS):
+def compare(generate, seed, variants):
     """Compiles the seed's model once, and runs its variants as designs."""
     findings = Findings()
-    first = generate(seed, 0, groups)
+    first = generate(seed, 0)
     loaded, as_written = clismo.loads(first.text()), first.values()
     for variant in range(variants):
-        model = generate(seed, variant, groups)
+        model = generate(seed, variant)
         try:
             expected = reference_outcome(model)
         except Unspecified as reason:

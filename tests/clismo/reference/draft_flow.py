@@ -21,9 +21,8 @@ def ordinary_steps(draft):
     return [step for step in draft.steps if not step.has("time_sharing")]
 
 
-def give_condition(draft, step):
+def give_condition(draft, step, condition):
     others = [other for other in ordinary_steps(draft) if other is not step]
-    condition = draft.shape.choice(["door", "stock", "level"])
     if condition == "level" and others:
         level = f"{draft.shape.choice(others).name}.{draft.shape.choice(['waiting', 'busy'])}"
         step.define("ready", f"return {level} <= {draft.vary(step, 'cap', [0, 1, 2])}")
@@ -106,7 +105,7 @@ def can_be_fed(draft, step):
 def add_flow(draft):
     for step in ordinary_steps(draft):
         if draft.maybe(0.15, FLOW, "conditions"):
-            give_condition(draft, step)
+            give_condition(draft, step, draft.shape.choice(["door", "stock", "level"]))
     if draft.maybe(0.25, FLOW, "sends"):
         add_sends(draft)
     if ordinary_steps(draft) and draft.maybe(0.25, FLOW, "moves"):

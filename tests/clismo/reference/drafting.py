@@ -2,7 +2,7 @@
 
 import random
 
-from .description import Model, Name, Structure
+from .description import Model, Name, Structure, value_text
 
 RELEASED, RESOURCES, FLOW = "queues", "resources", "flow"
 # Each model is full of two of these, since the rare cases arise where a feature meets itself.
@@ -33,6 +33,7 @@ class Draft:
         self.endless = set()  # owners that may have unlimited servers
         self.steps = []
         self.kinds = []
+        self.client_index = "current_client.number + current_client.hops"
 
     def add(self, kind, name):
         self.structures.append(Structure(kind, name))
@@ -54,6 +55,12 @@ class Draft:
         number = self.shape.randint(1, min(most, len(structures)))
         return [Name(structure.name) for structure in self.shape.sample(structures, number)]
 
+    def several(self, structures, most=None):
+        """As often all that it may take as fewer, and at least one if there is any."""
+        most = min(most or len(structures), len(structures))
+        number = self.shape.choice([most, self.shape.randint(min(1, most), most)])
+        return self.shape.sample(structures, number)
+
     def vary(self, structure, name, choices):
         structure.attributes[name] = self.values.choice(choices)
         return f"self.{name}"
@@ -63,13 +70,30 @@ class Draft:
         return f"self.{name}[({index}) % len(self.{name})]"
 
     def by_client(self, structure, name, choices):
-        return self.table(structure, name, choices, "current_client.number + current_client.hops")
+        return self.table(structure, name, choices, self.client_index)
 
     def in_turn(self, structure, name, choices):
         """The last lines of a function that returns a table's items one after another."""
         structure.attributes[f"{name}_used"] = 0
         item = self.table(structure, name, choices, f"self.{name}_used")
         return [f"self.{name}_used += 1", f"return {item}"]
+
+    def define_somehow(self, step, function, name, choices):
+        """What a function reads decides how it is compiled, so this one is of any kind."""
+        manner = self.shape.choice(["literal", "attribute", "type", "turn", "client", "client"])
+        if manner == "turn":
+            step.define(function, *self.in_turn(step, name, choices))
+            return
+        if manner == "literal":
+            value = value_text(self.shape.choice(choices))
+        elif manner == "attribute":
+            value = self.vary(step, name, choices)
+        elif manner == "type":
+            first, rest = (self.vary(step, f"{name}_{n}", choices) for n in range(2))
+            value = f"({first} if is_a(current_client, T0) else {rest})"
+        else:
+            value = self.by_client(step, name, choices)
+        step.define(function, f"return {value}")
 
     def owners_behind(self, name):
         """The owners of the servers that a step's or a resource's name stands for."""

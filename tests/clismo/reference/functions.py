@@ -98,6 +98,8 @@ def run_timer(run, owner, timer):
 
 def create_client(run, kind, parent=None, batch=None):
     client = Client(kind, run.now, parent)
+    client.serial = run.created[kind]
+    run.created[kind] += 1
     client.arrival_period = client.joined_period = run.period
     earliest = min([client, *(batch or [])], key=lambda each: each.arrival_time)
     client.arrival_time, client.arrival_period = earliest.arrival_time, earliest.arrival_period

@@ -12,8 +12,8 @@ from .moving import admit_blocked, end_service, move
 from .state import Phase, Request, Run, RunError, Unspecified
 from .statistics import count_the_unserved, figures_of, forget_warmup, pass_time
 
-MOST_EVENTS = 500
-MOST_CLIENTS = 60
+MOST_EVENTS = 700
+MOST_CLIENTS = 90
 
 
 def simulate(model):

@@ -154,6 +154,7 @@ class Client(Thing):
         self.joined_time = now
         self.arrival_period = self.joined_period = None
         self.parent = parent
+        self.serial = None
         self.waited = 0  # in the queues that it has left
 
 
@@ -273,6 +274,7 @@ class Run:
         self.pools = [station.pool for station in self.stations if station.pool]
         self.time_limit = self.simulation.values.get("time_limit", NEVER)
         self.clients = []
+        self.created = Counter()  # by type
         self.completed = 0
         self.waiting = []
         self.services = []

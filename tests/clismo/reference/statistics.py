@@ -285,6 +285,7 @@ def figures_of(run, thing):
         return {
             "arrival_time": thing.arrival_time,
             "joined_time": thing.joined_time,
+            "serial": thing.serial,
             "parent": thing.parent,
             "children": sum(client.parent is thing for client in run.clients),
         }

@@ -1,5 +1,7 @@
 """The comparison can be trusted: it compares most of what it generates, and notices a fault."""
 
+from functools import partial
+
 import pytest
 
 from . import simulator
@@ -40,9 +42,8 @@ def forgetful_reference(monkeypatch):
 
 
 def test_a_wrong_rule_is_noticed_and_its_model_shrunk(forgetful_reference):
-    model, _ = next(
-        mismatch for seed in range(20) for mismatch in compare(seed, 8, [RELEASED]).mismatches
-    )
+    released = partial(generate, groups=[RELEASED])
+    model, _ = next(each for seed in range(20) for each in compare(released, seed, 8).mismatches)
     small = shrink(model)
     assert differences_on(small)
     assert len(small.text()) < len(model.text())
