@@ -11,6 +11,9 @@ TOPICS = {
     RESOURCES: ["needs", "alternatives", "pick"],
     FLOW: ["batches", "conditions", "sends", "moves"],
 }
+MANNERS = ["literal", "attribute", "draw", "type", "turn", "client", "client"]
+# The engine must draw for this, and the result is still known.
+IDLE_DRAW = " + 0 * rand()"
 
 
 class Draft:
@@ -80,7 +83,7 @@ class Draft:
 
     def define_somehow(self, step, function, name, choices):
         """What a function reads decides how it is compiled, so this one is of any kind."""
-        manner = self.shape.choice(["literal", "attribute", "type", "turn", "client", "client"])
+        manner = self.shape.choice(MANNERS)
         if manner == "turn":
             step.define(function, *self.in_turn(step, name, choices))
             return
@@ -88,6 +91,8 @@ class Draft:
             value = value_text(self.shape.choice(choices))
         elif manner == "attribute":
             value = self.vary(step, name, choices)
+        elif manner == "draw":
+            value = self.vary(step, name, choices) + IDLE_DRAW
         elif manner == "type":
             first, rest = (self.vary(step, f"{name}_{n}", choices) for n in range(2))
             value = f"({first} if is_a(current_client, T0) else {rest})"

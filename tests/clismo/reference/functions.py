@@ -79,6 +79,7 @@ def call(run, owner, function, client=None, server=None, batch=None):
     names = {name: shown(run, thing) for name, thing in things.items()}
     names |= {"time": run.now, "clients": run.completed, "never": NEVER, "exit": EXIT}
     names |= {"send": send, "move": move, "observe": observe}
+    names["rand"] = lambda: 1  # only ever multiplied by 0
     names["is_a"] = lambda someone, kind: plain(someone).kind is plain(kind)
     exec(compiled(tuple(function.lines)), names)
     return plain(names["result"])

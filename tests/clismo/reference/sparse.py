@@ -6,7 +6,7 @@ import random
 
 from .description import Name
 from .draft_flow import add_kind
-from .drafting import Draft, floats
+from .drafting import IDLE_DRAW, Draft, floats
 from .generator import ALL_GROUPS
 from .sparse_flow import FLOW_FEATURES
 from .sparse_queues import QUEUE_FEATURES
@@ -77,7 +77,7 @@ def spread_over_steps(draft):
     names = [step.name for step in draft.steps]
     for kind in draft.kinds:
         kind.attributes["entries"] = draft.values.sample(range(len(names)), len(names))
-        place = f"self.entries[({draft.client_index}) % {len(names)}]"
+        place = f"self.entries[self.serial % {len(names)}]"
         kind.define("entry", f"return [{', '.join(names)}][{place}]")
     for step in draft.steps:
         if draft.shape.random() < 0.8:
@@ -87,21 +87,30 @@ def spread_over_steps(draft):
 def add_arrivals(draft):
     simulation = draft.simulation
     is_crowded = bool({"crowd", "lines", "ranks"}.intersection(draft.topics))
+    is_steady = draft.shape.random() < 0.45
     for kind in draft.kinds:
         name, about = kind.name.lower(), [kind.name]
-        gaps = floats(0, 0.5, 1, 1, 2, 2, 3, 3, 4, 5)
-        if is_crowded:  # a stream that is dense enough to fill the queue, and stops in time
-            gaps = floats(0, 0, 0.25, 0.5, 1, 1, 2)
-        lines = draft.in_turn(simulation, f"{name}_gaps", gaps)
-        simulation.attributes[f"{name}_gaps"].append(draft.values.choice(floats(1, 2, 3)))
-        most = draft.vary(simulation, f"{name}_most", [n // len(draft.kinds) for n in (24, 48)])
-        lines.insert(1, f"if self.{name}_gaps_used > {most}:")
-        lines.insert(2, "    return never")
+        lines = steady_gaps(draft, name) if is_steady else uneven_gaps(draft, name, is_crowded)
         simulation.define("arrive", *lines, about=about)
-        if draft.shape.random() < (0.7 if is_crowded else 0.25):
+        if "lines" in draft.topics or draft.shape.random() < (0.7 if is_crowded else 0.25):
             numbers = [0, 18, 27, 36] if is_crowded else [0, 2, 3, 6]
+            numbers = [18, 42, 48, 54] if "lines" in draft.topics else numbers
             number = draft.vary(simulation, f"{name}_at_first", numbers)
             simulation.define("initial", f"return {number} // {len(draft.kinds)}", about=about)
+
+
+def steady_gaps(draft, name):
+    gaps = [gap * len(draft.kinds) for gap in (0.75, 1.0, 1.0, 1.5, 2.0)]
+    gap = draft.vary(draft.simulation, f"{name}_gap", gaps)
+    return [f"return {gap}{draft.shape.choice(['', IDLE_DRAW])}"]
+
+
+def uneven_gaps(draft, name, is_crowded):
+    """They stop after some dozens, so that the queues also empty."""
+    gaps = floats(0, 0, 0.25, 0.5, 1, 1, 2) if is_crowded else floats(0, 0.5, 1, 1, 2, 2, 3, 4, 5)
+    counting, returning = draft.in_turn(draft.simulation, f"{name}_gaps", gaps)
+    most = draft.vary(draft.simulation, f"{name}_most", [n // len(draft.kinds) for n in (24, 48)])
+    return [counting, f"if self.{name}_gaps_used > {most}:", "    return never", returning]
 
 
 def add_ending(draft):

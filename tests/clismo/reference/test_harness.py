@@ -9,12 +9,14 @@ from .comparison import compare, differences_on, reference_outcome
 from .drafting import RELEASED
 from .generator import ALL_GROUPS, generate
 from .shrinking import shrink
+from .sparse import generate_sparse
 from .state import Unspecified
 
 
-def test_the_variants_of_a_seed_differ_only_in_their_values():
+@pytest.mark.parametrize("generator", [generate, generate_sparse])
+def test_the_variants_of_a_seed_differ_only_in_their_values(generator):
     for seed in range(100):
-        first, second = (generate(seed, variant, ALL_GROUPS) for variant in (0, 1))
+        first, second = (generator(seed, variant) for variant in (0, 1))
         assert first.lines() == second.lines()
         assert first.values().keys() == second.values().keys()
         assert first.values() != second.values()
