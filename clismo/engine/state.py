@@ -153,7 +153,7 @@ class Run(Record):
 
     live: Replication
     values: Words
-    features: int
+    features: Words  # 1 for each that the model uses
     outline: Outline
     plan: RunPlan
     step_plans: List

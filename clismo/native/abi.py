@@ -8,7 +8,7 @@ from clismo.engine.memory import Array, RecordField
 EngineFunction = Callable[..., Any]
 # A field of a record, or the items of a class of array.
 Place = RecordField | type[Array[Any]]
-FEATURE_MASK = "@features.mask"
+FEATURE_FLAGS = "@features.flags"
 ALIAS_ROOT = "clismo"
 # The symbol in intrinsics.ll that the loader points at a runner's `Checks`.
 CHECKS_SYMBOL = "checks.of_this_runner"

@@ -23,6 +23,7 @@ from clismo.engine import features, state
 from clismo.engine.features import Feature
 from clismo.engine.linkage import linkage_of, symbol_of
 from clismo.engine.memory import Pointer
+from clismo.engine.records.values import Words
 from clismo.engine.run import invariants
 from clismo.engine.runtime import callbacks, checks
 from clismo.ir.operations import OPERATIONS
@@ -161,17 +162,18 @@ def refuse_exceptions(module: toolchain.Module) -> None:
 def uses_text(checked: bool, is_shared: bool) -> str:
     """Shared functions ask the run for its features. The rest read a constant of the model's."""
     module = ModuleWriter()
-    module.parts.append(f"{abi.FEATURE_MASK} = external constant i64")
+    module.parts.append(f"{abi.FEATURE_FLAGS} = external constant [{len(Feature)} x i64]")
     with module.define(features.uses, "alwaysinline") as (code, given):
         is_about_checks = code.binary("icmp eq", given["feature"], integer(Feature.CHECKED))
         with code.when(is_about_checks):
             code.leave(code.convert(integer(checked), "i1"))
         if is_shared:
-            mask = code.load(state.Run, given["run"], "features")
+            flags = code.load(state.Run, given["run"], "features")
+            flag = code.get(Words, flags, given["feature"])
         else:
-            mask = code.value("i64", f"load i64, ptr {abi.FEATURE_MASK}")
-        shifted = code.binary("lshr", mask, given["feature"])
-        code.leave(code.value("i1", f"trunc {shifted} to i1"))
+            place = f"getelementptr inbounds i64, ptr {abi.FEATURE_FLAGS}, {given['feature']}"
+            flag = code.value("i64", f"load i64, {code.value('ptr', place)}")
+        code.leave(code.convert(flag, "i1"))
     return module.text()
 
 

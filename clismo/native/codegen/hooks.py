@@ -36,9 +36,11 @@ class Hooks:
         self.structures = self.program.structures
         self.own = self.structures[self.program.simulation].functions
 
-    def write(self, feature_mask: int) -> None:
+    def write(self, feature_flags: Sequence[int]) -> None:
         self._entry_point()
-        self.module.parts.append(f"{abi.FEATURE_MASK} = constant {integer(feature_mask)}")
+        flags = ", ".join(str(integer(flag)) for flag in feature_flags)
+        shape = f"[{len(feature_flags)} x i64]"
+        self.module.parts.append(f"{abi.FEATURE_FLAGS} = constant {shape} [{flags}]")
         for declaration, hook in hooks.HOOKS.items():
             if hook.owners:
                 self._single(declaration, hook)

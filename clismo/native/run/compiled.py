@@ -15,7 +15,7 @@ from clismo.native.codegen.frame import Symbols
 from clismo.native.codegen.functions import Functions
 from clismo.native.codegen.hooks import ENTRY, Hooks
 from clismo.native.codegen.layout import Placement
-from clismo.native.run.machine_code import MachineCode, mask_of
+from clismo.native.run.machine_code import MachineCode, flags_of
 from clismo.native.writer import ModuleWriter
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def compile_model(
 def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> tuple[str, Symbols]:
     module = ModuleWriter(checked=Feature.CHECKED in features)
     symbols = Symbols(layout, Feature.TRACE in features)
-    Hooks(Functions(module, symbols)).write(mask_of(features))
+    Hooks(Functions(module, symbols)).write(flags_of(features))
     return module.text(), symbols
 
 

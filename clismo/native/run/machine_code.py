@@ -22,5 +22,5 @@ class MachineCode:
         return Feature.CHECKED in self.features
 
 
-def mask_of(features: frozenset[Feature]) -> int:
-    return sum(1 << feature for feature in features)
+def flags_of(features: frozenset[Feature]) -> list[int]:
+    return [int(feature in features) for feature in Feature]

@@ -26,7 +26,7 @@ from clismo.native.run.checker import Checker
 from clismo.native.run.client_log import Chunk, ClientLog
 from clismo.native.run.events import Event
 from clismo.native.run.histograms import Histograms
-from clismo.native.run.machine_code import MachineCode, mask_of
+from clismo.native.run.machine_code import MachineCode, flags_of
 from clismo.native.run.packing import Packer
 from clismo.native.run.profile import Profile, Readings
 from clismo.native.run.series import SeriesPlans
@@ -256,7 +256,7 @@ class Runner:
         samples = self._series.histograms
         first_chunk = Held(np.zeros(arena.HEADER + arena.CHUNK_SIZE, np.uint8))
         state = Run.create(
-            features=mask_of(self.compiled.features),
+            features=Held(np.array(flags_of(self.compiled.features), np.int64)),
             histograms=Held(_sparse_words(samples * measures.HISTOGRAM_WORDS)),
             first_chunk=first_chunk,
             chunk=first_chunk,

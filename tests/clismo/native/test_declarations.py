@@ -113,7 +113,3 @@ def test_the_record_of_every_statistic_is_complete(kind):
 def subject(kind, name):
     is_of_one = kind is CLIENT and name not in READABLE[SIMULATION]
     return "current_client" if is_of_one else SUBJECTS[kind]
-
-
-def test_the_features_fit_in_one_word():
-    assert len(Feature) <= 63
