@@ -20,17 +20,25 @@ class RunnableModel(Model):
         trace: bool = False,
         checked: bool = False,
         quick: bool = False,
+        controls: bool = False,
         notify: Callable[[str], None] | None = None,
     ) -> "CompiledModel":
         """Native code for every design. `notify` is told if the engine must be compiled first.
 
         `quick` code is not optimised: it gives the same results, and suits one short replay.
+        Code with `controls` can add the control variates to each row, which is otherwise the same.
         """
         # LLVM is slow to import, and a model that is only checked does not need it.
         from clismo.native.run.compiled import compile_model
 
         return compile_model(
-            self, log=log, trace=trace, checked=checked, quick=quick, notify=notify
+            self,
+            log=log,
+            trace=trace,
+            checked=checked,
+            quick=quick,
+            controls=controls,
+            notify=notify,
         )
 
     def run(

@@ -92,6 +92,7 @@ class Feature(IntEnum):
     BY_TYPE = "of_type!", "by_period_of_type!"
     PARTIAL_PERCENTILES = "percentiles of a period or a type"
     TIME_TARGET = "time_target"
+    CONTROLS = "control variates"
     LOG = "the client log"
     TRACE = "the trace"
     CHECKED = "the checked build"

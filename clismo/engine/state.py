@@ -148,6 +148,15 @@ class Replication(Part):
     weight: float  # the denominator of the last mean or share that was read
 
 
+class Controls(Part):
+    """The control variates of the present replication."""
+
+    sums: Floats
+    sources: int
+    lasting: int  # the first so many sources outlast the warm-up
+    are_reported: bool
+
+
 class Run(Record):
     """One thread's engine: a design, a range of replications, and the present one."""
 
@@ -168,6 +177,7 @@ class Run(Record):
     effort: int  # events since Python last had control
     histograms: Counts
     pooled: Pooled
+    controls: Controls
     first_chunk: Chunk
     chunk: Chunk
     free: int

@@ -165,9 +165,14 @@ def weighted_choice(run: Run, site: int, items: List, weights: List) -> int:
         least = min(least, weight)
     if weights.length != items.length or least < 0 or not 0 < total < math.inf:
         callbacks.refuse(run, site, items.address, weights.address)
+    return items.items[weighted_place(run, weights, total)]
+
+
+@inline
+def weighted_place(run: Run, weights: List, total: float) -> int:
     # Counting the sums that fall short needs no branch, and passes over weights of zero.
     point, passed, chosen = streams.fraction(run) * total, 0.0, 0
     for index in range(weights.length - 1):
         passed += intrinsics.float_of(weights.items[index])
         chosen += passed <= point and passed < total
-    return items.items[chosen]
+    return chosen

@@ -39,6 +39,13 @@ class List(Record):
     items: Items
 
 
+class FixedList(List):
+    """One that Python has made, and so has a capacity of 0. No run changes its items."""
+
+    has_mean: bool
+    mean: float
+
+
 class Lists(Array[List]):
     pass
 

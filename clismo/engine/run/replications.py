@@ -6,6 +6,7 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
 from clismo.engine.observe import periods, pooling, reporting, series, tracing, unserved, visits
 from clismo.engine.observe.tracing import Happening
+from clismo.engine.random import controls
 from clismo.engine.records.states import Status
 from clismo.engine.records.values import NEVER, Floats
 from clismo.engine.resources import deadlock, relief
@@ -44,6 +45,7 @@ def advance(run: Run) -> int:
 def begin(run: Run) -> None:
     live = run.live
     setup.prepare(run)
+    controls.clear(run, False)
     live.begun = True
     opening.begin(run)
     run.effort += live.present - live.countdown
@@ -77,6 +79,7 @@ def answer_alarm(run: Run, next_time: int) -> bool:
         live.now = live.alarm
         live.warm = True
         reporting.restart(run)
+        controls.clear(run, True)
         tracing.of_run(run, Happening.WARMUP)
         hooks.on_warmup(run, live.key)
         opening.settle(run)
@@ -126,6 +129,7 @@ def finish(run: Run) -> None:
     written = hooks.measure(run, live.key, run.output)
     if run.with_statistics:
         written += reporting.report(run, Floats(run.output.address + written * WORD))
+    written += controls.report(run, Floats(run.output.address + written * WORD))
     if run.pooled.groups:
         series.pool(run)
         pooling.add_replication(run)

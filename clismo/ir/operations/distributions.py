@@ -96,13 +96,15 @@ def _draw(
     distribution: DrawRule,
     cost: int = 30,
     constant_time: bool = False,
+    deviation: str | None = None,
 ) -> Operation:
+    """By default its deviation is the function of its own name."""
     return Operation(
         name,
         signatures,
         Effect.DRAW,
         native,
-        distribution=distribution,
+        distribution=distribution._replace(deviation=deviation or name),
         cost=cost,
         constant_time=constant_time,
     )
@@ -148,6 +150,7 @@ OPERATIONS = (
         ["exponential(*, mean: float) -> float"],
         InEngine("random.continuous.exponential_mean"),
         DrawRule("exponential needs mean >= 0", is_not_negative, quantiles.exponential_mean),
+        deviation="from_mean",
     ),
     _draw(
         "exponential_rate",
@@ -164,6 +167,7 @@ OPERATIONS = (
             is_mean_and_sd,
             quantiles.lognormal_mean,
         ),
+        deviation="from_mean",
     ),
     _draw(
         "lognormal_mu",
@@ -194,12 +198,14 @@ OPERATIONS = (
             is_mean_and_sd,
             quantiles.gamma_mean,
         ),
+        deviation="from_mean",
     ),
     _draw(
         "erlang",
         ["erlang(*, k: int, mean: float) -> float"],
         InEngine("random.continuous.erlang"),
         DrawRule("erlang needs k >= 1 and a finite mean >= 0", is_erlang, quantiles.erlang),
+        deviation="from_mean",
     ),
     _draw(
         "weibull",
@@ -295,6 +301,7 @@ OPERATIONS = (
             are_rates,
             quantiles.poisson_gap,
         ),
+        deviation="standard_exponential",
     ),
     _draw(
         "poisson_gap_of_counts",
@@ -305,5 +312,6 @@ OPERATIONS = (
             are_rates,
             quantiles.poisson_gap,
         ),
+        deviation="standard_exponential",
     ),
 )

@@ -74,12 +74,15 @@ class DrawRule(NamedTuple):
 
     `accepts` is also compiled for native code, unless an operand is a list. Then the engine's
     function checks the items as it meets them.
+
+    `deviation` names the function in `engine.random.deviations` that gives its control variate.
     """
 
     needs: str = ""
     accepts: Callable[..., bool] | None = None
     quantile: Callable[..., Any] | None = None
     outcomes: Callable[..., Outcomes] | None = None
+    deviation: str = ""
 
 
 class Operation(NamedTuple):

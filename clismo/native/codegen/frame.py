@@ -9,6 +9,7 @@ from clismo.engine.runtime.lists import LIST_SIZE
 from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
 from clismo.ir.operations import LIST_CHANGERS
+from clismo.model.controls import Controls
 from clismo.native.codegen.layout import Placement
 from clismo.native.writer import Value, Writer, bits_of, integer
 from clismo.semantics.types import BOOL, FLOAT, INT, ROW, STR, Type
@@ -32,6 +33,7 @@ class Symbols:
 
     layout: Placement
     tracing: bool
+    controls: Controls
     sites: list[Site] = field(default_factory=list)
     strings: dict[str, int] = field(default_factory=lambda: {"": 0})
     helpers: dict[str, str] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
-from clismo.native.codegen import families, fuel, statistics, structures, watching
+from clismo.native.codegen import controls, families, fuel, statistics, structures, watching
 from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, llvm_type
 from clismo.native.writer import Value, integer
 from clismo.semantics.types import CLIENT, FLOAT, SERVER, SIMULATION, ListOf, Type
@@ -22,11 +22,15 @@ _LONG_LITERAL = 16
 
 
 def write_call(frame: Frame, call: Call) -> None:
-    if call.callee in OPERATIONS:
+    if frame.symbols.controls and call.callee in OPERATIONS and OPERATIONS[call.callee].draws:
+        stream = controls.stream_before_draw(frame)
+        result = _operation(frame, call)
+        controls.add_deviation(frame, call, stream, result)
+    elif call.callee in OPERATIONS:
         result = _operation(frame, call)
     else:
         helper = frame.symbols.layout.program.helpers[call.callee]
-        arguments = [RUN, integer(0), FUEL_LEFT, *frame.arguments(call)]
+        arguments = [RUN, controls.caller(frame), FUEL_LEFT, *frame.arguments(call)]
         symbol = frame.symbols.helpers[call.callee]
         result = frame.code.call_symbol(symbol, llvm_type(helper.result), arguments)
     if call.target:

@@ -10,7 +10,7 @@ import numpy as np
 from clismo.engine import hooks
 from clismo.engine.limits import MAX_STRING_BYTES
 from clismo.engine.records.entities import Instance
-from clismo.engine.records.values import NAMES_END, List
+from clismo.engine.records.values import NAMES_END, FixedList, List
 from clismo.ir.faults import Fault
 from clismo.ir.operations import OperationError
 from clismo.native.codegen.frame import Symbols
@@ -29,7 +29,7 @@ def float_of(bits: int) -> float:
 def native_list(items: Any, dtype: type = np.int64) -> List:
     """A list for native code to read. An array's memory is shared, not copied."""
     array: Any = np.ascontiguousarray(items, dtype)
-    return List.create(length=len(array), items=Held(array))
+    return FixedList.create(length=len(array), items=Held(array))
 
 
 class Held:

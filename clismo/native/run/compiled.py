@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from clismo import cache
 from clismo.engine.features import Feature
+from clismo.model.controls import Controls, sources_of_chance
 from clismo.model.model import Model
 from clismo.native import toolchain
 from clismo.native.build import engine_cache
@@ -57,12 +58,14 @@ def compile_model(
     trace: bool = False,
     checked: bool = False,
     quick: bool = False,
+    controls: bool = False,
     notify: Callable[[str], None] | None = None,
 ) -> CompiledModel:
     checked = checked or engine_cache.checked_by_default()
     engine = engine_cache.get_engine(notify or _to_stderr, checked)
     layout = Placement(model.program)
     options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
+    options[Feature.CONTROLS] = controls
     asked = {feature for feature, is_on in options.items() if is_on}
     features = frozenset(features_of(layout) | asked)
     text, symbols = _generate(model, layout, features)
@@ -78,7 +81,8 @@ def compile_model(
 
 def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> tuple[str, Symbols]:
     module = ModuleWriter(checked=Feature.CHECKED in features)
-    symbols = Symbols(layout, Feature.TRACE in features)
+    controls = Controls(sources_of_chance(model.program) if Feature.CONTROLS in features else ())
+    symbols = Symbols(layout, Feature.TRACE in features, controls)
     Hooks(Functions(module, symbols)).write(flags_of(features))
     return module.text(), symbols
 

@@ -60,6 +60,7 @@ class Runner:
         self.codec = Codec(self._symbols)
         self._log = ClientLog(self._layout) if Feature.LOG in compiled.features else None
         self._series = SeriesPlans(compiled.model, self._layout, self._whole_run_histograms())
+        self._sums = Held(np.zeros(len(self._symbols.controls.columns)))
         self.state = self._create_state()
         self._checker = Checker(self.state) if compiled.checked else None
         if self._checker:
@@ -83,10 +84,14 @@ class Runner:
         replications: range,
         *,
         statistics: bool = True,
+        controls: bool = False,
         interrupted: Poll = None,
     ) -> Rows:
-        """A row of `model.columns` for each replication; NaN stands for null."""
-        rows = self._empty_rows(replications, statistics)
+        """A row of `model.columns` for each replication; NaN stands for null.
+
+        With `controls`, the control variates follow, if the code was compiled with them.
+        """
+        rows = self._empty_rows(replications, statistics, controls)
         for _ in self._pauses(design, seed, replications, rows, interrupted):
             pass
         return rows
@@ -104,11 +109,12 @@ class Runner:
         replications: range,
         *,
         statistics: bool = True,
+        controls: bool = False,
         periods: bool = True,
         interrupted: Poll = None,
     ) -> tuple[Rows, Histograms]:
         """As `run`, and the model's histograms and sums by period over all these replications."""
-        rows = self._empty_rows(replications, statistics)
+        rows = self._empty_rows(replications, statistics, controls)
         settings = design.run_settings.periods if periods else None
         sums = np.zeros((self._series.sums, settings.count, 2)) if settings else None
         self.state.pooled.sums = 0 if sums is None else Held(sums)  # type: ignore[assignment]
@@ -151,7 +157,7 @@ class Runner:
     ) -> Iterator[Chunk]:
         """Needs `log=True`. The client log, in chunks of columns."""
         log = self._client_log()
-        rows = np.empty((len(replications), self._measured))
+        rows = self._empty_rows(replications, statistics=False)
         for _ in self._pauses(design, seed, replications, rows, interrupted, keep_log=True):
             while log.chunks:
                 yield log.chunks.pop(0)
@@ -168,7 +174,7 @@ class Runner:
     ) -> Profile:
         """From time 0, in the intervals that end at `times`."""
         once, settings = range(replication, replication + 1), design.run_settings
-        numbers, rows = self._layout.numbers, np.empty((1, self._measured))
+        numbers, rows = self._layout.numbers, self._empty_rows(once, statistics=False)
         readings = Readings(
             self.state,
             {name: numbers[name] for name in settings.steps},
@@ -184,8 +190,11 @@ class Runner:
                 self.state.probe = self._ticks(times[len(readings)])
         return readings.profile(times, settings.warmup)
 
-    def _empty_rows(self, replications: range, statistics: bool) -> Rows:
+    def _empty_rows(self, replications: range, statistics: bool, controls: bool = False) -> Rows:
+        """Also tells the engine what they are to hold."""
+        self.state.with_statistics, self.state.controls.are_reported = statistics, controls
         width = len(self.compiled.model.columns) if statistics else self._measured
+        width += len(self._sums.array) if controls else 0
         return np.empty((len(replications), width))
 
     def _ticks(self, time: float) -> int:
@@ -239,7 +248,6 @@ class Runner:
         state.seed, state.replication = seed, replications.start
         state.replications_left = len(replications)
         state.output = Held(rows)  # type: ignore[assignment]
-        state.with_statistics = rows.shape[1] > self._measured
         state.live.begun = False
         if self._checker:
             self._checker.begin()
@@ -263,6 +271,9 @@ class Runner:
             log=Held(self._log.buffer) if self._log else 0,
         )
         state.first_chunk.size = arena.CHUNK_SIZE
+        controls, sources = state.controls, self._symbols.controls.sources
+        controls.sums = self._sums  # type: ignore[assignment]
+        controls.sources, controls.lasting = len(sources), sum(e.is_lasting for e in sources)
         return state
 
 

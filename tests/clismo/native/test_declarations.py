@@ -63,7 +63,7 @@ def test_a_feature_guards_something_and_can_be_turned_on(feature):
     known = {f"{name}()" for name in FUNCTIONS} | {f"{name}!" for name in OPERATIONS}
     known |= attributes | {f".{name}" for name in readable}
     known |= set(re.findall(r'"([\w() ]+ [\w() ]+)":', inspect.getsource(features.facts_about)))
-    known |= {"the client log", "the trace", "the checked build"}
+    known |= {"the client log", "the trace", "the checked build", "control variates"}
     assert feature.triggers
     assert [each for each in feature.triggers if each.split(":")[0] not in known] == []
 
