@@ -72,15 +72,23 @@ class Case(NamedTuple):
     paired: bool = False  # whether they are of design 1 less design 0
 
 
-@cache
-def clinic_percentiles(gap: float) -> Floats:
+def clinic_waits(gap: float) -> Floats:
     """By Lindley's recursion."""
     generator, variance = np.random.default_rng(1), math.log(1 + (8 / 15) ** 2)
     waits = np.zeros((PATIENTS, SESSIONS))
     for patient in range(1, PATIENTS):
         services = generator.lognormal(math.log(15) - variance / 2, math.sqrt(variance), SESSIONS)
         waits[patient] = np.maximum(waits[patient - 1] + services - gap, 0)
-    return np.asarray(np.percentile(waits, PERCENTS, overwrite_input=True))
+    return waits
+
+
+@cache
+def clinic_percentiles(gap: float) -> Floats:
+    return np.asarray(np.percentile(clinic_waits(gap), PERCENTS, overwrite_input=True))
+
+
+def overflow_chance(beds: int) -> float:
+    return float(poisson.sf(beds, ARRIVALS))
 
 
 def of_waits(percentiles: Any) -> dict[str, float]:
@@ -104,7 +112,7 @@ def percentile_cases() -> Iterator[Case]:
 
 def event_cases() -> Iterator[Case]:
     for beds in 6, 5:
-        chance = float(poisson.sf(beds, ARRIVALS))
+        chance = overflow_chance(beds)
         for precision, budget in (0.5, 2000), (0.2, 2000), (0.2, 100_000):
             title = f"{100 * chance:.2g}%, --precision {precision} --budget {budget}"
             options = {"precision": precision, "budget": budget, "set": {"Beds.servers": beds}}
