@@ -4,17 +4,16 @@ It writes two things to standard output: bitcode that is linked into each model,
 for the `shared` functions. With the argument `checked`, it makes the checked build.
 """
 
+import gc
 import importlib
 import inspect
 import pkgutil
-import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import llvmlite.binding as llvm
-import numba
 import numpy as np
 
 import clismo.engine
@@ -31,12 +30,12 @@ from clismo.native import abi, toolchain
 from clismo.native.build import numba_types
 from clismo.native.build.engine_cache import COMPILER_VERSION, CompiledEngine
 from clismo.native.build.function_cache import FunctionCache
+from clismo.native.build.numba_function import RAISED, TIDYING, compile_function, remember_calls
 from clismo.native.writer import ModuleWriter, integer
 
 _PLAIN_PYTHON = ("clismo.engine.linkage", "clismo.engine.memory")
 _ELEMENTARY = (angles, exponentials, logarithms, roundings)
 _SHARED = ("shared", "rare")
-_TIDYING = ("sroa", "instruction_combine", "simplify_cfg")
 _NEVER_RETURN: tuple[abi.EngineFunction, ...] = (
     callbacks.fail,
     callbacks.refuse,
@@ -79,41 +78,6 @@ def subclasses_of(base: type[Pointer]) -> Iterator[type[Pointer]]:
         yield from subclasses_of(subclass)
 
 
-def rewrite(text: str, pattern: str, replacement: str) -> str:
-    """A numba that writes other text must stop the build, not slow the engine down in silence."""
-    rewritten, count = re.subn(pattern, replacement, text)
-    if count == 0:
-        raise AssertionError(f"numba's output no longer has {pattern!r}")
-    return rewritten
-
-
-def compile_function(function: abi.EngineFunction) -> bytes:
-    """Bitcode that defines this function alone, with the C calling convention."""
-    signature = numba_types.signature_of(function)
-    compiled = numba.cfunc(signature, error_model="numpy", _nrt=False)(function)
-    # numba keeps the function apart from its C wrapper, whose error handling we want folded away.
-    module = llvm.parse_assembly(rewrite(compiled.inspect_llvm(), r"\bnoinline\b", "alwaysinline"))
-    entry = module.get_function(compiled.native_name)
-    entry.name = symbol_of(function)
-    toolchain.expose_only(module, {entry.name})
-    for inner in module.functions:
-        if not inner.is_declaration and inner.name != entry.name:
-            inner.add_function_attribute("alwaysinline")
-    toolchain.run_passes(
-        module, "always_inliner", *_TIDYING, *_TIDYING, "global_dead_code_eliminate"
-    )
-    text = str(module)
-    # Alias scopes say nothing once numba's own calling convention is gone, and are slow to inline.
-    if "noalias" in text or "alias.scope" in text:
-        text = rewrite(text, r", !(noalias|alias\.scope) !\d+|.*noalias\.scope\.decl.*", "")
-    if abi.result_of(function) is None:
-        # numba returns a null pointer for None.
-        text = rewrite(text, "define ptr @", "define void @")
-        if re.search(r"^\s*ret ", text, re.MULTILINE):
-            text = rewrite(text, "ret ptr null", "ret void")
-    return bytes(llvm.parse_assembly(text).as_bitcode())
-
-
 def compile_all(
     functions: Iterable[abi.EngineFunction], known: FunctionCache
 ) -> dict[abi.EngineFunction, toolchain.Module]:
@@ -131,9 +95,20 @@ def compile_all(
     return modules
 
 
-def link(modules: Iterable[toolchain.Module], text: str = "") -> toolchain.Module:
+def link(modules: Sequence[toolchain.Module]) -> toolchain.Module:
+    """Uses them up. It goes by halves, since each link takes time for all that its target holds."""
+    if len(modules) == 1:
+        return modules[0]
+    half = len(modules) // 2
+    whole = link(modules[:half])
+    whole.link_in(link(modules[half:]))
+    return whole
+
+
+def completed(parts: Sequence[toolchain.Module], uses: str) -> toolchain.Module:
+    """Copies of these, with what is written by hand."""
     whole = llvm.parse_assembly(Path(__file__).with_name("intrinsics.ll").read_text())
-    for module in (*modules, llvm.parse_assembly(text)):
+    for module in (*parts, llvm.parse_assembly(uses)):
         whole.link_in(module, preserve=True)
     return whole
 
@@ -153,8 +128,9 @@ def mark(module: toolchain.Module, functions: Iterable[abi.EngineFunction]) -> N
 
 def refuse_exceptions(module: toolchain.Module) -> None:
     """Raising needs numba's own library, which no other process loads."""
-    defined = (function for function in module.functions if not function.is_declaration)
-    if raising := [function.name for function in defined if "@numba_" in str(function)]:
+    if any(function.name == RAISED for function in module.functions):
+        defined = (function for function in module.functions if not function.is_declaration)
+        raising = [function.name for function in defined if f"@{RAISED}" in str(function)]
         hint = "as indexing a tuple by a variable can; use a table of numbers"
         raise SystemExit(f"{', '.join(raising)} can raise an exception, {hint}")
 
@@ -186,8 +162,7 @@ def build(checked: bool) -> CompiledEngine:
         numba_types.declare_cast(each)
     for function in functions:
         numba_types.declare_function(function)
-        # numba insists on loading what it compiles, though none of it runs here.
-        llvm.add_symbol(symbol_of(function), 1)
+    remember_calls()
     wanted = [function for function in functions if linkage_of(function) != "external"]
     if checked:
         outside_checks = (each for each in wanted if each.__module__ != checks.__name__)
@@ -196,17 +171,20 @@ def build(checked: bool) -> CompiledEngine:
         wanted = [each for each in wanted if each.__module__ not in _ONLY_WHEN_CHECKED]
     modules = compile_all(wanted, FunctionCache(f"{COMPILER_VERSION} {checked}", classes))
     shared = {symbol_of(function) for function in modules if linkage_of(function) in _SHARED}
+    of_all = link([code for function, code in modules.items() if symbol_of(function) in shared])
+    of_each = link(
+        [code for function, code in modules.items() if symbol_of(function) not in shared]
+    )
 
-    runtime = link(modules.values(), uses_text(checked, is_shared=True))
+    runtime = completed([of_all, of_each], uses_text(checked, is_shared=True))
     mark(runtime, functions)
     runtime = toolchain.parse("", runtime.as_bitcode())
     toolchain.expose_only(runtime, shared)
     toolchain.optimise(runtime)
     refuse_exceptions(runtime)
 
-    others = (module for function, module in modules.items() if symbol_of(function) not in shared)
-    rest = link(others, uses_text(checked, is_shared=False))
-    toolchain.run_passes(rest, "always_inliner", *_TIDYING, "global_dead_code_eliminate")
+    rest = completed([of_each], uses_text(checked, is_shared=False))
+    toolchain.run_passes(rest, "always_inliner", *TIDYING, "global_dead_code_eliminate")
     mark(rest, functions)
     for function in rest.functions:
         if not function.is_declaration:
@@ -215,4 +193,5 @@ def build(checked: bool) -> CompiledEngine:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # numba makes millions of objects, and the usual is 700
     sys.stdout.buffer.write(build(checked="checked" in sys.argv[1:]).to_bytes())

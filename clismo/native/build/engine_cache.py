@@ -60,7 +60,7 @@ def get_engine(notify: Callable[[str], None], checked: bool) -> CompiledEngine:
 def _build_once(name: str, notify: Callable[[str], None], checked: bool) -> bytes:
     import filelock
 
-    notify("Compiling the simulation engine. This is done once, and takes about half a minute.")
+    notify("Compiling the simulation engine. This is done once, and takes about 20 seconds.")
     with ExitStack() as stack:
         # Without the lock, two processes only do the same work.
         with suppress(OSError):

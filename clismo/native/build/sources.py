@@ -8,7 +8,8 @@ PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"\nfrom clismo\.?([\w.]*) import (\([^)]*|.*)")
 _COMPILER = (
     *("native/build/build_engine.py", "native/build/function_cache.py"),
-    *("native/build/numba_types.py", "native/abi.py", "native/toolchain.py"),
+    *("native/build/numba_function.py", "native/build/numba_types.py"),
+    *("native/abi.py", "native/toolchain.py"),
     *("engine/linkage.py", "engine/memory.py", "engine/runtime/checks.py"),
 )
 

@@ -100,8 +100,25 @@ def test_the_engines_key_covers_numbas_version():
     assert numba.__version__.encode() in engine_cache._numba_version()
 
 
-def test_a_rewrite_that_matches_nothing_stops_the_build():
-    from clismo.native.build.build_engine import rewrite
+RAISING = """
+from clismo.native import toolchain
+from clismo.native.build import build_engine, numba_function
 
-    with pytest.raises(AssertionError, match="no longer has"):
-        rewrite("ret void", "ret ptr null", "ret void")
+def halved(x: int) -> int:
+    return x // 2
+
+def picked(x: int) -> int:
+    return (x, x + 1)[x]
+
+for function in halved, picked:
+    module = toolchain.parse("", numba_function.compile_function(function))
+    toolchain.optimise(module)
+    build_engine.refuse_exceptions(module)
+    print(function.__name__)
+"""
+
+
+def test_a_function_that_can_raise_an_exception_stops_the_build():
+    done = subprocess.run([sys.executable, "-c", RAISING], capture_output=True, text=True)
+    assert done.stdout == "halved\n"
+    assert done.stderr.startswith("__main__.picked can raise an exception")
