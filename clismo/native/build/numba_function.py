@@ -58,7 +58,8 @@ class _Library(JITCodeLibrary):
 def remember_calls() -> None:
     """numba tries all its rules for `+` at each `+`, and again in each round of its inference."""
     typing = cpu_target.typing_context
-    resolve, known = typing.resolve_function_type, {}
+    resolve = typing.resolve_function_type
+    known: dict[tuple[object, ...], object] = {}
 
     def resolve_once(function, arguments, named):
         key = function, *arguments, *dict(named).items()
@@ -86,7 +87,7 @@ def compile_function(function: abi.EngineFunction) -> bytes:
     return bytes(module.as_bitcode())
 
 
-@global_compiler_lock  # type: ignore[untyped-decorator]
+@global_compiler_lock
 def _lower(function, library):
     flags = compiler.Flags()
     flags.error_model = "numpy"
