@@ -53,7 +53,7 @@ def options(run, request, need, chosen, given_up):
     idle = [
         server
         for pool, delay in zip(need.pools, need.delays, strict=True)
-        if request.has_waited(run) >= delay
+        if request.has_waited(run, delay)
         for server in idle_servers(pool, chosen, given_up, as_one_group)
     ]
     if as_one_group:

@@ -29,11 +29,23 @@ def may_start(run, request):
 
 
 def awaits_its_event(run, request):
-    """An event that does not concern a client is no reason to act on its overflow or batch_wait."""
+    """An event that does not concern a client is no reason to act on its overflow or batch_wait.
+
+    One that could start without them is tried like any other.
+    """
     due = [e.details[0] for e in run.events if e.what == "waited" and e.time == run.now]
     if request.step and request.step.takes_batches:
         due = [request for each in due if each.step is request.step]
-    return request in due
+    return request in due and not could_start_without_it(run, request)
+
+
+def could_start_without_it(run, request):
+    run.looks_back = True
+    try:
+        leads = any(members[0] is request for members in parties(run, any_number=False))
+        return leads and bool(servers_for(run, request))
+    finally:
+        run.looks_back = False
 
 
 def combination(step, requests):
@@ -57,7 +69,7 @@ def filled_batch(run, step, group, any_number):
             members.append(request)
             load += request.size
     patience = step.values.get("batch_wait", NEVER)
-    overdue = [request for request in group if request.has_waited(run) >= patience]
+    overdue = [request for request in group if request.has_waited(run, patience)]
     if load >= step.values.get("min_batch", most) or any_number:
         return members
     if overdue and members and not any(request in ready for request in overdue):

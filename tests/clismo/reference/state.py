@@ -185,9 +185,10 @@ class Request:
     patience: object = None  # its event
     interrupted: object = None  # the service that it is to go on with
 
-    def has_waited(self, run):
+    def has_waited(self, run, delay):
         """An overflow or a batch_wait is open throughout the instant at which it is reached."""
-        return 0 if self.joined_time is None else run.now - self.joined_time
+        wait = 0 if self.joined_time is None else run.now - self.joined_time
+        return wait > delay if run.looks_back and delay else wait >= delay
 
     @property
     def rank(self):
@@ -280,6 +281,7 @@ class Run:
         self.services = []
         self.blocked = []
         self.sends_and_moves = []
+        self.looks_back = False  # to before the overflows and batch_waits of this instant
         self.gathering = []  # each batch step and group that more clients may be about to join
 
     def period_at(self, time):
