@@ -180,7 +180,8 @@ def member_of(scope: Scope, subject: Expression, name: str, at: Span) -> Express
     attributes = tuple(each for s in candidates for each in s.attributes_named(name, member))
     all_declare = bool(candidates) and all(name in s.attributes for s in candidates)
     offered = [s.statistics for s in candidates if name not in s.attributes]
-    found = next((each[name] for each in offered if name in each), None)
+    having = [each[name] for each in offered if name in each]
+    found = max(having, key=lambda each: each.type is FLOAT, default=None)  # the widest
     found = found if candidates else READABLE[kind].get(name)
     if not attributes:
         _check_statistic(scope, subject, name, at, candidates, found)

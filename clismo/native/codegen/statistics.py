@@ -1,5 +1,6 @@
 """The native code that reads a statistic, and that adds to the user's own."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from clismo.engine.observe import own, series, statistics
@@ -19,6 +20,10 @@ from clismo.semantics.statistics import OF_ONE_CLIENT, OF_TRACK, READABLE, STEP_
 from clismo.semantics.types import CLIENT, INT, SERVER, SIMULATION, STEP, Scalar
 
 _FUEL_PER_LISTED_ITEM = 32
+_READERS_OF_OWN = {
+    Subject.TRACK: statistics.of_track,
+    Subject.OBSERVATION: statistics.of_observation,
+}
 
 
 class Source(NamedTuple):
@@ -29,9 +34,10 @@ class Source(NamedTuple):
     owners: list[int | None]  # the number that it has for each structure of the kind
 
 
-def source_of(layout: Placement, kind: Scalar, name: str) -> Source:
+def source_of(layout: Placement, kind: Scalar, name: str, is_own: bool = False) -> Source:
+    """A resource that tracks `queue` has a `mean_queue`, as a step has without tracking it."""
     count, observed = len(layout.tables[kind].names), layout.program.observed
-    if kind == STEP and name in statistics.OfStep.__members__:
+    if kind == STEP and name in statistics.OfStep.__members__ and not is_own:
         which = statistics.OfStep[name]
         return Source(Subject(statistics.SUBJECTS[which]), which, [*range(count)])
     if kind == CLIENT:
@@ -72,7 +78,7 @@ def write_of_type(frame: Frame, call: Call) -> Value:
 
 
 def write_by_period(frame: Frame, call: Call) -> Value:
-    code, layout, kind, name = frame.code, frame.symbols.layout, call.args[0].type, text_of(call, 1)
+    code, kind, name = frame.code, call.args[0].type, text_of(call, 1)
     assert isinstance(kind, Scalar)
     owner, target, client_type = owner_of(frame, call), frame.own_list(), integer(NOBODY)
     if kind == STEP:
@@ -81,10 +87,21 @@ def write_by_period(frame: Frame, call: Call) -> Value:
         owner = code.call(attributes.name_of, owner)
     if call.callee == "by_period_of_type":
         client_type = code.call(attributes.name_of, frame.argument(call, 2))
-    subject, which, owners = source_of(layout, kind, name)
-    number, counts = code.look_up(owners, owner), is_count(kind, name)
-    code.call(series.by_period, RUN, target, subject, number, client_type, which, counts)
+    for subject, which, owners in _sources(frame, kind, name, owner):
+        number, counts = code.look_up(owners, owner), is_count(kind, name)
+        code.call(series.by_period, RUN, target, subject, number, client_type, which, counts)
     return _paid_for(frame, call, target)
+
+
+def _sources(frame: Frame, kind: Scalar, name: str, owner: Value) -> Iterator[Source]:
+    """Yields each that the statistic has, in the block for the owners that have it there."""
+    code, layout = frame.code, frame.symbols.layout
+    usual, tracked = source_of(layout, kind, name), _tracks(layout, kind, name)
+    if usual.subject == Subject.TRACK or all(track is None for track in tracked):
+        yield usual
+        return
+    for case in code.cases(code.look_up([int(track is not None) for track in tracked], owner), 2):
+        yield source_of(layout, kind, name, is_own=bool(case))
 
 
 def _as_declared(frame: Frame, call: Call, value: Value) -> Value:
@@ -139,16 +156,19 @@ def _number(frame: Frame, call: Call, owner: Value) -> Value:
     if kind == CLIENT:
         return code.call(statistics.of_type, RUN, owner, statistics.OfClients[name])
     if kind == SERVER:
-        which = statistics.OfServer[name]
-        return code.call(statistics.of_server, RUN, frame.site(call), owner, which)
-    if kind == STEP and name in statistics.OfStep.__members__:
-        return code.call(statistics.of_step, RUN, owner, statistics.OfStep[name])
+        site = frame.site(call)
+        return code.call(statistics.of_server, RUN, site, owner, statistics.OfServer[name])
     if kind == SIMULATION and name in READABLE[SIMULATION]:
         return code.call(statistics.of_simulation, RUN, statistics.OfClients[name])
     assert isinstance(kind, Scalar)
-    subject, number, owners = source_of(frame.symbols.layout, kind, name)
-    read = statistics.of_track if subject == Subject.TRACK else statistics.of_observation
-    return code.call(read, RUN, code.look_up(owners, owner), number)
+    value = code.slot("double")
+    for subject, which, owners in _sources(frame, kind, name, owner):
+        if subject in _READERS_OF_OWN:
+            read, number = _READERS_OF_OWN[subject], code.look_up(owners, owner)
+        else:
+            read, number = statistics.of_step, owner
+        code.write(value, code.call(read, RUN, number, which))
+    return code.read(value)
 
 
 def write_observe(frame: Frame, call: Call) -> Value:

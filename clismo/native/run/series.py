@@ -12,6 +12,7 @@ from clismo.model.model import Model
 from clismo.model.series import Series
 from clismo.native.codegen.layout import Placement
 from clismo.native.codegen.statistics import source_of
+from clismo.semantics.statistics import REPORTED
 from clismo.semantics.types import CLIENT, SIMULATION
 
 
@@ -40,7 +41,8 @@ class SeriesPlans:
     ) -> None:
         layout = self._layout
         kind = layout.program.structures[series.owner].type
-        subject, which, owners = source_of(layout, kind, series.statistic)
+        is_own = series.statistic not in REPORTED[layout.program.structures[series.owner].kind]
+        subject, which, owners = source_of(layout, kind, series.statistic, is_own)
         histogram = NOBODY
         if pooled is None or series.distribution in self._has_histograms:
             pooled = NOBODY

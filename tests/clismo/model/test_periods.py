@@ -3,6 +3,7 @@
 import pytest
 
 import clismo
+from clismo.model.kept_series import kept_series
 
 MODEL = """\
 client Job:
@@ -92,3 +93,41 @@ def test_a_requirement_on_attributes_is_decided_item_by_item_without_a_run():
         ("cover[1]", True),
     ]
     assert model.static_sides(model.design()) == {"cover[0]": (2, 3), "cover[1]": (2, 1)}
+
+
+NAMESAKES = """
+resource Staff:
+    servers = 1
+    queue = 7.5
+    tracked = ["queue"]
+step Desk:
+    servers = Staff
+    attend_client():
+        return 100
+simulation Day:
+    steps = [Desk]
+    time_limit = 10
+    report_period = 5
+    batch = 3
+    tracked = ["batch"]
+    initial(DefaultClient):
+        return 3
+    metric(own):
+        return Staff.mean_queue
+    metric(of_a_period):
+        return by_period(Staff.max_queue)[1]
+    metric(both):
+        var total = 0.0
+        var places = [Desk, Staff]
+        loop i from 0 to 2:
+            total += places[i].max_queue + 100 * by_period(places[i].mean_queue)[0]
+        return total
+"""
+
+
+def test_a_tracked_attribute_is_not_taken_for_a_statistic_of_another_kind_of_structure():
+    model = clismo.loads(NAMESAKES)
+    row = model.run({}, seed=0, replication=0)
+    assert (row["own"], row["of_a_period"], row["both"]) == (7.5, 7.5, 101 * (2 + 7.5))
+    [kept] = [each for each in kept_series(model) if each.series.whole == "Day.mean_batch"]
+    assert not kept.is_ratio
