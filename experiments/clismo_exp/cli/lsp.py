@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from clismo_exp.cli.options import PATH
+from clismo_exp.cli.startup import collect_as_a_server
 from clismo_exp.systems import private_input
 
 
@@ -30,4 +31,5 @@ def lsp(folder: Path | None) -> None:
     else:
         from clismo_exp.editor.server import server
 
+        collect_as_a_server()
         server.start_io(private_input())

@@ -6,6 +6,7 @@ import click
 
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH
+from clismo_exp.cli.startup import collect_as_a_server
 
 
 @click.command()
@@ -21,6 +22,7 @@ def studio(path: Path, port: int, no_browser: bool) -> None:
     """
     from clismo_exp.studio.server import serve
 
+    collect_as_a_server()
     serve(path, port, not no_browser, _announce)
 
 

@@ -151,12 +151,14 @@ class Replicator:
         """Gives the reported rows if they are all in memory, and writes them meanwhile."""
         with ThreadPoolExecutor(1) as writer:
             written = writer.submit(self.reported.flush, last=True)
-            self._flush_the_rest(last=True)
-            held = self.reported.held()
-            if not held:
-                written.result()
-            yield held
-            written.result()
+            try:
+                self._flush_the_rest(last=True)
+                held = self.reported.held()
+                if not held:
+                    written.result()
+                yield held
+            finally:
+                written.result()  # rows that were not stored matter more than any other failure
 
     def flush(self, *, last: bool = False) -> None:
         self._flush_the_rest(last=last)

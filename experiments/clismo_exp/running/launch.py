@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from clismo_exp.present.results import Results
 
 _HEAVY_MODULES = (
+    "clismo_exp.store.folder",
     "clismo_exp.running.execution",
     "clismo_exp.results.recheck",
     "clismo_exp.present.answer.text",
@@ -77,7 +78,10 @@ def require_empty(folder: Path) -> None:
 
 def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) -> "Results":
     """Run a study that `check_start` has passed, in a new result folder."""
-    compiled, manifest = _compile(study, executor, watcher)
+    with _loading() as loader:
+        described = loader.submit(_describe, study)
+        compiled = _compile(study, executor, watcher)
+    manifest = described.result()
     from clismo_exp.store import folder as folders
 
     try:
@@ -119,7 +123,8 @@ def resume(
         if budget is not None:
             _raise_budget(folder, manifest, study, budget)
         with _resumable(folder):
-            compiled, _ = _compile(study, executor, watcher)
+            with _loading():
+                compiled = _compile(study, executor, watcher)
             require_same_numbers(folder, manifest, compiled)
         folders.sweep_up(folder)
         try:
@@ -172,26 +177,26 @@ def _raise_budget(folder: Path, manifest: Manifest, study: Study, budget: int) -
     manifest.later_budgets.append(budget - manifest.spent_earlier)
 
 
-def _compile(
-    study: Study, executor: Executor, watcher: Watcher
-) -> tuple["CompiledModel", Manifest]:
-    """Also gives the manifest of a new folder."""
-    # LLVM releases the GIL, so Arrow and the rest can load meanwhile. What both sides import
-    # comes first.
-    import_module("clismo.native.run.compiled")
+@contextmanager
+def _loading() -> Iterator[ThreadPoolExecutor]:
+    """LLVM releases the GIL, so Arrow and the rest can load while a model compiles."""
+    import_module("clismo.native.run.compiled")  # what both sides import comes first
     with ThreadPoolExecutor(1) as loader:
-        described = loader.submit(_load_and_describe, study)
-        compiled = study.model.compile(notify=watcher.notify)
+        loaded = loader.map(import_module, _HEAVY_MODULES)
+        yield loader
+        list(loaded)
+
+
+def _compile(study: Study, executor: Executor, watcher: Watcher) -> "CompiledModel":
+    compiled = study.model.compile(notify=watcher.notify)
     if ready := getattr(executor, "ready", None):
         ready()  # a wrong address leaves no folder behind
-    return compiled, described.result()
+    return compiled
 
 
-def _load_and_describe(study: Study) -> Manifest:
+def _describe(study: Study) -> Manifest:
     from clismo_exp.store.folder import describe
 
-    for name in _HEAVY_MODULES:
-        import_module(name)
     return describe(study)
 
 

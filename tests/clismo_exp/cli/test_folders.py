@@ -81,6 +81,18 @@ def test_a_full_disk_loses_nothing_that_was_stored(shop, clismo_cli, stored_tabl
     assert stored_tables(Path("out")) == stored_tables(Path("calm"))
 
 
+def test_an_interruption_does_not_hide_that_rows_were_not_stored(shop, clismo_cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(parts, "write_table", full)
+    monkeypatch.setattr("clismo_exp.running.execution.write_summaries", interrupt)
+    assert "No space left" in clismo_cli("run", shop, "--out", "out", status=1).stderr
+
+
 def test_a_folder_carries_its_inputs_and_refuses_changed_ones(shop, write_model, clismo_cli):
     write_model("rate\n1\n3\n", "rates.csv")
     write_model("Desk.servers\n3\n4\n", "plans.csv")
