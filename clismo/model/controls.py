@@ -12,7 +12,7 @@ from clismo.semantics.types import CLIENT
 
 MOST_SOURCES = 16
 # The endings of each source's columns, in the order of `engine.random.controls`.
-WEIGHTS = ("", ".by_present", ".by_queue")
+ENDINGS = ("", ".by_present", ".by_queue", ".squared")
 _BEFORE_THE_RUN = ("arrival_times", "initial")
 _USUALLY_STRONGEST = ("arrive", "attend_client")
 
@@ -51,7 +51,7 @@ class Controls:
     @property
     def columns(self) -> list[str]:
         """Those that follow a row's others."""
-        return [source.name + weight for source in self.sources for weight in WEIGHTS]
+        return [source.name + ending for source in self.sources for ending in ENDINGS]
 
     def source_of(self, function: Function, call: Call) -> int | None:
         return self._numbers.get((id(function), id(call)))

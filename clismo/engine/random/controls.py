@@ -2,6 +2,7 @@
 
 A deviation also counts times the clients present, and times the length of a queue, because a long
 service does more harm in a crowd. Those are known before the draw, so the mean is still 0.
+Its square less its variance counts too, because the harm grows faster than the length.
 """
 
 import math
@@ -12,7 +13,7 @@ from clismo.engine.records.plans import NOBODY
 from clismo.engine.records.values import Floats
 from clismo.engine.state import Run
 
-SUMS = 3  # for each source
+SUMS = 4  # for each source
 
 
 @inline
@@ -24,6 +25,12 @@ def add(run: Run, source: int, step: int, deviation: float) -> None:
         sums[at] += deviation
         sums[at + 1] += deviation * live.present
         sums[at + 2] += deviation * queue.level
+
+
+@inline
+def add_square(run: Run, source: int, deviation: float, variance: float) -> None:
+    if source != NOBODY and abs(deviation) < math.inf:
+        run.controls.sums[SUMS * source + 3] += deviation * deviation - variance
 
 
 @inline

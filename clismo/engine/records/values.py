@@ -44,6 +44,8 @@ class FixedList(List):
 
     has_mean: bool
     mean: float
+    has_variance: bool
+    variance: float
 
 
 class Lists(Array[List]):

@@ -76,6 +76,7 @@ class DrawRule(NamedTuple):
     function checks the items as it meets them.
 
     `deviation` names the function in `engine.random.deviations` that gives its control variate.
+    One with a long tail also has a function of the operation's name in `engine.random.variances`.
     """
 
     needs: str = ""

@@ -3,7 +3,7 @@
 A helper draws on behalf of a structure's function, whose number it is given as its `MEMBER`.
 """
 
-from clismo.engine.random import controls, deviations
+from clismo.engine.random import controls, deviations, variances
 from clismo.engine.records.plans import NOBODY
 from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Function
@@ -35,24 +35,26 @@ def add_deviation(frame: Frame, call: Call, stream: Value, drawn: Value) -> None
     else:
         sources = [None, *(known.source_of(function, call) for function in known.functions)]
         steps = [NOBODY, *(_step_of(frame, function) for function in known.functions)]
-    if any(each is not None for each in sources):
-        source = frame.code.look_up([NOBODY if each is None else each for each in sources], MEMBER)
-        step = frame.code.look_up(steps, MEMBER)
-        frame.code.call(controls.add, RUN, source, step, _deviation(frame, call, stream, drawn))
+    if all(each is None for each in sources):
+        return
+    code, operation = frame.code, OPERATIONS[call.callee]
+    item = next((each.type.item for each in call.args if isinstance(each.type, ListOf)), FLOAT)
+    given = dict(zip(operation.forms[0].parameters, frame.arguments(call), strict=True))
+    given |= {"run": RUN, "stream": stream, "drawn": drawn, "are_floats": integer(item == FLOAT)}
+
+    def apply(function: abi.EngineFunction) -> Value:
+        """The names of its parameters say what it is given."""
+        return code.call(function, *(given[name] for name in abi.parameters_of(function)))
+
+    assert operation.distribution
+    ending = "" if item in (FLOAT, INT, BOOL) else "_by_place"
+    deviation = apply(getattr(deviations, operation.distribution.deviation + ending))
+    source = code.look_up([NOBODY if each is None else each for each in sources], MEMBER)
+    code.call(controls.add, RUN, source, code.look_up(steps, MEMBER), deviation)
+    if variance := getattr(variances, operation.name + ending, None):
+        code.call(controls.add_square, RUN, source, deviation, apply(variance))
 
 
 def _step_of(frame: Frame, function: Function) -> int:
     layout, owner = frame.symbols.layout, str(function.owner)
     return layout.numbers[owner] if layout.program.structures[owner].kind is STEP else NOBODY
-
-
-def _deviation(frame: Frame, call: Call, stream: Value, drawn: Value) -> Value:
-    """The names of the function's parameters say what it is given."""
-    operation = OPERATIONS[call.callee]
-    assert operation.distribution
-    item = next((each.type.item for each in call.args if isinstance(each.type, ListOf)), FLOAT)
-    name = operation.distribution.deviation
-    function = getattr(deviations, name if item in (FLOAT, INT, BOOL) else f"{name}_by_place")
-    given = dict(zip(operation.forms[0].parameters, frame.arguments(call), strict=True))
-    given |= {"run": RUN, "stream": stream, "drawn": drawn, "are_floats": integer(item == FLOAT)}
-    return frame.code.call(function, *(given[each] for each in abi.parameters_of(function)))

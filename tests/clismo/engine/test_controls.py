@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import clismo
-from clismo.engine.random import deviations
+from clismo.engine.random import deviations, variances
 from clismo.ir.operations import OPERATIONS
 from clismo.model.controls import MOST_SOURCES, Controls, sources_of_chance
 
@@ -26,7 +26,7 @@ DRAWS = {
     "gamma(mean=3, sd=2)": 1,
     "erlang(k=3, mean=2)": 1,
     "weibull(shape=2, scale=5)": 0.9,
-    "pareto(shape=4, scale=2)": 1,
+    "pareto(shape=6, scale=2)": 1,
     "triangular(1, 2, 7)": 1,
     "pert(1, 2, 7)": 1,
     "beta(2, 5)": 1,
@@ -37,14 +37,18 @@ DRAWS = {
     "choice(data)": 1,
     "choice([1, 2, 9])": 1,
     "choice([1.5, 4.0, 9.0], [5.0, 1.0, 2.0])": 1,
+    "choice(data + [5.0])": None,
     '1 if choice(["a", "b"]) == "b" else 0': 1,
     '1 if choice(["a", "b"], [3.0, 1.0]) == "b" else 0': 1,
     "poisson_gap([1.0, 2.0], 0.5)": 0.9,
     "poisson_gap([1.0, 2.0], 0.5, counts=True)": 0.9,
     "pareto(shape=2, scale=2)": None,
+    "lognormal(mean=1, sd=3.5)": 1,
+    "weibull(shape=0.3, scale=1)": 0.5,
     "exponential(rate=0)": None,
     "choice([1.0, never])": None,
 }
+HEAVY = ("pareto(shape=2, scale=2)", "lognormal(mean=1, sd=3.5)", "weibull(shape=0.3, scale=1)")
 EMPTY = f"""
 step Desk:
     servers = 1
@@ -101,7 +105,11 @@ def is_near_zero(values):
     return abs(values.mean()) <= 4 * values.std() / len(values) ** 0.5
 
 
-def test_every_distribution_has_a_deviation():
+def test_every_distribution_has_a_deviation_and_each_long_tail_a_variance():
+    bounded = {"rand", "randint", "uniform", "triangular", "pert", "beta", "bernoulli", "binomial"}
+    light = {*bounded, "normal", "poisson", "weighted_choice"}
+    draws = {name for name, operation in OPERATIONS.items() if operation.draws}
+    assert {name for name in draws if not hasattr(variances, name)} == light
     for operation in OPERATIONS.values():
         assert not operation.draws or callable(
             getattr(deviations, operation.distribution.deviation)
@@ -114,7 +122,9 @@ def test_each_draws_control_has_mean_zero_and_follows_it(first):
     metrics = (f"    metric(m{at}):\n        return {draw}\n" for at, draw in enumerate(draws))
     found = rows_and_controls(EMPTY + "".join(metrics))
     for at, draw in enumerate(draws):
-        control = found["Day.metric" + (f".{at + 1}" if at else "")]
+        name = "Day.metric" + (f".{at + 1}" if at else "")
+        control, squares = found[name], found[f"{name}.squared"]
+        assert np.isnan(squares).all() if draw in HEAVY else is_near_zero(squares), draw
         if DRAWS[draw] is None:
             assert not control.any(), draw
         else:
@@ -125,12 +135,12 @@ def test_each_draws_control_has_mean_zero_and_follows_it(first):
 def test_parameters_and_weights_that_follow_the_state_keep_the_mean_at_zero():
     model, found = clismo.loads(SHOP), rows_and_controls(SHOP)
     controls = list(found)[len(model.columns) :]
-    assert controls[::3] == [
+    assert controls[::4] == [
         *("Shop.init", "Till[0].attend_client", "Till[1].attend_client", "Door.attend_client"),
         *("DefaultClient.arrive", "Till[0].patience", "Till[1].patience", "Door.route"),
     ]
     assert [name for name in controls if not is_near_zero(found[name])] == []
-    assert [name for name in controls[3:] if not found[name].any()] == []
+    assert [name for name in controls[4:] if not found[name].any()] == ["Door.route.squared"]
     # What was drawn for the whole day outlasts the warm-up, and a helper draws for its caller.
     assert found["Shop.init"] == pytest.approx(found["todays_rate"] - 1)
     assert np.corrcoef(found["Door.attend_client"], found["Door.mean_busy"])[0, 1] > 0.2
@@ -147,7 +157,7 @@ def test_the_warm_up_counts_in_no_control():
 
 def test_many_like_sites_share_their_sums():
     program = clismo.loads(SHOP.replace("0 to 2", "0 to 40")).program
-    assert Controls(sources_of_chance(program)).columns[::3] == [
+    assert Controls(sources_of_chance(program)).columns[::4] == [
         *("Shop.init", "Till.attend_client", "Door.attend_client", "DefaultClient.arrive"),
         *("Till.patience", "Door.route"),
     ]
