@@ -44,7 +44,7 @@ DRAWS = {
     "poisson_gap([1.0, 2.0], 0.5, counts=True)": 0.9,
     "pareto(shape=2, scale=2)": None,
     "lognormal(mean=1, sd=3.5)": 1,
-    "weibull(shape=0.3, scale=1)": 0.5,
+    "weibull(shape=0.3, scale=1)": 0.3,
     "exponential(rate=0)": None,
     "choice([1.0, never])": None,
 }
