@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 # pip does this only for an install that is not editable.
 PRECOMPILE := $(BIN)/python -m compileall -q clismo cluster experiments
 
-.PHONY: demo test test-cluster test-wheel test-windows test-arm test-apple lint bench
+.PHONY: demo test test-cluster test-wheel test-windows test-arm test-apple lint bench bench-quick
 
 demo: .venv/.product
 	$(BIN)/clismo-exp submit experiments/studies/call_centre_rota.csm
@@ -34,6 +34,9 @@ lint: .venv/.dev
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks
+
+bench-quick: .venv/.bench
+	$(BIN)/python -m benchmarks --quick
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -9,7 +9,7 @@ from scipy.stats import poisson
 import clismo
 from benchmarks import growth
 from benchmarks.engine import systems
-from benchmarks.engine.__main__ import Measurement, check, compare, measure
+from benchmarks.engine.__main__ import Measurement, check, compare, measure, speeds
 from benchmarks.engine.exact import exact
 from benchmarks.engine.workloads import QUEUEING, SYSTEMS, Queueing
 
@@ -56,6 +56,15 @@ def test_an_answer_that_differs_from_ours_fails_the_benchmark():
     check(SKILLS, {"clismo": ours, "cimba": Measurement(1, 1.44, 0.004)})
     with pytest.raises(click.ClickException, match=r"Cimba gave 1\.46"):
         check(SKILLS, {"clismo": ours, "cimba": Measurement(1, 1.46, 0.004)})
+
+
+def test_each_group_of_workloads_has_a_geometric_mean_of_its_own():
+    results = {
+        workload: {"clismo": Measurement(1, 0, 0), "cimba": Measurement(ratio, 0, 0)}
+        for workload, ratio in zip(QUEUEING + SYSTEMS, [2, 8] * 3 + [1, 81] * 2, strict=True)
+    }
+    *_, six, four, ten = speeds(results, ["clismo", "cimba"], ["cimba"])
+    assert [six[-1], four[-1], ten[-1]] == pytest.approx([4, 9, 4**0.6 * 9**0.4])
 
 
 def test_the_wait_for_stock_is_exact_when_pickers_never_run_short():

@@ -9,7 +9,14 @@ from statistics import fmean, geometric_mean, stdev
 import click
 
 from benchmarks.engine.exact import exact
-from benchmarks.engine.workloads import REPLICATIONS, WORKLOADS, Queueing, Workload
+from benchmarks.engine.workloads import (
+    QUEUEING,
+    REPLICATIONS,
+    SYSTEMS,
+    WORKLOADS,
+    Queueing,
+    Workload,
+)
 from benchmarks.measure import print_table, timed
 
 # Each simulator's title, the services in one of its replications, and how often it is timed.
@@ -21,6 +28,7 @@ SIMULATORS = {
     "ciw": ("Ciw", 15_000, 1),
 }
 PEERS = list(SIMULATORS)[1:]
+GROUPS = {"the first six": QUEUEING, "the last four": SYSTEMS, "all ten": WORKLOADS}
 STANDARD_ERRORS = 4
 START_UP_BIAS = 0.02  # every run starts empty, while the exact answers are for the steady state
 
@@ -74,19 +82,22 @@ def compare(workload: Workload, peers: Sequence[str], scale: float) -> Row:
     return row
 
 
-def _speeds(
+def speeds(
     results: Mapping[Workload, Row], simulators: Sequence[str], rivals: Sequence[str]
 ) -> Iterator[list[object]]:
-    figures = [
-        [row[name].nanoseconds if name in row else None for name in simulators]
+    figures = {
+        workload: [row[name].nanoseconds if name in row else None for name in simulators]
         + [row[rival].nanoseconds / row["clismo"].nanoseconds for rival in rivals]
-        for row in results.values()
-    ]
-    for workload, line in zip(results, figures, strict=True):
+        for workload, row in results.items()
+    }
+    for workload, line in figures.items():
         yield [workload.title, *line]
-    # A mean over fewer workloads could not be compared with its neighbours.
-    columns = zip(*figures, strict=True)
-    yield ["geometric mean", *(None if None in c else geometric_mean(c) for c in columns)]
+    for title, group in GROUPS.items():
+        # A mean over fewer workloads could not be compared with its neighbours.
+        if all(workload in figures for workload in group):
+            columns = zip(*(figures[workload] for workload in group), strict=True)
+            means = (None if None in column else geometric_mean(column) for column in columns)
+            yield [f"geometric mean, {title}", *means]
 
 
 @click.command()
@@ -104,7 +115,7 @@ def main(workload: tuple[str, ...], peer: tuple[str, ...], scale: float) -> None
     print_table(
         "CPU nanoseconds per service",
         ["workload", *titles, *(f"{SIMULATORS[rival][0]} ÷ Clismo" for rival in rivals)],
-        _speeds(results, simulators, rivals),
+        speeds(results, simulators, rivals),
     )
     print_table(
         "Answers, with standard errors",
