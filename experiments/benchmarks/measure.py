@@ -1,10 +1,11 @@
 """Timing and Markdown tables, shared by every benchmark."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -34,6 +35,20 @@ def command_seconds(
     if done.returncode:
         raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return seconds
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+
+def command_cost(command: Sequence[str | Path], folder: Path) -> Cost:
+    """The CPU time includes that of the processes that the command has waited for."""
+    before = os.times()
+    seconds = command_seconds(command, folder)
+    after = os.times()
+    user = after.children_user - before.children_user
+    return Cost(seconds, user + after.children_system - before.children_system)
 
 
 def figure(value: float) -> str:

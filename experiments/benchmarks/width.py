@@ -1,10 +1,9 @@
-"""Costs outside the event loop: compiling, model code, draws, data, and starting a command."""
+"""Costs outside the event loop: compiling, model code, draws, data, starting, and each feature."""
 
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,9 +17,10 @@ import pyarrow.parquet
 import clismo
 from benchmarks import width_models as models
 from benchmarks.measure import command_seconds, fastest, print_table, timed
+from benchmarks.width_features import Rows, features, studio, submitted
+from benchmarks.width_jobs import edit
 from clismo_cluster.on_ray.access import private_environment
 
-Rows = Iterator[Sequence[object]]
 _BIN = Path(sys.executable).parent
 _DRAWS = 2_000_000
 _COLUMN = 10_000_000
@@ -30,11 +30,6 @@ from clismo_cluster.on_ray.connection import start_private
 start_private(os.cpu_count(), pathlib.Path.cwd())
 ray.shutdown()
 """
-
-
-def _edit() -> str:
-    """A number near 1 that no earlier run has used, so that the cache cannot hold the model."""
-    return f"1.000{time.time_ns() % 10**9:09d}"
 
 
 def _seconds_and_answer(text: str) -> tuple[float, float]:
@@ -48,10 +43,10 @@ def compiling(folder: Path) -> Rows:
     """Compiling a model"""
     yield "model", "lines", "CPU seconds", "ms per 100 lines"
     texts = {
-        f"{steps} steps, {steps // 4} client types": models.network(steps, steps // 4, _edit())
+        f"{steps} steps, {steps // 4} client types": models.network(steps, steps // 4, edit())
         for steps in (20, 100, 200, 400)
     } | {
-        f"functions of {lines:,} lines in all": models.long_functions(lines, _edit())
+        f"functions of {lines:,} lines in all": models.long_functions(lines, edit())
         for lines in (500, 2500, 5000, 10_000)
     }
     for title, text in texts.items():
@@ -133,7 +128,7 @@ def commands(folder: Path) -> Rows:
 
     def seconds(words: Sequence[str | Path], edited: bool) -> float:
         if edited:
-            study.write_text(models.small(_edit()))
+            study.write_text(models.small(edit()))
         return command_seconds(words, folder)
 
     for title, words in cases.items():
@@ -146,7 +141,7 @@ def families(folder: Path) -> Rows:
     study = folder / "line.csm"
 
     def seconds(*options: str) -> float:
-        study.write_text(models.line("line.csv", _edit()))
+        study.write_text(models.line("line.csv", edit()))
         return command_seconds([_BIN / "clismo-exp", "run", study, *options], folder)
 
     for size in (10, 100, 1000):
@@ -154,7 +149,7 @@ def families(folder: Path) -> Rows:
         table = pa.table({"name": [f"S{k}" for k in range(size)], "Mean time": times})
         pyarrow.csv.write_csv(table, folder / "line.csv")
         loading, model = timed(
-            partial(clismo.loads, models.line("line.csv", _edit()), folder=folder)
+            partial(clismo.loads, models.line("line.csv", edit()), folder=folder)
         )
         runs = (min(seconds(*options) for _ in range(3)) for options in ([], ["--no-report"]))
         yield f"{size:,}", loading, timed(model.compile)[0], *runs
@@ -180,7 +175,10 @@ def ray(folder: Path) -> Rows:
 
 PARTS: dict[str, Callable[[Path], Rows]] = {
     part.__name__: part
-    for part in (compiling, functions, strings, draws, column, commands, families, engine, ray)
+    for part in (
+        *(compiling, functions, strings, draws, column, commands, families, engine, ray),
+        *(features, studio, submitted),
+    )
 }
 
 
