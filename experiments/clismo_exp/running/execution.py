@@ -14,7 +14,6 @@ from clismo_exp.plans.replicator import Replicator
 from clismo_exp.results.findings import write_summaries
 from clismo_exp.results.summary import held_rows
 from clismo_exp.running.progress import Progress, Watcher
-from clismo_exp.store.clients import ClientLogWriter
 from clismo_exp.store.designs import write_best, write_designs, write_each_best, write_generations
 from clismo_exp.store.handovers import folder_of
 from clismo_exp.store.manifest import Manifest, Status
@@ -46,7 +45,6 @@ class Execution:
         self._earlier_seconds = manifest.seconds
         self._save_seconds = SAVE_SECONDS * max(1, len(manifest.measures) / _USUAL_COLUMNS)
         self._next_save = self._next_tables = self._began + self._save_seconds / 4
-        self._next_update = 0.0
         self._work = Replicator(
             study,
             folder,
@@ -179,13 +177,14 @@ class Execution:
         manifest.write(self._folder)
 
     def _log_clients(self) -> None:
-        study, began, total = self._study, monotonic(), self._work.reported_rows
+        from clismo_exp.plans.client_log import ClientLog
+
+        work, began = self._work, monotonic()
 
         def show(done: int) -> None:
-            if (now := monotonic()) >= self._next_update:
-                self._next_update = now + 0.2
-                rate = done / (now - began)
-                self._watcher.update(Progress(done, total, rate, doing="client logs"))
+            rate = done / (monotonic() - began)
+            self._watcher.update(Progress(done, work.reported_rows, rate, doing="client logs"))
 
-        runner = study.model.compile(log=True, notify=self._watcher.notify).runner()
-        ClientLogWriter(self._folder, runner, study.seed, self._plan.design, show).write()
+        seconds_each = self._elapsed() * self._executor.workers / max(work.accepted, 1)
+        compiled = self._study.model.compile(log=True, notify=self._watcher.notify)
+        ClientLog(self._plan, compiled, self._executor, seconds_each, show).write()

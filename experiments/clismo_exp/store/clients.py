@@ -1,32 +1,24 @@
-"""`clients/`: a row for each visit, from running the stored replications again with the log on."""
+"""`clients/`: a row for each visit, from running the stored replications again with the log on.
 
-from collections.abc import Callable, Iterator, Mapping
+A part is named after its first row of `replications/`, and notes the row after its last.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from pathlib import Path
-from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from clismo.model import Design
 from clismo.native import Runner
-from clismo_exp.store.arrays import from_numpy, from_values, to_numpy
+from clismo_exp.store.arrays import from_numpy, from_values
 from clismo_exp.store.atomic import remove
-from clismo_exp.store.files import (
-    add_note,
-    part_path,
-    parts_of,
-    read_batches,
-    sound_note,
-    table_writer,
-)
+from clismo_exp.store.files import add_note, part_path, parts_of, sound_note, table_writer
 from clismo_exp.store.schemas import CLIENTS
 
 _GROUP_ROWS = 60_000
-_PIECE_ROWS = 500_000
-_PART_SECONDS = 3.0
 
 # Labels go in as codes, which spares the writer from hashing each string. They read as strings.
 _LABEL = pa.dictionary(pa.int32(), pa.string())
@@ -36,79 +28,40 @@ _REPETITIVE = [*_LABELLED, "other_servers"]
 _RISING = [field.name for field in _WRITTEN if field.type == pa.int64()]
 
 
-class _Piece(NamedTuple):
-    design: int
-    replications: range
+def rows_logged(folder: Path) -> int:
+    """How many rows of `replications/` the parts cover. Removes those from the first gap on."""
+    position = 0
+    for path in parts_of(folder):
+        follows = path == part_path(folder, position)
+        if end := follows and sound_note(path, CLIENTS.names):
+            position = end
+        else:
+            remove(path)
+    return position
 
 
-class ClientLogWriter:
-    """A part is named after its first row of `replications/`, and notes the row after its last."""
+def write_visits(target: Path | pa.NativeFile, tables: Iterable[pa.Table], end: int) -> None:
+    with table_writer(
+        target, _WRITTEN, repetitive=_REPETITIVE, rising=_RISING, compression="none"
+    ) as writer:
+        _write_meanwhile(writer, _grouped(tables))
+        add_note(writer, end)
 
-    def __init__(
-        self,
-        folder: Path,
-        runner: Runner,
-        seed: int,
-        design: Callable[[int], Design],
-        on_progress: Callable[[int], object],
-    ) -> None:
-        self._replications = parts_of(folder / "replications")
-        self._folder = folder / "clients"
+
+class VisitTables:
+    """Runs replications for their visits, on one thread."""
+
+    def __init__(self, runner: Runner, seed: int) -> None:
+        self.model = runner.compiled.model
         self._runner = runner
         self._seed = seed
-        self._design = design
-        self._on_progress = on_progress
-        self._position = 0
-        self._piece_size = 1
         self._labels: dict[str, tuple[list[str], pa.Array]] = {}
 
-    def write(self) -> None:
-        self._folder.mkdir(exist_ok=True)
-        self._skip_stored()
-        pieces = self._pieces()
-        for first in pieces:
-            path = part_path(self._folder, self._position)
-            with table_writer(
-                path, _WRITTEN, repetitive=_REPETITIVE, rising=_RISING, compression="none"
-            ) as writer:
-                _write_meanwhile(writer, _grouped(self._visits(chain([first], pieces))))
-                add_note(writer, self._position)
-
-    def _skip_stored(self) -> None:
-        for path in parts_of(self._folder):
-            follows = path == part_path(self._folder, self._position)
-            if end := follows and sound_note(path, CLIENTS.names):
-                self._position = end
-            else:
-                remove(path)
-
-    def _pieces(self) -> Iterator[_Piece]:
-        """The replications that are still to log, some half a million visits at a time."""
-        skip = self._position
-        for batch in read_batches(self._replications, ["design", "replication"]):
-            designs, numbers = (to_numpy(column)[skip:] for column in batch.columns)
-            skip = max(skip - batch.num_rows, 0)
-            starts = np.flatnonzero(np.diff(designs, prepend=-1))
-            for start, length in zip(starts, np.diff(starts, append=len(designs)), strict=True):
-                left = range(numbers[start], numbers[start] + length)
-                while left:
-                    piece, left = left[: self._piece_size], left[self._piece_size :]
-                    yield _Piece(int(designs[start]), piece)
-
-    def _visits(self, pieces: Iterator[_Piece]) -> Iterator[pa.Table]:
-        """The visits for one part."""
-        deadline = monotonic() + _PART_SECONDS
-        for number, replications in pieces:
-            rows = 0
-            for chunk in self._runner.visits(self._design(number), self._seed, replications):
-                rows += len(chunk["client"])
-                yield self._table(number, chunk)
-                self._on_progress(self._position)
-            self._position += len(replications)
-            fitting = _PIECE_ROWS * len(replications) // max(rows, 1)
-            self._piece_size = max(1, min(fitting, 8 * len(replications)))
-            if monotonic() > deadline:
-                return
+    def of(
+        self, number: int, design: Design, replications: range, interrupted: Callable[[], bool]
+    ) -> Iterator[pa.Table]:
+        for chunk in self._runner.visits(design, self._seed, replications, interrupted):
+            yield self._table(number, chunk)
 
     def _table(self, design: int, chunk: Mapping[str, Any]) -> pa.Table:
         arrays = [from_numpy(np.full(len(chunk["client"]), design, np.int64))]
@@ -150,7 +103,7 @@ def _write_meanwhile(writer: Any, tables: Iterator[pa.Table]) -> None:
         writing.result()
 
 
-def _grouped(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+def _grouped(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Join small tables, as each write makes a row group."""
     held: list[pa.Table] = []
     rows = 0

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -21,7 +21,7 @@ _NOTE = "clismo"
 
 @contextmanager
 def table_writer(
-    path: Path,
+    target: Path | pa.NativeFile,
     schema: pa.Schema,
     *,
     repetitive: Sequence[str] = (),
@@ -33,9 +33,7 @@ def table_writer(
     Integer columns that are mostly `rising` are stored as differences.
     """
     with (
-        replacing(path) as temporary,
-        # Opened here, as pyarrow would take a name such as "a:b" for a URI.
-        pa.OSFile(bytes(temporary), "wb") as file,
+        _new_file(target) if isinstance(target, Path) else nullcontext(target) as file,
         pq.ParquetWriter(
             file,
             schema,
@@ -50,6 +48,13 @@ def table_writer(
         ) as writer,
     ):
         yield writer
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[pa.NativeFile]:
+    # Opened here, as pyarrow would take a name such as "a:b" for a URI.
+    with replacing(path) as temporary, pa.OSFile(bytes(temporary), "wb") as file:
+        yield file
 
 
 def write_table(path: Path, table: pa.Table, note: object = None) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 import clismo_exp
-from clismo_exp.store import clients
+from clismo_exp.plans import client_log
 from clismo_exp.store.files import parts_of
 
 
@@ -20,13 +20,25 @@ def test_the_log_agrees_with_the_statistics(shop, run_study):
 
 
 def test_resume_writes_only_what_the_log_lacks(shop, run_study, monkeypatch):
-    monkeypatch.setattr(clients, "_PART_SECONDS", 0)
+    monkeypatch.setattr(client_log, "_PART_VISITS", 1)
     results = run_study(shop, sweep={"Desk.servers": "2,4"}, log_clients=True)
     whole, parts = results.clients, parts_of(results.folder / "clients")
     written = parts[0].stat().st_mtime_ns
     parts[2].write_bytes(b"PAR1")
     assert clismo_exp.resume(results.folder, report=False).clients == whole
     assert parts[0].stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize("most_sent", [10**6, 1], ids=["sent", "too large to send"])
+def test_the_log_is_the_same_however_it_is_shared_out(shop, run_study, monkeypatch, most_sent):
+    options = {"sweep": {"Desk.servers": "2..4"}, "replications": 7, "log_clients": True}
+    whole = run_study(shop, **options).clients
+    monkeypatch.setattr(client_log, "_PART_VISITS", len(whole) // 9)
+    monkeypatch.setattr(client_log, "_MOST_SENT_VISITS", most_sent)
+    monkeypatch.setattr(client_log, "_writes_here", lambda executor: False)
+    results = run_study(shop, **options)
+    assert len(parts_of(results.folder / "clients")) >= 7
+    assert results.clients == whole
 
 
 def test_a_visit_lists_its_other_servers(tmp_path):
