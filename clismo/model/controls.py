@@ -89,6 +89,11 @@ def sources_of_chance(program: Program) -> list[Source]:
     return sorted(sources, key=_rank)[:MOST_SOURCES]
 
 
+def in_order_of_use(columns: Sequence[str]) -> list[str]:
+    """Every source's plain sum comes before any weighted one, and the squares last."""
+    return [name for at in range(len(ENDINGS)) for name in columns[at :: len(ENDINGS)]]
+
+
 def _rank(source: Source) -> tuple[bool, bool]:
     return not source.is_lasting, source.sites[0].function.name not in _USUALLY_STRONGEST
 

@@ -63,6 +63,11 @@ class Study:
         return list(dict.fromkeys([*self.grid.cells, *genes]))
 
     @property
+    def uses_controls(self) -> bool:
+        """Whether control variates adjust its means, so that it needs fewer replications."""
+        return self.precision > 0
+
+    @property
     def warnings(self) -> list[Diagnostic]:
         """The model's, and those about options that have no effect."""
         notes = list(self.grid.warnings)

@@ -11,8 +11,8 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.random import deviations
 from clismo.engine.records.values import FixedList, List
 
-# Both stand for an sd of about three times the mean.
-HEAVIEST_SPREAD, HEAVIEST_WEIBULL = 3.0, 0.41
+# Both stand for an sd of about twice the mean.
+HEAVIEST_SPREAD, HEAVIEST_WEIBULL = 2.0, 0.5
 
 
 @inline

@@ -35,6 +35,7 @@ class Wanted(NamedTuple):
     rows: Literal["measures", "statistics"] | None
     pooled: Literal["histograms", "digest"] | None
     periods: bool = False  # whether their sums are pooled too
+    controls: bool = False  # whether the rows end with the control variates
 
 
 class Replicated(NamedTuple):
@@ -51,7 +52,12 @@ def replicate(chosen: Mapping[str, Value], wanted: Wanted, replications: range) 
 
     def run(some: range) -> Floats:
         return worker.runner.run(
-            design, worker.seed, some, statistics=statistics, interrupted=interrupted
+            design,
+            worker.seed,
+            some,
+            statistics=statistics,
+            controls=wanted.controls,
+            interrupted=interrupted,
         )
 
     pooled: Histograms | Digest | None = None
@@ -65,6 +71,7 @@ def replicate(chosen: Mapping[str, Value], wanted: Wanted, replications: range) 
                 worker.seed,
                 replications,
                 statistics=statistics,
+                controls=wanted.controls,
                 periods=wanted.periods,
                 interrupted=interrupted,
             )

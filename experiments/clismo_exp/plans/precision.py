@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from clismo_exp.array_types import Floats
+from clismo_exp.stats.controls import FITTED_ROWS, Adjuster
 from clismo_exp.stats.moments import Estimate, Moments
 
 _FOLD_ROWS = 16_384
@@ -12,6 +13,7 @@ _FOLD_ROWS = 16_384
 _MARGIN = 1.15
 _LEAST_GROWTH = 1.25
 _MOST_GROWTH = 20
+_MOST_GROWTH_OF_A_FIT = 3  # more rows admit more controls, so a small fit overstates the need
 
 
 class Tally:
@@ -42,6 +44,20 @@ class Tally:
         self._held, self._count = [rest], len(rest)
 
 
+class AdjustedTally:
+    """The same, of the rows as their control variates adjust them."""
+
+    def __init__(self) -> None:
+        self._adjuster, self._tally = Adjuster(), Tally()
+
+    def add(self, rows: Floats, controls: Floats) -> None:
+        self._tally.add(self._adjuster.add(rows.T, controls.T).T)
+
+    def moments(self) -> Moments:
+        held = self._adjuster.held_back()
+        return self._tally.moments() if held is None else Moments.of(held.T)
+
+
 def shortfall(estimate: Estimate, precision: float) -> float:
     """The half-width as a multiple of what is allowed. More runs cannot help a null or infinity."""
     if not math.isfinite(estimate.mean) or estimate.half_width == 0:
@@ -51,7 +67,8 @@ def shortfall(estimate: Estimate, precision: float) -> float:
     return estimate.half_width / abs(estimate.mean) / precision
 
 
-def next_count(count: int, shortfall: float) -> int:
+def next_count(count: int, shortfall: float, *, controls: bool = False) -> int:
     """The half-width falls with the square root of the count."""
-    growth = min(max(_MARGIN * shortfall * shortfall, _LEAST_GROWTH), _MOST_GROWTH)
+    most = _MOST_GROWTH_OF_A_FIT if controls and count < FITTED_ROWS else _MOST_GROWTH
+    growth = min(max(_MARGIN * shortfall * shortfall, _LEAST_GROWTH), most)
     return math.ceil(count * growth)

@@ -51,9 +51,9 @@ class Replicator:
         self.failures: dict[int, ReplicationRequest] = {}  # of the designs in `replications/`
         self.folder = folder
         model = study.model
-        self.reported = Journal(
-            folder, TableLayout(model, study.varied), self._accept_reported, notify
-        )
+        # By the manifest, since a study in format 1 is resumed as it began.
+        layout = TableLayout(model, study.varied, controls=bool(manifest.controls))
+        self.reported = Journal(folder, layout, self._accept_reported, notify)
         self.searched = Journal(
             folder, TableLayout(model, study.varied, search=True), self._accept, notify
         )
@@ -102,18 +102,18 @@ class Replicator:
         whole = pools.extent(request) if pools else request.replications
         rows: Literal["measures", "statistics"]
         rows = "measures" if journal.layout.search else "statistics"
+        controls = bool(journal.layout.controls)
 
         def blocks() -> Iterator[Node]:
             for piece, (lacks_rows, lacks_histograms) in cut(whole, gaps, unpooled):
                 if not (lacks_rows or lacks_histograms):
                     continue
                 for span in self.driver.split(piece, among):
-                    wanted = Wanted(rows if lacks_rows else None, None)
+                    wanted = Wanted(rows if lacks_rows else None, None, controls=controls)
                     if lacks_histograms:
                         is_all = span == whole and not request.may_grow
-                        wanted = Wanted(
-                            wanted.rows,
-                            "digest" if is_all else "histograms",
+                        wanted = wanted._replace(
+                            pooled="digest" if is_all else "histograms",
                             periods=not journal.layout.search,
                         )
                     label = f"replication {span[0]}"

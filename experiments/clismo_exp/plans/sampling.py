@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,10 +13,11 @@ from clismo.model import Value
 from clismo_cluster import Echo, Node, Track, repeat, wait
 from clismo_exp.array_types import Floats
 from clismo_exp.goal import cost_sign
-from clismo_exp.plans.precision import Tally, next_count, shortfall
+from clismo_exp.plans.precision import AdjustedTally, Tally, next_count, shortfall
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.results.summary import estimator_of
 from clismo_exp.slacks import slacks
+from clismo_exp.stats.controls import FITTED_ROWS
 from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 from clismo_exp.stats.percentiles import FINEST_PRECISION, Digest
 from clismo_exp.stats.verdicts import PASSED_OVER, is_in_doubt
@@ -24,6 +26,7 @@ from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted
 
 _WAVE = 2048  # designs that go through their rounds together
+_MOST_FITTED_VALUES = 32_000_000  # of a wave, which the summary holds to fit its controls
 _FEW_DESIGNS = 100  # whose histograms are worth keeping in case they need a second round
 
 
@@ -37,6 +40,7 @@ class Sample:
     tally: Tally | None = None
     count: int = 0
     percentiles: Floats | None = None  # the figures of the tally's measures that are pooled
+    adjusted: AdjustedTally | None = None
 
 
 class Estimates(NamedTuple):
@@ -52,8 +56,11 @@ class Sampler:
         self._headline = manifest.headline
         sides = [each[side] for each in manifest.requirements for side in ("left", "right")]
         watched = [*self._headline, *sides]
-        places = {name: place for place, name in enumerate(work.reported.layout.outputs)}
+        places = {name: place for place, name in enumerate(work.reported.layout.row)}
         self._watched = [places[name] for name in watched]
+        self._controls = [places[name] for name in manifest.controls]
+        fitted = min(study.budget, FITTED_ROWS) * len(places) if self._controls else 1
+        self._wave = min(_WAVE, math.ceil(_MOST_FITTED_VALUES / fitted))
         self._is_item = ["list" in each for each in manifest.requirements]
         self._lists = [manifest.metric_items.get(name) for name in self._headline]
         self._estimator = estimator_of(manifest, [*watched, *work.reported.layout.slacks])
@@ -109,9 +116,13 @@ class Sampler:
             return []
         moments = Moments.stack([sample.tally.moments() for sample in samples if sample.tally])
         figures = np.array([sample.percentiles for sample in samples], float)
+        adjusted = [sample.adjusted.moments() for sample in samples if sample.adjusted]
+        columns = self._estimator.summary(
+            moments, figures, Moments.stack(adjusted) if adjusted else None
+        )
         return [
             Estimates(found[: len(self._headline)], self._judged(found[len(self._watched) :]))
-            for found in estimates_in(self._estimator.summary(moments, figures))
+            for found in estimates_in(columns)
         ]
 
     def _judged(self, slacks: list[Estimate]) -> list[Estimate]:
@@ -121,7 +132,7 @@ class Sampler:
         return [PASSED_OVER if is_item and not slack.n else slack for slack, is_item in pairs]
 
     def _rounds(self, samples: Iterator[Sample]) -> Iterator[Node]:
-        while wave := list(islice(samples, _WAVE)):
+        while wave := list(islice(samples, self._wave)):
             yield from self._rounds_of_wave(wave)
             for sample in wave:
                 self._work.release(sample.design)
@@ -163,7 +174,7 @@ class Sampler:
         """The replications to go on to. A verdict matters if the design could be the answer."""
         count = sample.count
         if (worst := max(self._shortfalls(estimates.headline))) > 1:
-            count = next_count(count, worst)
+            count = next_count(count, worst, controls=bool(self._controls))
         matters = self._settles_doubts and self._own_cost(estimates) <= leading_cost
         if matters and is_in_doubt(estimates.slacks, sample.count):
             count = max(count, 2 * sample.count)
@@ -199,10 +210,15 @@ class Sampler:
         def take_digest(digest: Digest) -> None:
             [sample.percentiles] = self._estimator.figures(digest.percentiles[None])
 
-        if tally := sample.tally:
-            request.take = lambda rows: tally.add(self._of_interest(rows))
+        if sample.tally:
+            request.take = partial(self._take, sample)
             request.take_digest = take_digest
         return self._work.track(self._work.reported, request, sample.chosen, among)
 
-    def _of_interest(self, rows: Floats) -> Floats:
-        return np.hstack([rows[:, self._watched], slacks(self._study.model, rows)])
+    def _take(self, sample: Sample, rows: Floats) -> None:
+        assert sample.tally
+        watched = np.hstack([rows[:, self._watched], slacks(self._study.model, rows)])
+        sample.tally.add(watched)
+        if self._controls:
+            sample.adjusted = sample.adjusted or AdjustedTally()
+            sample.adjusted.add(watched, rows[:, self._controls])

@@ -14,6 +14,7 @@ from clismo_exp.places import place_name
 from clismo_exp.results.derived import Derived
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.results.summary import estimator_of
+from clismo_exp.stats.controls import adjusted, infinite_if_null
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 from clismo_exp.store.arrays import to_matrix, to_numpy
@@ -46,6 +47,11 @@ class Side:
                     is_ours = to_numpy(batch.column("design")) == self.design
                     if is_ours.any():
                         yield to_matrix(pa.Table.from_batches([batch]), measures)[:, is_ours]
+
+    def adjusted_rows(self, measures: Sequence[str]) -> Iterator[Floats]:
+        """The same, as its control variates adjust them if it has any."""
+        pieces = self.rows([*measures, *self.manifest.controls])
+        return adjusted(pieces, len(measures)) if self.manifest.controls else pieces
 
     def unpool(self) -> None:
         """Makes each percentile the mean of the replications' own, as it is in format 1."""
@@ -140,7 +146,11 @@ def _paired(first: Side, second: Side, names: dict[str, str]) -> list[Estimate]:
     constant = [a for a, b in names.items() if a in fixed[0] and b in fixed[1]]
     plain = Estimator(measures, random=True, constant=constant, percentiles={})
     moments = _moments(_subtracted(first.rows(measures), second.rows(others)))
-    [found] = estimates_in(plain.comparison(moments, np.empty(0), np.empty(0)))
+    closer = None
+    if ours.controls or theirs.controls:
+        pieces = _subtracted(first.adjusted_rows(measures), second.adjusted_rows(others))
+        closer = _moments(map(infinite_if_null, pieces))
+    [found] = estimates_in(plain.comparison(moments, np.empty(0), np.empty(0), closer))
     if are_percentiles_unlike(ours, theirs):
         return found
 

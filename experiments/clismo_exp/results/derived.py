@@ -41,7 +41,9 @@ class Derived:
         """Pieces of SUMMARY and of COMPARISONS, for these measures."""
         estimator = estimator_of(self._manifest, measures)
         limits = Limits(measures, self._manifest.bounds)
-        return summarise(self._rows, estimator, limits, self.percentiles, baseline)
+        return summarise(
+            self._rows, estimator, limits, self.percentiles, baseline, self._manifest.controls
+        )
 
     def histograms(self) -> Iterator[pa.Table]:
         """Pieces of HISTOGRAMS, in the order of the designs."""

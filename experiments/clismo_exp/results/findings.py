@@ -17,7 +17,7 @@ from clismo_exp.stats.pareto import undominated
 from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
 from clismo_exp.store.files import table_writer
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.store.schemas import COMPARISONS, HISTOGRAMS, PERIODS, SUMMARY
+from clismo_exp.store.schemas import COMPARISONS, HISTOGRAMS, PERIODS, SUMMARY, with_adjustments
 from clismo_exp.wording import listed
 
 _NAMED = 5
@@ -168,9 +168,10 @@ def write_summaries(
     derived = Derived(folder, manifest, rows)
     findings = Findings(derived, manifest, failed)
     keys = ["design", "metric", "n"]
+    own, paired = (with_adjustments(s) if manifest.controls else s for s in (SUMMARY, COMPARISONS))
     with (
-        table_writer(folder / "summary.parquet", SUMMARY, repetitive=keys) as summary,
-        table_writer(folder / "comparisons.parquet", COMPARISONS, repetitive=keys) as comparisons,
+        table_writer(folder / "summary.parquet", own, repetitive=keys) as summary,
+        table_writer(folder / "comparisons.parquet", paired, repetitive=keys) as comparisons,
     ):
         for schema, figures in derived.summarise(manifest.measures):
             writer = summary if schema is SUMMARY else comparisons

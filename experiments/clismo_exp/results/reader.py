@@ -32,6 +32,7 @@ from clismo_exp.store.schemas import (
     SUMMARY,
     TRACKS,
     designs_schema,
+    with_adjustments,
 )
 
 if TYPE_CHECKING:
@@ -138,6 +139,12 @@ class ResultFolder:
             design: dict(known[paired, design]) for design in wanted if (paired, design) in known
         }
 
+    def plain_means(self, design: int | None = None) -> dict[str, float]:
+        """For each estimate that control variates adjusted, the mean of its replications."""
+        design = (self.manifest.best or 0) if design is None else design
+        rows = self.rows("summary", [design] if self.manifest.controls else [])
+        return {row["metric"]: row["plain_mean"] for row in rows if row["adjusted"]}
+
     def table(self, name: str) -> pa.Table:
         """One of TABLES, read afresh. It is empty where the study has none."""
         if batches := list(self.batches(name)):
@@ -160,7 +167,7 @@ class ResultFolder:
             for schema, figures in Derived(self.folder, self.manifest).summarise(measures):
                 if schema is _SCHEMAS[name]:
                     table = figures.table(measures, schema)
-                    yield from table.select(columns or schema.names).to_batches()
+                    yield from table.select(columns or table.column_names).to_batches()
         elif name in ("histograms", "periods"):
             derived = Derived(self.folder, self.manifest)
             for table in derived.periods() if name == "periods" else derived.histograms():
@@ -223,9 +230,11 @@ class ResultFolder:
         return self.model().design({} if as_written else self.values(number))
 
     def _schema(self, name: str) -> pa.Schema:
+        manifest = self.manifest
+        if manifest.controls and name in ("summary", "comparisons"):
+            return with_adjustments(_SCHEMAS[name])
         if name in _SCHEMAS:
             return _SCHEMAS[name]
-        manifest = self.manifest
         names = [*manifest.varied, *manifest.measures]
         # The types come from the folder's other tables, since today's model may have other columns.
         types = dict.fromkeys(names, pa.float64())

@@ -5,6 +5,7 @@ cut into parts.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,13 +16,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clismo_exp.array_types import Floats, Ints
+from clismo_exp.results.adjusted import AdjustedMoments
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.moments import Moments
 from clismo_exp.store.arrays import from_numpy, from_values, to_matrix
 from clismo_exp.store.files import read_batches
 from clismo_exp.store.manifest import Manifest
-from clismo_exp.store.schemas import COMPARISONS, SUMMARY
+from clismo_exp.store.schemas import COMPARISONS, SUMMARY, with_adjustments
 
 _CHUNK_VALUES = 1_500_000
 _CHUNK_DESIGN_VALUES = 100_000  # designs times measures in one piece of the summary
@@ -43,6 +45,7 @@ class Figures(NamedTuple):
             from_numpy(np.repeat(self.designs, len(measures))),
             pa.concat_arrays([names] * len(self.designs)),
         ]
+        schema = with_adjustments(schema) if "adjusted" in self.columns else schema
         figures = [from_numpy(self.columns[name].ravel()) for name in schema.names[2:]]
         return pa.Table.from_arrays(keys + figures, schema=schema)
 
@@ -64,10 +67,11 @@ def summarise(
     limits: Limits,
     percentiles: Callable[[Sequence[int]], Floats],
     baseline: int = 0,
+    controls: Sequence[str] = (),
 ) -> Iterator[tuple[pa.Schema, Figures]]:
     """Pieces of SUMMARY and of COMPARISONS with `baseline`, each in the order of the designs."""
     measures = estimator.measures
-    size = max(1, _CHUNK_VALUES // len(measures))
+    size = max(1, _CHUNK_VALUES // (len(measures) + len(controls)))
     bounds = [(int(chunk.min()), int(chunk.max())) for chunk in rows(["design"], size)]
     lowest = [low for low, _ in bounds]
     # Rounds can bring a design back, so it is finished only when no later chunk has one as low.
@@ -78,17 +82,24 @@ def summarise(
     def pooled(designs: Sequence[int]) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
 
-    with TemporaryFile() as scratch:
+    with TemporaryFile() as scratch, ExitStack() as stack:
+        adjusted = stack.enter_context(AdjustedMoments(len(measures))) if controls else None
         holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
         compared = holding and any(each != (baseline, baseline) for each in bounds)
         if compared:
             first = islice(rows(["design", *measures], size), holding[-1] + 1)
             _spill_baseline(first, baseline, scratch)
-        chunks = rows(["design", "replication", *limits.attributes, *measures], size)
+        if compared and adjusted:
+            first = islice(rows(["design", *measures, *controls], size), holding[-1] + 1)
+            adjusted.pair_with(baseline, (each[1:, each[0] == baseline] for each in first))
+        chunks = rows(["design", "replication", *limits.attributes, *measures, *controls], size)
         # Mid-run the last part may have grown meanwhile; the rows of further chunks are left out.
         for chunk, limit in zip(chunks, to_come, strict=False):
             designs, replications = chunk[:2].astype(np.int64)
             values = chunk[2 + len(limits.attributes) :]
+            if adjusted:
+                adjusted.add(designs, values)
+                values = values[: len(measures)]
             own.add(designs, values)
             firsts = np.flatnonzero(np.diff(designs, prepend=-1))
             attributes = chunk[2 : 2 + len(limits.attributes)].T[firsts]
@@ -99,11 +110,12 @@ def summarise(
                 paired.add(designs, values)
                 paired.moments.pop(baseline, None)
             for some, moments in own.finished(limit, len(measures)):
-                columns = estimator.summary(moments, pooled(some))
+                columns = estimator.summary(moments, pooled(some), adjusted and adjusted.own(some))
                 columns = limits.cut(columns, np.array([limiting.pop(each) for each in some]))
                 yield SUMMARY, Figures(np.array(some), columns)
             for some, moments in paired.finished(limit, len(measures)):
-                columns = estimator.comparison(moments, pooled(some), pooled([baseline]))
+                closer = adjusted and adjusted.paired(some)
+                columns = estimator.comparison(moments, pooled(some), pooled([baseline]), closer)
                 yield COMPARISONS, Figures(np.array(some), columns)
 
 

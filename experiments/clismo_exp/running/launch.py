@@ -188,7 +188,7 @@ def _loading() -> Iterator[ThreadPoolExecutor]:
 
 
 def _compile(study: Study, executor: Executor, watcher: Watcher) -> "CompiledModel":
-    compiled = study.model.compile(notify=watcher.notify)
+    compiled = study.model.compile(controls=study.uses_controls, notify=watcher.notify)
     if ready := getattr(executor, "ready", None):
         ready()  # a wrong address leaves no folder behind
     return compiled

@@ -8,19 +8,22 @@ import numpy as np
 from clismo.semantics.statistics import PERCENTILES
 from clismo_exp.array_types import Floats
 from clismo_exp.stats import rare
+from clismo_exp.stats.adjusting import with_adjusted
 from clismo_exp.stats.moments import Moments
 from clismo_exp.stats.percentiles import ERROR, HIGH, LEANINGS, LOW, VALUE
 
 Columns: TypeAlias = dict[str, Any]  # those of `summary.parquet`, each as [design, measure]
 
 _ESTIMATE = ("mean", "sd", "ci_low", "ci_high")
+_REQUIREMENT = ("slack", "left", "right")
 
 
 class Estimator:
     """For some measures. A slack must come with its two sides.
 
     `percentiles` gives the histogram and the percent of each measure that is pooled. The measures
-    that are `constant` get no allowance for rare events.
+    that are `constant` get no allowance for rare events. Moments that are `adjusted` are those of
+    the same rows after `stats.controls`.
     """
 
     def __init__(
@@ -42,7 +45,10 @@ class Estimator:
         self._which = [PERCENTILES.index(percentiles[name][1]) for name in pooled]
         self._tails = np.array([1 - percentiles[name][1] / 100 for name in pooled])
         self._slacks = []  # each with the side that should be the larger, and then the other
+        self._bound = []  # a verdict must agree with the two sides that are shown beside it
         for each in requirements:
+            if all(each[key] in places for key in _REQUIREMENT):
+                self._bound.append([places[each[key]] for key in _REQUIREMENT])
             sides = ("left", "right") if each["relation"] == ">=" else ("right", "left")
             if each["slack"] in places and any(each[side] in pooled for side in sides):
                 self._slacks.append([places[each[key]] for key in ("slack", *sides)])
@@ -52,8 +58,10 @@ class Estimator:
         return percentiles[:, self._histograms, self._which]
 
     @np.errstate(all="ignore")
-    def summary(self, moments: Moments, figures: Floats) -> Columns:
-        columns = self._of_means(moments)
+    def summary(
+        self, moments: Moments, figures: Floats, adjusted: Moments | None = None
+    ) -> Columns:
+        columns = self._of_means(moments, adjusted)
         if self.pooled:
             count, value = columns["n"][:, self.pooled], figures[..., VALUE]
             down, up = value - figures[..., LOW], figures[..., HIGH] - value
@@ -61,9 +69,15 @@ class Estimator:
         return columns
 
     @np.errstate(all="ignore")
-    def comparison(self, differences: Moments, figures: Floats, baseline: Floats) -> Columns:
+    def comparison(
+        self,
+        differences: Moments,
+        figures: Floats,
+        baseline: Floats,
+        adjusted: Moments | None = None,
+    ) -> Columns:
         """Percentiles are paired by groups of replications, as means are by replications."""
-        columns = self._of_means(differences)
+        columns = self._of_means(differences, adjusted)
         if self.pooled:
             ours, theirs = figures[..., LEANINGS:], baseline[..., LEANINGS:]
             scale = np.sqrt(np.square(ours).sum(axis=-1) * np.square(theirs).sum(axis=-1))
@@ -82,12 +96,12 @@ class Estimator:
             self._put(columns, value - base, sd, half, half)
         return columns
 
-    def _of_means(self, moments: Moments) -> Columns:
+    def _of_means(self, moments: Moments, adjusted: Moments | None) -> Columns:
         columns = moments.columns(exact=not self._random)
         if self._random:
             for name, end in zip(("ci_low", "ci_high"), rare.widened(columns), strict=True):
                 columns[name] = np.where(self._constant, columns[name], end)
-        return columns
+        return with_adjusted(columns, adjusted, self.pooled, self._bound) if adjusted else columns
 
     def _put(self, columns: Columns, value: Floats, sd: Floats, down: Floats, up: Floats) -> None:
         """Replaces the means of the replications' own percentiles, unless there is only one."""

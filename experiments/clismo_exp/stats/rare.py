@@ -35,6 +35,16 @@ def score_reach(half: Any, distance: Any) -> Any:
     return shift + np.hypot(half, shift)
 
 
+def _distances(columns: dict[str, Any]) -> tuple[Floats, Floats]:
+    return columns["max"] - columns["mean"], columns["mean"] - columns["min"]
+
+
+@np.errstate(all="ignore")
+def lopsided(columns: dict[str, Any]) -> list[Any]:
+    """Whether nearly all values lie at the highest, and whether at the lowest."""
+    return [(columns["sd"] > _LOPSIDED * each) & (each > 0) for each in _distances(columns)]
+
+
 @np.errstate(all="ignore")
 def widened(columns: dict[str, Any]) -> tuple[Floats, Floats]:
     """The ends of Student's intervals, moved outwards where events are rare.
@@ -44,10 +54,10 @@ def widened(columns: dict[str, Any]) -> tuple[Floats, Floats]:
     """
     mean, sd, count = columns["mean"], columns["sd"], columns["n"]
     half = columns["ci_high"] - mean
-    reaches = []
-    for distance in columns["max"] - mean, mean - columns["min"]:
-        lopsided = (sd > _LOPSIDED * distance) & (distance > 0)
-        reaches.append(np.where(lopsided, score_reach(half, distance), np.nan))
+    reaches = [
+        np.where(is_lopsided, score_reach(half, distance), np.nan)
+        for distance, is_lopsided in zip(_distances(columns), lopsided(columns), strict=True)
+    ]
     down, up = np.where(is_flat(mean, sd), unseen_effect(mean, count), reaches)
     return (
         np.where(np.isnan(down), columns["ci_low"], mean - down),

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from clismo.model.controls import in_order_of_use
 from clismo.model.data import name_of_copy
 from clismo.syntax.source import read_source
 from clismo_exp.errors import InputError
@@ -68,7 +69,7 @@ def sweep_up(folder: Path) -> None:
 def describe(study: Study) -> Manifest:
     """All of a new folder's manifest that `store_inputs` does not add."""
     model = study.model
-    layout = TableLayout(model, study.varied)
+    layout = TableLayout(model, study.varied, controls=study.uses_controls)
     return Manifest(
         version=__version__,
         study=Path(model.source.name).name,
@@ -88,6 +89,7 @@ def describe(study: Study) -> Manifest:
         lists=list_fields(model),
         periods=period_fields(model),
         measures=layout.measures,
+        controls=in_order_of_use(layout.controls),
         steps=list(model.steps),
         client_types=list(model.client_types),
         resources=list(model.resources),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from clismo.ir.faults import RunError
 from clismo.model import Model
+from clismo.model.controls import Controls, sources_of_chance
 from clismo.model.distributions import distributions_of
 from clismo.model.measures import measures_of, pooled_percentiles
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Type
@@ -59,9 +60,14 @@ def arrow_type(kind: Type) -> pa.DataType:
 
 
 class TableLayout:
-    """`replications/`, or `search/`, which has generations and no statistics."""
+    """`replications/`, or `search/`, which has generations and no statistics.
 
-    def __init__(self, model: Model, varied: Sequence[str], *, search: bool = False) -> None:
+    The engine's `row` has the `outputs`, and then any `controls`.
+    """
+
+    def __init__(
+        self, model: Model, varied: Sequence[str], *, search: bool = False, controls: bool = False
+    ) -> None:
         self.model = model
         self.search = search
         self.name = "search" if search else "replications"
@@ -71,6 +77,9 @@ class TableLayout:
         columns = [each for each in model.columns if not (search and each.role == "statistic")]
         self.outputs = [self._free_name(each.name, each.role) for each in columns]
         self.slacks = [self._free_name(f"{r.name}.slack", "require") for r in model.requirements]
+        names = Controls(sources_of_chance(model.program)).columns if controls else []
+        self.controls = [self._free_name(f"control.{name}", "control") for name in names]
+        self.row = self.outputs + self.controls
         self._counts = {
             name
             for name, column in zip(self.outputs, columns, strict=True)
@@ -80,7 +89,7 @@ class TableLayout:
         self.measures = [*self.outputs[:own], *self.slacks, *self.outputs[own:]]
         keys = ["generation", "design", "replication"] if search else ["design", "replication"]
         self._key_names = keys
-        self.names_in_order = [*keys, *varied, *self.measures]
+        self.names_in_order = [*keys, *varied, *self.measures, *self.controls]
 
     @cached_property
     def schema(self) -> pa.Schema:
@@ -89,6 +98,7 @@ class TableLayout:
             [(key, whole) for key in self._key_names]
             + self.varied
             + [(name, whole if name in self._counts else real) for name in self.measures]
+            + [(name, real) for name in self.controls]
         )
 
     def names(self, role: str) -> list[str]:
@@ -125,7 +135,7 @@ class TableLayout:
         arrays = {name: from_numpy(keys) for name, keys in self._keys(blocks).items()}
         for index, field in enumerate(self.varied):
             arrays[field.name] = repeated([r.values[index] for r in requests], counts, field.type)
-        names, columns = self.outputs + self.slacks, self._measured(blocks)
+        names, columns = self.row + self.slacks, self._measured(blocks)
         is_count = np.array([name in self._counts for name in names], bool)
         whole = columns[is_count]
         with np.errstate(invalid="ignore"):
@@ -144,7 +154,7 @@ class TableLayout:
             for index, field in enumerate(self.varied)
             if field.type in (pa.int64(), pa.float64())
         }
-        measured = zip(self.outputs + self.slacks, self._measured(blocks), strict=True)
+        measured = zip(self.row + self.slacks, self._measured(blocks), strict=True)
         return self._keys(blocks) | varied | dict(measured)
 
     def _keys(self, blocks: Sequence[RowBlock]) -> dict[str, NDArray[Any]]:
@@ -158,12 +168,12 @@ class TableLayout:
         }
 
     def _measured(self, blocks: Sequence[RowBlock]) -> Floats:
-        """The outputs and then the slacks, as an array [column, row]."""
+        """The engine's row and then the slacks, as an array [column, row]."""
         rows = np.concatenate([block.rows for block in blocks])
-        columns = np.empty((len(self.outputs) + len(self.slacks), len(rows)))
+        columns = np.empty((len(self.row) + len(self.slacks), len(rows)))
         for at in range(0, len(rows), 512):  # in pieces that fit the cache
-            columns[: len(self.outputs), at : at + 512] = rows[at : at + 512].T
-        columns[len(self.outputs) :] = slacks(self.model, rows).T
+            columns[: len(self.row), at : at + 512] = rows[at : at + 512].T
+        columns[len(self.row) :] = slacks(self.model, rows).T
         return columns
 
     def _free_name(self, name: str, role: str) -> str:

@@ -79,6 +79,7 @@ class Manifest:
     percentiles: dict[str, list[int]] = field(default_factory=dict)  # a histogram and a percent
     distributions: dict[str, int] = field(default_factory=dict)  # a histogram
     buckets_per_bin: list[int] = field(default_factory=list)  # by histogram
+    controls: list[str] = field(default_factory=list)  # columns; a fit prefers the first
 
     started: str = field(default_factory=now)
     updated: str = field(default_factory=now)

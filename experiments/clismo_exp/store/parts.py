@@ -109,7 +109,7 @@ class PartFolder:
     def _read(self, path: Path) -> tuple[list[pa.ChunkedArray], Floats]:
         table, layout = read_part(path), self._layout
         keys = ["design", "replication", *(field.name for field in layout.varied)]
-        return [table.column(key) for key in keys], to_matrix(table, layout.outputs).T
+        return [table.column(key) for key in keys], to_matrix(table, layout.row).T
 
 
 def _expect(

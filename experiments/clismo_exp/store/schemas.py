@@ -48,6 +48,11 @@ CLIENTS = pa.schema(
 )
 
 
+def with_adjustments(schema: pa.Schema) -> pa.Schema:
+    """SUMMARY or COMPARISONS, in a study that has control variates."""
+    return pa.schema([*schema, ("adjusted", pa.bool_()), ("plain_mean", _FLOAT)])
+
+
 def designs_schema(varied: list[pa.Field]) -> pa.Schema:
     verdict = [("feasible", pa.bool_()), ("best", pa.bool_()), ("cause", _TEXT)]
     return pa.schema([("design", _INT), ("name", _TEXT), *varied, *verdict])

@@ -13,11 +13,13 @@ from clismo_exp.present.answer.headline import chosen_design, headline
 from clismo_exp.present.answer.lists import long_metrics, shown_headline
 from clismo_exp.present.answer.measures import (
     Estimates,
+    adjustment_note,
     author_words,
     cell,
     every_measure,
     requirements,
     structures,
+    with_plain_means,
 )
 from clismo_exp.present.answer.sensitivity import sensitivity
 from clismo_exp.present.answer.several import evenly, several_designs
@@ -56,6 +58,7 @@ def compose(
         blocks.append(Line("One replication gives no interval.", "aside"))
     elif any(isinstance(block, Listing) for block in blocks):
         blocks.append(Line(_LEGEND if manifest.format > 1 else _LEGEND_OF_FORMAT_1, "aside"))
+        blocks += adjustment_note(manifest, "The last column" if everything else "`show --all`")
     return list(footnoted(blocks))
 
 
@@ -82,13 +85,13 @@ def _one_design(results: ResultFolder, design: int, everything: bool) -> Iterato
     if estimates is None:
         yield Line("It has no reported replications.")
     elif everything:
-        yield every_measure(estimates)
+        yield every_measure(estimates, results.plain_means(design))
     else:
         if manifest.objectives or manifest.metrics:
-            rows = [
-                (_label(manifest, m), cell(words, estimates, m)) for m in shown_headline(manifest)
-            ]
-            yield Listing(("measure", "mean"), rows)
+            shown, means = shown_headline(manifest), results.plain_means(design)
+            rows = [(_label(manifest, m), cell(words, estimates, m)) for m in shown]
+            plain = {m: words.format(m).figure(means[m]) for m in shown if m in means}
+            yield with_plain_means(Listing(("measure", "mean"), rows), shown, plain)
         yield from _details(manifest, estimates)
 
 

@@ -1,7 +1,7 @@
 """Tables about one design: its own measures, its requirements, and its structures."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -110,12 +110,28 @@ def structures(manifest: Manifest, estimates: Estimates, words: Words) -> Iterat
     yield from of_own("observed", observed, ("count", "mean", "p95", "min", "max"))
 
 
-def every_measure(estimates: Estimates) -> Listing:
+def every_measure(estimates: Estimates, plain_means: Mapping[str, float]) -> Listing:
     """By the names and in the units of the tables."""
     rows = [
         (name, interval(each), number(each.sd), f"{each.n:,}") for name, each in estimates.items()
     ]
-    return Listing(("measure", "mean", "sd", "n"), rows)
+    listing = Listing(("measure", "mean", "sd", "n"), rows)
+    return with_plain_means(listing, estimates, {n: number(x) for n, x in plain_means.items()})
+
+
+def with_plain_means(listing: Listing, names: Iterable[str], plain: Mapping[str, str]) -> Listing:
+    """`names` are the measures of its rows. It is unchanged if none of them was adjusted."""
+    cells = [plain.get(name, "") for name in names]
+    if not any(cells):
+        return listing
+    rows = [(*row, cell) for row, cell in zip(listing.rows, cells, strict=True)]
+    return listing._replace(header=(*listing.header, "plain mean"), rows=rows)
+
+
+def adjustment_note(manifest: Manifest, where: str) -> Iterator[Line]:
+    if manifest.controls:
+        text = "Means are adjusted for the luck of the draws, where that narrows their intervals."
+        yield Line(f"{text} {where} says which, and gives their plain means.", "aside")
 
 
 def _first_and_last(names: Sequence[str]) -> Sequence[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clismo_exp.present.answer.blocks import Block, Line, Listing, footnoted
 from clismo_exp.present.answer.compose import heading
-from clismo_exp.present.answer.measures import structures
+from clismo_exp.present.answer.measures import adjustment_note, structures
 from clismo_exp.present.report.decision.opening import opening
 from clismo_exp.present.report.parts import Figure, Fold, Panel, Part, Tile
 from clismo_exp.present.report.subject import Subject
@@ -25,6 +25,7 @@ def answer_of(results: ResultFolder) -> list[Block]:
         blocks += structures(manifest, subject.estimates, subject.words)
     if manifest.format == 1:
         blocks.append(Line(_FORMAT_1, "aside"))
+    blocks += adjustment_note(manifest, "The summary")
     origin = f"Run on {manifest.started[:10]} with clismo-exp {manifest.version}."
     return [*footnoted(blocks), Line(f"{heading(results)}. {origin}", "aside")]
 

@@ -28,6 +28,8 @@ _HEADINGS = {
     "ci_high": "95% interval to",
     "cause": "Why infeasible",
     "sd": "Standard deviation",
+    "adjusted": "Adjusted for luck",
+    "plain_mean": "Plain mean",
     "min": "Least",
     "max": "Greatest",
 }
@@ -61,7 +63,7 @@ class Table:
         return next(self.pieces())
 
 
-FIGURES = {"mean", "sd", "ci_low", "ci_high", "min", "max", "swing"} | {
+FIGURES = {"mean", "plain_mean", "sd", "ci_low", "ci_high", "min", "max", "swing"} | {
     f"{move}{end}" for move in ("down", "up") for end in ("", "_low", "_high")
 }
 

@@ -21,7 +21,7 @@ def all_figures(subject: Subject) -> Iterator[Part]:
     yield from footnoted(blocks)
     if subject.estimates:
         shown = dict(islice(subject.estimates.items(), _MOST_MEASURES))
-        parts = list(footnoted([every_measure(shown)]))
+        parts = list(footnoted([every_measure(shown, subject.results.plain_means(subject.design))]))
         if len(shown) < len(subject.estimates):
             parts.append(Line("The rest are in summary.parquet.", "aside"))
         yield Fold(f"Every measure of design {subject.design}", parts)

@@ -6,6 +6,7 @@ import numpy as np
 
 from clismo_exp.array_types import Floats
 from clismo_exp.present.answer.blocks import Line
+from clismo_exp.present.answer.measures import adjustment_note
 from clismo_exp.present.report.axes import finite, numeric
 from clismo_exp.present.report.chart import MAIN, OTHER, Chart
 from clismo_exp.present.report.parts import Figure, Part, left_out
@@ -39,6 +40,7 @@ def spread(subject: Subject) -> Iterator[Part]:
             f"Each of {counted(own.shape[1], 'replication')} of {subject.name} gives one figure. "
             f"These are their shares, and above them the {centre} with its 95% interval."
         )
+        yield from adjustment_note(manifest, f"“Every measure of design {subject.design}”")
         for name, *samples in zip(names, own, baseline, strict=True):
             yield _histogram(subject, name, *map(finite, samples))
         yield from left_out(list(map(subject.words.measure, varying[_MOST_CHARTS:])))

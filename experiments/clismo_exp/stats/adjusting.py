@@ -1,0 +1,44 @@
+"""Which figures take their adjusted means, and with what intervals."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from clismo_exp.stats import rare
+from clismo_exp.stats.moments import Moments
+
+# A fit can fail where no replication has been yet, and the closer the fit, the more that weighs.
+# So an interval allows for so many more rows that miss it by as much as the worst one did.
+_FURTHER_MISSES = 3
+_MOST_WIDTH = 0.95  # of the plain interval's; a smaller gain is as likely to be luck
+
+
+@np.errstate(all="ignore")
+def with_adjusted(
+    plain: dict[str, Any], moments: Moments, barred: Sequence[int], bound: Sequence[Sequence[int]]
+) -> dict[str, Any]:
+    """The summary's columns, given also the moments of the adjusted rows.
+
+    The measures that are `barred` stay plain, and each set that is `bound` goes together.
+    """
+    own, count = moments.columns(exact=False), plain["n"]
+    mean = own["mean"]
+    worst_miss = np.maximum(own["max"] - mean, mean - own["min"])
+    allowance = np.hypot(
+        rare.unseen_share(count) * plain["sd"], _FURTHER_MISSES * worst_miss / count
+    )
+    half = np.hypot(own["ci_high"] - mean, allowance)
+    is_flat = rare.is_flat(plain["mean"], plain["sd"])
+    pays = (2 * half <= _MOST_WIDTH * (plain["ci_high"] - plain["ci_low"])) & ~is_flat
+    pays &= (plain["min"] < mean) & (mean < plain["max"]) & ~np.logical_or(*rare.lopsided(plain))
+    pays[:, barred] = False
+    for places in bound:
+        pays[:, places] &= (pays | is_flat)[:, places].all(axis=1, keepdims=True)
+    figures = {"mean": mean, "ci_low": mean - half, "ci_high": mean + half}
+    return {
+        **plain,
+        **{name: np.where(pays, figure, plain[name]) for name, figure in figures.items()},
+        "adjusted": pays,
+        "plain_mean": np.where(pays, plain["mean"], np.nan),
+    }
