@@ -162,7 +162,8 @@ def _paired(first: Side, second: Side, names: dict[str, str]) -> list[Estimate]:
             pooled = estimator_of(side.manifest, [columns[at] for at in both])
             digests = Derived(side.results.folder, side.manifest).percentiles([side.design])
             figures.append(pooled.figures(digests))
-        [pairs] = estimates_in(pooled.comparison(Moments(moments.data[..., both]), *figures))
+        ahead, behind = figures
+        [pairs] = estimates_in(pooled.comparison(Moments(moments.data[..., both]), ahead, behind))
         for at, estimate in zip(both, pairs, strict=True):
             found[at] = estimate
     # What else follows from a pooled percentile is no mean of rows, so rows cannot pair it.

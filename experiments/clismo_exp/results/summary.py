@@ -110,11 +110,12 @@ def summarise(
                 paired.add(designs, values)
                 paired.moments.pop(baseline, None)
             for some, moments in own.finished(limit, len(measures)):
-                columns = estimator.summary(moments, pooled(some), adjusted and adjusted.own(some))
+                closer = adjusted.own(some) if adjusted else None
+                columns = estimator.summary(moments, pooled(some), closer)
                 columns = limits.cut(columns, np.array([limiting.pop(each) for each in some]))
                 yield SUMMARY, Figures(np.array(some), columns)
             for some, moments in paired.finished(limit, len(measures)):
-                closer = adjusted and adjusted.paired(some)
+                closer = adjusted.paired(some) if adjusted else None
                 columns = estimator.comparison(moments, pooled(some), pooled([baseline]), closer)
                 yield COMPARISONS, Figures(np.array(some), columns)
 

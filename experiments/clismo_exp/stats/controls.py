@@ -83,7 +83,7 @@ class _Direction(NamedTuple):
 def _fit(values: Floats, controls: Floats) -> tuple[Floats, Floats]:
     """The pseudo-values, and the slopes [control, measure]."""
     count, slopes = values.shape[1], np.zeros((len(controls), len(values)))
-    is_known = np.isfinite(values).all(axis=1) & np.isfinite(controls).all()
+    is_known = np.asarray(np.isfinite(values).all(axis=1) & np.isfinite(controls).all())
     found = np.where(is_known[:, None], values, np.inf)
     varying = np.flatnonzero(is_known & (np.ptp(values, axis=1) > 0))
     directions = _directions(controls) if len(varying) else []

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
+from openpyxl import load_workbook
 
 import clismo_exp
 from clismo_exp.plans.precision import AdjustedTally
@@ -194,6 +194,5 @@ def test_every_way_out_says_what_was_adjusted(write_model, clismo_cli, tmp_path)
     assert "adjusted for the luck of the draws" in page
     assert "plain mean" in page
     clismo_cli("export", "out", "out.xlsx")
-    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
-    sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
-    assert any({"Adjusted for luck", "Plain mean"} <= set(sheet[0]) for sheet in sheets)
+    headings = [set(next(sheet.values)) for sheet in load_workbook(tmp_path / "out.xlsx")]
+    assert any({"Adjusted for luck", "Plain mean"} <= each for each in headings)
