@@ -1,6 +1,7 @@
 """Failures and repairs."""
 
 from .granting import awaits_its_event, offer, start_all
+from .hours import fall_idle
 from .services import ends_now, pause, resume, service_clocks, start_repair, ways_to_fail
 from .state import Phase, Request, Unspecified
 
@@ -69,5 +70,5 @@ def end_repair(run, server, repairer):
         repairer.repairing = None
     back = [each for each in (server, repairer) if each and not each.occupied]
     for each in back:
-        each.idle_order = run.ticket()
+        fall_idle(run, each)
     offer(run, back)

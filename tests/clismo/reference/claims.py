@@ -72,6 +72,7 @@ def idle_servers(pool, chosen, given_up, as_one_group):
     if len(occupied) > pool.on_duty:
         return []
     unavailable = {*(server for server in occupied if server not in given_up), *chosen}
+    unavailable |= {server for server in pool.servers if server.is_away}
     in_use = sum(server.pool is pool for server in unavailable)
     if in_use >= pool.on_duty:
         return []

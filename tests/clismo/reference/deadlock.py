@@ -65,7 +65,7 @@ def can_be_met(run, request, held):
     own = Counter(server.pool for server in run.kept_by(request.client))
 
     def available(pool):
-        most = pool.on_duty if run.stays_on(pool) else pool.most
+        most = pool.rostered if run.stays_on(pool) else pool.most
         return own[pool] + max(0, most - held[pool])
 
     return any(

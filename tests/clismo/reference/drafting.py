@@ -4,7 +4,7 @@ import random
 
 from .description import Model, Name, Structure, value_text
 
-RELEASED, RESOURCES, FLOW = "queues", "resources", "flow"
+RELEASED, RESOURCES, FLOW, CALENDAR = "queues", "resources", "flow", "calendar"
 # Each model is full of two of these, since the rare cases arise where a feature meets itself.
 TOPICS = {
     RELEASED: ["limits", "keeping", "interrupts", "breakdowns", "patience"],
@@ -36,6 +36,7 @@ class Draft:
         self.endless = set()  # owners that may have unlimited servers
         self.steps = []
         self.kinds = []
+        self.start = None  # the minute of the day at time 0
         self.client_index = "current_client.number + current_client.hops"
 
     def add(self, kind, name):

@@ -79,6 +79,7 @@ def call(run, owner, function, client=None, server=None, batch=None):
     names = {name: shown(run, thing) for name, thing in things.items()}
     names |= {"time": run.now, "clients": run.completed, "never": NEVER, "exit": EXIT}
     names |= {"send": send, "move": move, "observe": observe}
+    names |= run.calendar.names_at(run.now) if run.calendar else {}
     names["rand"] = lambda: 1  # only ever multiplied by 0
     names["is_a"] = lambda someone, kind: plain(someone).kind is plain(kind)
     exec(compiled(tuple(function.lines)), names)
@@ -97,9 +98,9 @@ def run_timer(run, owner, timer):
     run.schedule(call(run, owner, timer, client), Phase.TIMER, "timer", owner, timer)
 
 
-def create_client(run, kind, parent=None, batch=None):
+def create_client(run, kind, parent=None, batch=None, place_in_list=None):
     client = Client(kind, run.now, parent)
-    client.serial = run.created[kind]
+    client.serial = run.created[kind] if place_in_list is None else place_in_list
     run.created[kind] += 1
     client.arrival_period = client.joined_period = run.period
     earliest = min([client, *(batch or [])], key=lambda each: each.arrival_time)

@@ -2,10 +2,11 @@
 
 from . import draft_servers, draft_steps
 from .description import NEVER, Name
+from .draft_calendar import CALENDAR_FEATURES
 from .draft_flow import add_flow, add_kind, ordinary_steps
-from .drafting import FLOW, RELEASED, RESOURCES, Draft, floats
+from .drafting import CALENDAR, FLOW, RELEASED, RESOURCES, Draft, floats
 
-ALL_GROUPS = (RELEASED, RESOURCES, FLOW)
+ALL_GROUPS = (RELEASED, RESOURCES, FLOW, CALENDAR)
 
 
 def generate(seed, variant=0, groups=ALL_GROUPS):
@@ -33,6 +34,9 @@ def generate(seed, variant=0, groups=ALL_GROUPS):
     add_arrivals(draft)
     add_ending(draft)
     add_flow(draft)
+    for add in CALENDAR_FEATURES.values():
+        if draft.maybe(0.25, CALENDAR):
+            add(draft)
     return draft.model()
 
 

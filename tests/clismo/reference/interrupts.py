@@ -1,10 +1,7 @@
-"""Interrupting services, for a better client or at the end of a shift."""
+"""Interrupting services, and choosing which to interrupt for a better client."""
 
-from .claims import check_who_stays_on_duty, servers_for
-from .description import NEVER
-from .granting import offer
+from .claims import servers_for
 from .services import abandon, ends_now, enqueue
-from .state import Phase, Unspecified
 
 
 def interruptible(run):
@@ -47,40 +44,3 @@ def interrupt(run, service, manner):
             member.interrupted = service
             enqueue(run, member)
     return freed
-
-
-def schedule_shift_change(run, pool):
-    length = pool.owner.values["shift_length"]
-    if isinstance(length, list):
-        length = length[pool.shift]
-    run.schedule(length, Phase.SHIFT, "shift", pool)
-
-
-def change_shift(run, pool):
-    """All the shifts of one instant change before anybody starts."""
-    others = sorted(e for e in run.events if e.what == "shift" and e.time == run.now)
-    for event in others:
-        run.cancel(event)
-    pools = [each for each in (pool, *(e.details[0] for e in others)) if not run.stays_on(each)]
-    for each in pools:
-        each.shift = (each.shift + 1) % len(each.rota)
-        each.on_duty = each.rota[each.shift]
-        schedule_shift_change(run, each)
-    offer(run, [server for each in pools for server in send_home(run, each)])
-
-
-def send_home(run, pool):
-    """Gives the servers that may now be free."""
-    manner = pool.owner.values.get("shift_end", "finish")
-    freed = []
-    if manner != "finish":
-        if len(pool.occupied) > pool.on_duty and any(each.repairing for each in pool.servers):
-            raise Unspecified("a shift that ends while a repair is being made")
-        for service in interruptible(run):
-            staying = [s for s in pool.occupied if not (s.service and ends_now(run, s.service))]
-            if len(staying) > pool.on_duty and any(s.pool is pool for s in service.taken):
-                freed += interrupt(run, service, manner)
-    check_who_stays_on_duty(freed)
-    if pool.on_duty == NEVER:
-        pool.grow_to(len(pool.servers) + 1)
-    return freed + pool.servers

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .description import NEVER
 from .functions import ask, call
+from .hours import fall_idle
 from .state import Phase, Service, Thing, Unspecified
 from .statistics import note_queue_length
 
@@ -136,7 +137,7 @@ def abandon(run, service):
     for server in service.servers:
         server.service = None
     for server in service.taken:
-        server.idle_order = run.ticket()
+        fall_idle(run, server)
     return service.taken
 
 
@@ -149,7 +150,7 @@ def free(run, server, client, step):
     ]
     length = ask(run, owners[0], "turnaround", client=client, server=server) if owners else 0
     if length == 0:
-        server.idle_order = run.ticket()
+        fall_idle(run, server)
         return
     if server.down:
         raise Unspecified("the turnaround of a server that is down")

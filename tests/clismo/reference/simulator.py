@@ -1,14 +1,16 @@
 """One replication, event by event."""
 
+from .arrivals import arrive, begin_arrivals, entry_of
 from .breakdowns import end_repair, fail_by_clock, wear_out, wind_clocks
 from .claims import servers_for
 from .deadlock import check_for_deadlock
 from .description import NEVER
 from .functions import ask, call, create_client, run_timer
 from .granting import awaits_its_event, offer, start_all, start_best
-from .interrupts import change_shift, schedule_shift_change
+from .hours import fall_idle, is_short_for_now
 from .joining import close_gathering, divert, enter, renege
 from .moving import admit_blocked, end_service, move
+from .shifts import begin_shifts, change_shifts
 from .state import Phase, Request, Run, RunError, Unspecified
 from .statistics import count_the_unserved, figures_of, forget_warmup, pass_time
 
@@ -64,25 +66,15 @@ def begin(run):
     for thing in [simulation, *run.stations, *run.servers]:
         ask(run, thing, "init")
     for pool in run.pools:
-        if "shift_length" in pool.owner.values:
-            schedule_shift_change(run, pool)
+        begin_shifts(run, pool)
     for server in run.servers:
         wind_clocks(run, server)
     for structure in run.model.of_kind("resource", "step", "simulation"):
         for timer in structure.all_named("timer"):
             run_timer(run, run.named[structure.name], timer)
             settle(run, feeding=False)
-    for function, kind in for_each_kind(run, "initial"):
-        admit_new(run, kind, call(run, simulation, function))
-    close_gathering(run)
-    for function, kind in for_each_kind(run, "arrive"):
-        schedule_arrival(run, function, kind)
+    begin_arrivals(run)
     settle(run)
-
-
-def for_each_kind(run, name):
-    functions = run.simulation.structure.all_named(name)
-    return [(function, run.named[kind]) for function in functions for kind in function.about]
 
 
 def last_instant(run):
@@ -115,7 +107,7 @@ def next_event(run):
 def may_be_short_of_staff(run):
     wanted = run.waiting + [blocked.onward for blocked in run.blocked]
     pools = {pool for request in wanted if len(request.needs) > 1 for pool in request.pools}
-    return any(0 < pool.on_duty < pool.most for pool in pools)
+    return any(0 < pool.rostered < pool.most for pool in pools)
 
 
 def last_batch(run):
@@ -144,12 +136,14 @@ def start_short_batch(run):
 
 def keeps_the_run_going(run, event):
     if event.what == "shift":
-        (pool,) = event.details
+        pool, cause = event.details
         wanted = run.waiting + [blocked.onward for blocked in run.blocked]
         if not any(pool in request.pools for request in wanted):
             return False
+        if cause != "rota":
+            return is_short_for_now(pool)
         if event.time > run.time_limit:
-            return pool.on_duty == 0 and pool.most > 0
+            return pool.rostered == 0 and pool.most > 0
         return pool.most > len(pool.occupied)
     if event.what == "timer" and run.time_limit != NEVER:
         return not any(request.step and request.step.takes_batches for request in run.waiting)
@@ -207,32 +201,9 @@ def feed(run):
     return False
 
 
-def entry_of(run, client):
-    return ask(run, client, "entry", run.steps[0], client=client)
-
-
-def admit_new(run, kind, number):
-    for _ in range(number):
-        client = create_client(run, kind)
-        enter(run, client, entry_of(run, client))
-
-
-def schedule_arrival(run, function, kind):
-    gap = call(run, run.simulation, function)
-    if run.now + gap <= run.time_limit:
-        run.schedule(gap, Phase.ARRIVAL, "arrival", function, kind)
-
-
-def arrive(run, function, kind):
-    sizes = [batch for batch, other in for_each_kind(run, "batch") if other is kind]
-    admit_new(run, kind, call(run, run.simulation, sizes[0]) if sizes else 1)
-    close_gathering(run)
-    schedule_arrival(run, function, kind)
-
-
 def end_turnaround(run, server):
     server.turning_around, server.turning_around_for = False, None
-    server.idle_order = run.ticket()
+    fall_idle(run, server)
     offer(run, [server])
 
 
@@ -242,7 +213,7 @@ def try_again(run, request):
 
 
 HANDLERS = {
-    "shift": change_shift,
+    "shift": change_shifts,
     "timer": run_timer,
     "end": end_service,
     "wear": wear_out,

@@ -5,6 +5,7 @@ take paths that the dense models of `generator` never reach.
 import random
 
 from .description import Name
+from .draft_calendar import CALENDAR_FEATURES
 from .draft_flow import add_kind
 from .drafting import IDLE_DRAW, Draft, floats
 from .generator import ALL_GROUPS
@@ -14,7 +15,7 @@ from .sparse_servers import SERVER_FEATURES
 
 # In the order in which they are added. Those that add nothing decide how the plain model is made.
 FEATURES = dict.fromkeys(["plain", "crowd", "lines"], lambda draft: None)
-FEATURES |= SERVER_FEATURES | FLOW_FEATURES | QUEUE_FEATURES
+FEATURES |= SERVER_FEATURES | FLOW_FEATURES | QUEUE_FEATURES | CALENDAR_FEATURES
 # Their functions read a client's `number` or `hops`.
 NUMBERING = {"circles", "moves", "pick", "divert"}
 # Each of these gets a fast path of its own, so they lead more seeds and join in more often.

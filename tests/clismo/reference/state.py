@@ -7,6 +7,7 @@ from enum import IntEnum
 from fractions import Fraction
 from itertools import count
 
+from .calendar import calendar_of
 from .description import NEVER, Structure
 
 
@@ -57,6 +58,12 @@ class Thing:
         self.name = structure.name
         self.values = {name: exact(value) for name, value in structure.attributes.items()}
         self.tally = Tally()
+        self.is_open = True
+        self.is_on_break = False
+
+    @property
+    def is_at_work(self):
+        return self.is_open and not self.is_on_break
 
     def count_visit(self, what, client, number=1):
         self.tally.count(what, number, client.joined_period, client.kind)
@@ -82,6 +89,13 @@ class Server(Thing):
         self.clock_failure = None
         self.up_since = 0
         self.idle_order = -1
+        self.owes = 0  # the length of the breaks that it has missed
+        self.is_resting = False  # it is taking them now
+
+    @property
+    def is_away(self):
+        """Whatever its owner's hours say, it is off duty, or will be when it comes free."""
+        return not self.is_at_work or self.is_resting or self.owes > 0
 
     @property
     def occupied(self):
@@ -113,7 +127,7 @@ class Pool:
             self.servers = [Server(structures[name], self) for name in given]
         else:
             self.rota = given
-        self.on_duty = self.rota[0]
+        self.rostered = self.rota[0]
         self.most = max(self.rota)
         self.grow_to(max((size for size in self.rota if size != NEVER), default=0))
 
@@ -126,8 +140,17 @@ class Pool:
         return [server for server in self.servers if server.occupied]
 
     @property
+    def on_duty(self):
+        """It includes single servers that are away."""
+        return self.rostered if self.owner.is_at_work else 0
+
+    @property
+    def absent(self):
+        return [server for server in self.servers if server.is_away and not server.occupied]
+
+    @property
     def has_vacancy(self):
-        return len(self.occupied) < self.on_duty
+        return len(self.occupied) + len(self.absent) < self.on_duty
 
 
 class Station(Thing):
@@ -274,6 +297,7 @@ class Run:
                 station.pool = Pool(station, servers)
         self.pools = [station.pool for station in self.stations if station.pool]
         self.time_limit = self.simulation.values.get("time_limit", NEVER)
+        self.calendar = calendar_of(self.simulation.values)
         self.clients = []
         self.created = Counter()  # by type
         self.completed = 0
@@ -318,7 +342,7 @@ class Run:
     def stays_on(self, pool):
         """While the system drains, no shift relieves those who are on duty."""
         draining = self.simulation.values.get("drain") and self.now >= self.time_limit
-        return draining and pool.on_duty > 0
+        return draining and pool.rostered > 0
 
     def queue(self, step):
         return sorted((each for each in self.waiting if each.step is step), key=lambda r: r.rank)

@@ -48,7 +48,7 @@ def pool_levels(run, pool):
     if pool.owner.values.get("time_sharing"):
         busy = min(len(run.held_at(pool.owner)), pool.on_duty)
         levels.update(busy=busy, used=busy, working=busy)
-    return levels | {"paid": max(pool.on_duty, levels["busy"])}
+    return levels | {"paid": max(pool.on_duty - len(pool.absent), levels["busy"])}
 
 
 def step_levels(run, step):
@@ -91,7 +91,8 @@ def hold_levels(run, until):
         for pool in run.pools:
             hold(pool, pool_levels(run, pool))
         for server in run.servers:
-            hold(server, {"used": int(server.occupied and not server.down)})
+            is_paid = server.occupied or (server.pool.on_duty > 0 and not server.is_away)
+            hold(server, {"used": int(server.occupied and not server.down), "paid": int(is_paid)})
         for step in run.steps:
             hold(step, step_levels(run, step))
         for kind in [run.simulation, *run.kinds]:
@@ -248,11 +249,12 @@ def step_figures(run, step):
 
 
 def resource_figures(run, pool):
-    unavailable = sum(bool(server.occupied or server.down) for server in pool.servers)
+    unavailable = sum(bool(each.occupied or each.down or each.is_away) for each in pool.servers)
+    on_duty = max(0, pool.on_duty - len(pool.absent))
     return (occupancy(run, pool) | shares_of_duty(run, pool, pool)) | {
         "busy": len(pool.occupied),
         "idle": max(0, pool.on_duty - unavailable),
-        "on_duty": pool.on_duty,
+        "on_duty": on_duty,
         "served": pool.tally.counts["served"],
         "failures": pool.tally.counts["failures"],
     }
@@ -290,7 +292,7 @@ def figures_of(run, thing):
             "children": sum(client.parent is thing for client in run.clients),
         }
     if isinstance(thing, Server):
-        used = time_average(run, thing, "used")
+        used = ratio(area(thing, "used"), area(thing, "paid"))
         return {"served": thing.tally.counts["served"], "utilization": used}
     if thing is run.simulation:
         figures = client_figures(run, thing) | observed_figures(run) | {"end_time": run.now}
