@@ -8,7 +8,7 @@ from typing import NamedTuple
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 DAY = 24 * 60
 MINUTES_IN = {"minute": 1, "hour": 60, "day": DAY}
-MOST_DAYS = 120  # further than any run is followed
+FOLLOWED_DAYS = range(-1, 40)  # a range may have begun on the day before the first
 
 
 class Calendar(NamedTuple):
@@ -34,7 +34,8 @@ class Calendar(NamedTuple):
 
     def next_time(self, text, after):
         days, _, clock = text.rpartition(" ")
-        minutes = (day * DAY + minute_of(clock) for day in days_among(days))
+        today = self.minute_at(after) // DAY
+        minutes = [day * DAY + minute_of(clock) for day in among(days, range(today, today + 8))]
         return next(time for time in map(self.time_at, minutes) if time > after)
 
 
@@ -58,20 +59,20 @@ def minute_of(clock):
     return int(hours) * 60 + int(minutes)
 
 
-def days_among(text):
-    """From the day before the first Monday, on which a range may have begun."""
+def among(text, days):
+    """Those of the days that the text names."""
     weekdays = set()
     for part in (text or "Mon-Sun").split(","):
         names = part.strip().split("-")
         first, last = DAYS.index(names[0][:3]), DAYS.index(names[-1][:3])
         weekdays |= {(first + later) % 7 for later in range((last - first) % 7 + 1)}
-    return [day for day in range(-1, MOST_DAYS) if day % 7 in weekdays]
+    return [day for day in days if day % 7 in weekdays]
 
 
 def ranges_in(text, holidays):
     for clause in text.split(";"):
         first_digit = clause.index(":") - 2
-        for day in set(days_among(clause[:first_digit].strip())) - holidays:
+        for day in set(among(clause[:first_digit].strip(), FOLLOWED_DAYS)) - holidays:
             for clocks in clause[first_digit:].split(","):
                 begin, end = map(minute_of, clocks.split("-"))
                 yield day * DAY + begin, day * DAY + end + (DAY if end <= begin else 0)

@@ -52,6 +52,13 @@ def fall_idle(run, server):
     if server.owes:
         run.schedule(server.owes, Phase.SHIFT, "shift", server.pool, server)
         server.owes, server.is_resting = 0, True
+        check_who_rests(server.pool)
+
+
+def check_who_rests(pool):
+    resting = sum(server.is_resting for server in pool.servers)
+    if resting and resting + len(pool.occupied) > pool.rostered:
+        raise Unspecified("a late break of a server whose shift may be over")
 
 
 def has_hours(pool):

@@ -3,7 +3,7 @@
 from .claims import check_who_stays_on_duty
 from .description import NEVER
 from .granting import offer
-from .hours import has_hours, keep_hours
+from .hours import check_who_rests, has_hours, keep_hours
 from .interrupts import interrupt, interruptible
 from .services import ends_now
 from .state import Phase, Unspecified
@@ -66,6 +66,7 @@ def send_home(run, pool, ending):
             if any(s.pool is pool and (is_over or s in ending) for s in service.taken):
                 freed += interrupt(run, service, manner)
     check_who_stays_on_duty(freed)
+    check_who_rests(pool)
     if pool.on_duty == NEVER:
         pool.grow_to(len(pool.servers) + 1)
     return freed + pool.servers
