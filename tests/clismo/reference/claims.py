@@ -47,8 +47,10 @@ def options(run, request, need, chosen, given_up):
             chosen = [*chosen, *claimed]
     if len({server.pool for server in kept}) > 1:
         raise Unspecified("which of several kept members meets an any_of")
+    if any(server.down for server in kept):
+        raise Unspecified("whether a service starts on a kept server that is down")
     if kept:
-        return [server for server in kept if not server.down]
+        return kept
     as_one_group = len(need.pools) > 1 and need.source.values.get("choose") == "longest_idle"
     idle = [
         server

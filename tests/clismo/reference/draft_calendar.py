@@ -22,9 +22,6 @@ def give_calendar(draft):
     manner = draft.shape.choice(["clock", "day", "date"])
     day = {"clock": "", "day": f"{DAYS[date.weekday()]} ", "date": f"{date} "}[manner]
     attributes["start_at"] = day + clock_of(draft.start)
-    if manner == "date":
-        days = draft.values.sample([-1, 0, 1, 1, 2, 3], 2)
-        attributes["holidays"] = sorted({str(date + datetime.timedelta(each)) for each in days})
 
 
 def clock_of(minute):
@@ -83,6 +80,11 @@ def give_hours(draft, name):
 
 def add_open_hours(draft):
     give_hours(draft, "open_hours")
+    attributes = draft.simulation.attributes
+    if "-" in attributes["start_at"] and any(each.has("open_hours") for each in draft.structures):
+        first = datetime.date.fromisoformat(attributes["start_at"].split()[0])
+        days = draft.values.sample([-1, 0, 1, 2, 3], 2)
+        attributes["holidays"] = [str(first + datetime.timedelta(each)) for each in days]
 
 
 def add_breaks(draft):

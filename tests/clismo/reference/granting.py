@@ -48,6 +48,20 @@ def could_start_without_it(run, request):
         run.looks_back = False
 
 
+def start_after_event(run):
+    """Starts those whose gates have opened, and says if there were any."""
+    started = False
+    is_due = any(event.what == "waited" and event.time == run.now for event in run.events)
+    while True:
+        for first, *_ in parties(run, any_number=False) if is_due else []:
+            is_gated = first.step and first.step.structure.has("ready")
+            if is_gated and awaits_its_event(run, first) and servers_for(run, first):
+                raise Unspecified("whether a gate is asked just before an overflow or batch_wait")
+        if not start_best(run, lambda request: not awaits_its_event(run, request)):
+            return started
+        started = True
+
+
 def combination(step, requests):
     wanted = Counter(step.values["combine"])
     members = []

@@ -6,7 +6,7 @@ from .claims import servers_for
 from .deadlock import check_for_deadlock
 from .description import NEVER
 from .functions import ask, call, create_client, run_timer
-from .granting import awaits_its_event, offer, start_all, start_best
+from .granting import offer, start_after_event, start_all, start_best
 from .hours import fall_idle, is_short_for_now
 from .joining import close_gathering, divert, enter, renege
 from .moving import admit_blocked, end_service, move
@@ -161,9 +161,7 @@ def settle(run, feeding=True):
         changed = carry_out_sends_and_moves(run)
         while admit_blocked(run):
             changed = True
-        changed |= start_all(run, lambda request: not awaits_its_event(run, request))
-        if start_best(run, lambda request: request.step and request.step.structure.has("ready")):
-            raise Unspecified("whether a gate is asked again just before an overflow or batch_wait")
+        changed |= start_after_event(run)
         if not changed and not (feeding and feed(run)) and not start_short_batch(run):
             check_for_deadlock(run)
             return

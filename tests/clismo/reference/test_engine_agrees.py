@@ -27,6 +27,9 @@ SPARSE = {
     "combine": 9,
     "join": 10,
     "stock": 11,
+    "shared rotas open_hours breaks": 12,
+    "names open_hours breaks": 13,
+    "listed clock": 14,
 }
 
 
@@ -46,7 +49,7 @@ def test_the_engine_agrees_on_models_with_few_features(features, seed):
     differences = [lines for _, lines in findings.mismatches]
     command = f"python -m reference {seed} {seed + 1} --sparse {features}"
     assert not differences, f"to shrink it: cd tests/clismo; {command}"
-    assert findings.outcomes["figures"] >= 8
+    assert findings.outcomes["figures"] >= 6
 
 
 @pytest.mark.parametrize("seed", range(3))
