@@ -27,7 +27,7 @@ SPARSE = {
     "combine": 9,
     "join": 10,
     "stock": 11,
-    "shared rotas open_hours breaks": 12,
+    "shared rotas open_hours breaks": 16,
     "names open_hours breaks": 13,
     "listed clock": 14,
 }
