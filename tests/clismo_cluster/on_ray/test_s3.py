@@ -6,6 +6,7 @@ Each name in `machine=` has a cache of its own, so it knows only what the store 
 import json
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -79,6 +80,18 @@ parts = fs.FileSelector(sys.argv[1] + "/search", allow_not_found=True)
 while not store.get_file_info(parts):
     time.sleep(0.1)
 """
+READ_WHILE_REPLACED = """
+from pathlib import Path
+from threading import Thread
+from clismo_exp.store.s3.bucket import Bucket
+bucket, copy = Bucket(Path("s3://results/replaced")), Path(sys.argv[1])
+bucket.write("file", b"<>")
+writer = Thread(target=lambda: [bucket.write("file", b"<%s>" % bytes(9 * n)) for n in range(300)])
+writer.start()
+while writer.is_alive():
+    bucket.download("file", copy)
+    print(bucket.read("file")[-1:].decode() + copy.read_bytes()[-1:].decode(), end="")
+"""
 
 
 class Site:
@@ -99,7 +112,10 @@ class Site:
         (data / "users.json").write_text(json.dumps({"identities": [user]}))
         options = "-ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -volume.max=100"
         options += " -master.volumeSizeLimitMB=16 -s3 -s3.config=users.json -s3.localSocket=s3.sock"
-        self.host.run("sh", "-c", f"weed server -dir=. {options} >log 2>&1 &", folder=data)
+        # Its sockets have fixed names in /tmp, where another run of these tests would meet them.
+        script = 'exec 3<"$(command -v weed)"; mount --bind . /tmp; cd /tmp; '
+        script += f"exec -a weed /dev/fd/3 server -dir=. {options} >log 2>&1 &"
+        self.host.run("unshare", "--mount", "bash", "-ec", script, folder=data)
         self.ask_store(AWAIT_BUCKET)
 
     def ask_store(self, script, *arguments):
@@ -119,8 +135,8 @@ class Site:
         command = "python", "-c", HASTY, outage, *arguments
         return self.host.start(*command, **self.environment(machine), **environment)
 
-    def ended(self, process, status=0):
-        output = process.communicate(timeout=300)[0]
+    def ended(self, process, status=0, seconds=300):
+        output = process.communicate(timeout=seconds)[0]
         assert process.returncode == status and "Traceback" not in output, output
         assert KEY not in output and SECRET not in output
         return output
@@ -219,6 +235,64 @@ def test_a_driver_that_stood_still_gives_way_to_the_one_that_took_over(site):
     driver.send_signal(signal.SIGCONT)  # nsenter stops along with its child
     assert "another process" in site.ended(driver, status=2)
     assert site.tables(address) == site.undisturbed
+
+
+def test_an_object_that_is_replaced_meanwhile_is_read_whole(site):
+    assert set(site.ask_store(READ_WHILE_REPLACED, site.folder / "replaced")) == {">"}
+
+
+class Handovers:
+    """A finished search with percentiles, to carry on where it takes another course."""
+
+    def __init__(self, site):
+        self.site = site
+        model = MODEL.replace("100000", "200").replace("Shop.mean_time", "Desk.p90_wait")
+        (site.folder / "small.csm").write_text(model)
+        site.run("run", "small.csm", "--out", "small", "--no-report", machine="driver")
+        output = site.ended(self.start("each", self.stored("states")), seconds=1200)
+        self.undisturbed, self.states = json.loads(output.splitlines()[-1])
+
+    def stored(self, name):
+        script = "fs.copy_files(sys.argv[1], sys.argv[2], None, store)"
+        self.site.ask_store(script, self.site.folder / "small", f"results/{name}")
+        return f"s3://results/{name}"
+
+    def start(self, *arguments):
+        script = Path(__file__).with_name("handing_over.py")
+        return self.site.host.start("python", script, *arguments, **self.site.environment("other"))
+
+
+@pytest.fixture(scope="module")
+def handovers(site):
+    return Handovers(site)
+
+
+def test_every_state_of_the_store_in_a_handover_is_resumed_alike(handovers):
+    changes, counts, first_rows, outcomes = zip(*handovers.states, strict=True)
+    assert {"search", "pooled"} <= {n.split("/")[0] for method, n in changes if method == "remove"}
+    assert set(outcomes) == {handovers.undisturbed}
+    # A reader sees the earlier search's rows until the manifest has the handover, and never after.
+    assert [rows == first_rows[0] for rows in first_rows] == [count == 0 for count in counts]
+
+
+@pytest.mark.parametrize("step", ["copying", "clearing"])
+def test_a_driver_killed_in_a_handover_is_resumed_on_its_machine(site, handovers, step):
+    address = handovers.stored(step)
+    assert "got there" in handovers.start("SIGKILL", step, address).communicate()[0]
+    assert handovers.undisturbed in site.ended(handovers.start("SIGKILL", "never", address))
+
+
+def test_a_handover_waits_for_the_store(site, handovers):
+    address = handovers.stored("waiting")
+    driver = handovers.start("SIGSTOP", "clearing", address)
+    assert any("got there" in line for line in driver.stdout)
+    site.signal("KILL", "weed\0server")
+    site.signal("CONT", f"{address}\0")
+    driver.send_signal(signal.SIGCONT)
+    assert any("kept here until the store answers" in line for line in driver.stdout)
+    site.start_store()
+    assert handovers.undisturbed in driver.stdout.read()
+    site.ended(driver)
 
 
 @pytest.mark.parametrize(

@@ -73,30 +73,34 @@ class Bucket:
         }
 
     def read(self, name: str) -> bytes | None:
-        with self._asking():
-            try:
-                with self._files.open_input_stream(self._key(name), compression=None) as stream:
-                    return bytes(stream.read())
-            except FileNotFoundError:
-                return None
+        try:
+            return self._whole(name)
+        except FileNotFoundError:
+            return None
 
     def write(self, name: str, content: bytes) -> None:
         with self._asking(), self._files.open_output_stream(self._key(name), None) as stream:
             stream.write(content)
 
     def download(self, name: str, path: Path) -> None:
-        self._copy(self._key(name), self._files, str(path.absolute()), fs.LocalFileSystem())
+        path.write_bytes(self._whole(name))
 
     def upload(self, path: Path, name: str) -> None:
-        self._copy(str(path.absolute()), fs.LocalFileSystem(), self._key(name), self._files)
+        with self._asking():
+            fs.copy_files(str(path.absolute()), self._key(name), fs.LocalFileSystem(), self._files)
 
     def remove(self, name: str) -> None:
         with self._asking():
             self._files.delete_file(self._key(name))
 
-    def _copy(self, source: str, origin: fs.FileSystem, target: str, home: fs.FileSystem) -> None:
+    def _whole(self, name: str) -> bytes:
+        """Arrow asks for the size first, so it cuts short an object that is replaced just then."""
         with self._asking():
-            fs.copy_files(source, target, source_filesystem=origin, destination_filesystem=home)
+            while True:
+                with self._files.open_input_file(self._key(name)) as file:
+                    content: bytes = file.read_at(file.size(), 0)
+                if len(content) == self._files.get_file_info(self._key(name)).size:
+                    return content
 
     def _key(self, name: str) -> str:
         return f"{self._root}/{name}"
