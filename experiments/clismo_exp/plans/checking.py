@@ -39,6 +39,7 @@ def new_search(study: Study, scenario: int = 0, manifest: "Manifest | None" = No
             least_replications=least_replications(model),
             timed=options.time_budget is not None,
             inherited=tuple(handovers[-1]["designs"][scenario]) if handovers else (),
+            closing=handovers[-1]["closing"] if handovers else None,
         )
         if options.guarantee:
             from clismo_exp.search.guaranteed import GuaranteedSearch

@@ -19,6 +19,7 @@ from clismo_exp.study import Study, values_of
 
 _OF_EACH_KIND = 4  # of the most tried, and of the lowest in cost
 _MOST_OF_A_FRONT = 100
+_FRESH = 0.9  # of the replications: after a kill, the table of generations may know of fewer
 
 
 class Tried(NamedTuple):
@@ -65,10 +66,12 @@ def tried_designs(results: ResultFolder, study: Study, before: float) -> Tried:
 
 
 def leaders(results: ResultFolder, study: Study, tried: Tried) -> list[list[dict[str, Value]]]:
-    """For each scenario, the values of its most promising designs, other than that as written."""
+    """For each scenario, the values of its most promising designs, the likeliest winner first."""
     led: list[int | None] = []
     with suppress(InputError):  # it may be damaged, and only adds the search's own opinion
-        led = results.table("generations")["best_design"].to_pylist()
+        generations = results.table("generations")
+        if max(generations["replications"].to_pylist(), default=0) >= _FRESH * tried.counts.sum():
+            led = generations["best_design"].to_pylist()
     last_led = {number: generation for generation, number in enumerate(led)}
     found = []
     for own in _by_scenario(study, tried):
@@ -79,9 +82,12 @@ def leaders(results: ResultFolder, study: Study, tried: Tried) -> list[list[dict
             front = sound[np.sort(undominated(tried.costs[sound]))] if len(sound) else sound
             chosen = [*front[:_MOST_OF_A_FRONT], *most_tried[:_OF_EACH_KIND]]
         else:
-            latest = sorted(own, key=lambda at: -last_led.get(int(tried.numbers[at]), -1))
+            latest = [at for at in own if tried.numbers[at] in last_led]
+            latest.sort(key=lambda at: -last_led[tried.numbers[at]])
             lowest = own[np.lexsort((costs[:, 0], ~feasible))]
             chosen = [*latest[:1], *most_tried[:_OF_EACH_KIND], *lowest[:_OF_EACH_KIND]]
+            if not study.model.random:
+                chosen = [*lowest[:1], *chosen]
         found.append([tried.values[at] for at in dict.fromkeys(chosen)])
     return found
 
@@ -94,7 +100,7 @@ def _by_scenario(study: Study, tried: Tried) -> list[Ints]:
         keys = [key for key in study.varied if key not in genes]
         fixed.append(dict(zip(keys, values_of(study.design(scenario), keys), strict=True)))
     places: list[list[int]] = [[] for _ in fixed]
-    for at in np.flatnonzero(tried.numbers >= len(fixed)).tolist():
+    for at in range(len(tried.numbers)):
         fits = [len(each) if each.items() <= tried.values[at].items() else -1 for each in fixed]
         for scenario in np.flatnonzero(np.equal(fits, max(0, *fits))).tolist():
             places[scenario].append(at)

@@ -10,14 +10,14 @@ from pathlib import Path
 from clismo_exp.errors import InputError
 from clismo_exp.plans.checking import new_search
 from clismo_exp.results.leaders import leaders, tried_designs
-from clismo_exp.results.reader import ResultFolder
+from clismo_exp.results.reader import ResultFolder, stored_values
 from clismo_exp.search import FIRST_REPLICATION
 from clismo_exp.store import handovers
 from clismo_exp.store.access import Driven
 from clismo_exp.store.manifest import Handover, Manifest
 from clismo_exp.study import Study
 
-_LEAST_SHARE = 0.2  # of the budget and of the time: what a search sets aside to pick its winner
+_LAST_SHARE = 0.2  # of the budget and of the time: what a search sets aside to pick its winner
 
 
 def is_whole(folder: Path) -> bool:
@@ -39,17 +39,26 @@ def take_over(held: Driven, study: Study, budget: int | None) -> Manifest:
     tried = tried_designs(
         results, study, 2 * FIRST_REPLICATION if study.options.guarantee else math.inf
     )
-    spent = manifest.spent_earlier + int(tried.counts.sum()) // study.grid.size
+    spent = manifest.spent_earlier + math.ceil(tried.counts.sum() / study.grid.size)
+    designs = leaders(results, study, tried)
+    if manifest.handover:  # the search before this one may have known more
+        for own, earlier in zip(designs, manifest.handover["designs"], strict=True):
+            as_tuples = [stored_values(each, manifest.varied) for each in earlier]
+            own += [each for each in as_tuples if each not in tried.values]
     search = new_search(study)
     total = budget or manifest.raised_budget or search.budget
-    least = search.settings.least_population * search.settings.least_trial(study.model.random)
-    deadline = None if budget or manifest.later_budgets else manifest.deadline
-    least_time = _LEAST_SHARE * (study.options.time_budget or 0)
-    handover = Handover(
-        spent=spent,
-        total=total,
-        budget=total and max(total - spent, int(_LEAST_SHARE * total), least),
-        deadline=deadline and max(deadline, manifest.seconds + least_time),
-        designs=leaders(results, study, tried),
+    left = total and max(total - spent, 0)
+    settings = search.settings
+    least = (settings.least_population + max(map(len, designs))) * settings.least_trial(
+        study.model.random
     )
+    deadline = None if budget or manifest.later_budgets else manifest.deadline
+    handover = Handover(
+        spent=spent, total=total, budget=left, deadline=deadline, closing=None, designs=designs
+    )
+    if total and spent and total - spent < max(_LAST_SHARE * total, least):
+        handover["closing"] = "budget"
+    elif deadline and spent and manifest.seconds > (1 - _LAST_SHARE) * deadline:
+        handover["closing"] = "time"
+        handover["budget"] = min(int(_LAST_SHARE * spent), left or spent)
     return handovers.record(held.folder, manifest, handover, held.settle)

@@ -20,12 +20,13 @@ def candidates(problem: Problem, standings: list[Standing]) -> tuple[Candidate, 
             assured = everything - set(doubtful.tolist())
             design = archive.designs[standing.number]
             found.append(Candidate(standing.number, design, assured, len(standing.costs)))
-    if not (problem.noisy and found):
-        return tuple(found)
-    safer = [Candidate(n, archive.designs[n]) for n in _towards_safety(problem, found[0].number)]
-    sure = [each for each in found if each.assured == everything]
+    if problem.noisy and found:
+        safer = _towards_safety(problem, found[0].number)
+        sure = [each for each in found if each.assured == everything]
+        found = [found[0], *sure, *(Candidate(n, archive.designs[n]) for n in safer), *found]
+    untried = [Candidate(n, archive.designs[n]) for n in problem.untried()]
     distinct: dict[int, Candidate] = {}
-    for each in found[0], *sure, *safer, *found:
+    for each in *found, *untried:
         distinct.setdefault(each.number, each)
     return tuple(distinct.values())
 

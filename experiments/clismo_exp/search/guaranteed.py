@@ -65,7 +65,7 @@ class GuaranteedSearch(AlignedSearch):
     def _everything(self) -> list[int] | None:
         """All the designs, if they are few enough and a first look at them fits the budget."""
         problem, most = self._problem, MOST_ENUMERATED
-        if self.settings.budget:
+        if self.settings.budget is not None:
             most = min(most, self.settings.budget // self._counts[0])
         designs = problem.space.enumerate(most)
         return None if designs is None else problem.admit_all(designs)
@@ -75,10 +75,10 @@ class GuaranteedSearch(AlignedSearch):
         numbers: list[int | None] = [each.number for each in found.candidates]
         if found.written_allowed and (problem.written is None or problem.written.sound):
             numbers.append(0)
-        for finalist in found.finalists:
-            numbers.append(finalist.number)
-            if finalist.number in problem.genomes:
-                changes = single_changes(problem, problem.individual(finalist.number))
+        for number in [each.number for each in found.finalists] or problem.untried()[:FINALISTS]:
+            numbers.append(number)
+            if number in problem.genomes:
+                changes = single_changes(problem, problem.individual(number))
                 numbers += [problem.admit(problem.build(each)) for each in changes]
         return [n for n in dict.fromkeys(numbers) if n is not None and not self._archive.failed(n)]
 

@@ -66,6 +66,10 @@ class Problem:
                 if genome := recover(self.space, design):
                     self.genomes[number] = genome
 
+    def untried(self) -> list[int]:
+        """The inherited designs that this search has had no replications for."""
+        return [number for number in self.inherited if number not in self.archive.asked]
+
     def build(self, quantiles: ArrayLike = ()) -> Individual:
         """Genes that are missing or NaN are drawn afresh."""
         given: list[float] = np.asarray(quantiles, dtype=float).tolist()

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from clismo.model import Model
 from clismo.model.validation.runs import LEAST_COUNTS
+from clismo_exp.search.records import Ending
 
 MAX_POPULATION = 100_000
 LARGEST_ROUND = 200_000  # replications, unless the settings ask for more: it bounds the memory
@@ -31,11 +32,12 @@ class Settings:
     least_replications: int = 1
     timed: bool = False
     inherited: tuple[dict[str, Any], ...] = ()  # the values of an earlier search's best designs
+    closing: Ending | None = None  # why it is only to choose among those, with any budget from 0
 
     def __post_init__(self) -> None:
         for name, least in LEAST_COUNTS.items():
             value = getattr(self, name)
-            if value is not None and value < least:
+            if value is not None and value < least and not self.closing:
                 raise ValueError(f"{name} must be at least {least}, not {value}")
         if self.mut_prob is not None and not 0 <= self.mut_prob <= 1:
             raise ValueError(f"mut_prob must be from 0 to 1, not {self.mut_prob}")
@@ -77,7 +79,7 @@ class Settings:
 
     def check_budget(self, noisy: bool) -> None:
         least = self.least_population * self.least_trial(noisy)
-        if self.budget is not None and least > self.budget:
+        if self.budget is not None and least > self.budget and not self.closing:
             raise ValueError(
                 f"the budget is {self.budget:,} replications, but one generation needs {least:,}:"
                 " raise budget, or lower pop_size, best_sel, new_rand or replications"

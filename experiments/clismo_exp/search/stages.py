@@ -14,6 +14,7 @@ from clismo_exp.search.standings import Shortlist, Standing, best_exact, has_gai
 
 _FIRST_STAGE = 5 * OPENING  # trials of the fewest replications
 _ENUMERATION = 10  # the replications that halving needs for each design, on average
+_FAIR_LOOK = 20  # trials, with which a comparison may overrule what an earlier search knew
 # Shares of a stage. The selection has twice as much where it must judge noisy requirements.
 _SELECTION_SHARE = 0.1
 _CHECK_SHARE = 0.02
@@ -31,10 +32,10 @@ class Stages:
         self.neighbours: Neighbours | None = None
         self.competition = Competition(problem)
         self._problem, self._affordable = problem, affordable
-        self._enumerated = False
+        self._enumerated = self._has_begun = False
         generations = designs_needed(settings) * problem.least_trial
         self._needed = math.ceil(generations / (1 - 2 * _SELECTION_SHARE * problem.noisy))
-        if settings.shapes_generations and not self.budget:
+        if settings.shapes_generations and self.budget is None:
             self.budget = max(2 * _FIRST_STAGE * settings.least_replications, self._needed)
 
     @property
@@ -44,8 +45,13 @@ class Stages:
     def run(self) -> Course[None]:
         """From the start, or on from where it ended, once the budget has been raised."""
         problem, settings = self._problem, self._problem.settings
-        if not self.planned:
+        if not self._has_begun:
+            self._has_begun = True
             problem.explore()
+            if settings.closing:
+                self.ending = settings.closing
+                yield from self._close()
+                return
             yield from self._compare_inherited()
         if self.budget and (settings.shapes_generations or not settings.timed):
             yield from self._once(self.budget - self._spent)
@@ -64,6 +70,14 @@ class Stages:
             size = max(size, len(problem.inherited) * problem.least_trial)
             rivals, allowance = Shortlist.of(problem.inherited), Allowance(problem, size)
             self.standings = yield from select(problem, rivals, allowance, size)
+
+    def _close(self) -> Course[None]:
+        """Compares as many of the inherited as it can pay a fair look at. Else the first stands."""
+        problem, size = self._problem, self.budget or 0
+        rivals = problem.inherited[: size // (_FAIR_LOOK * problem.least_trial)]
+        if problem.noisy and len(rivals) > 1:
+            allowance = Allowance(problem, size, "selection")
+            self.standings = yield from select(problem, Shortlist.of(rivals), allowance, size)
 
     def _once(self, size: int) -> Course[None]:
         settings, check = self._problem.settings, self._check_size(size)

@@ -27,6 +27,7 @@ class Handover(TypedDict):
     total: int | None  # the budget of the whole study
     budget: int | None  # that of the new search
     deadline: float | None  # in the manifest's `seconds`
+    closing: Literal["budget", "time"] | None  # what is too nearly used up to search on
     designs: list[list[dict[str, Any]]]  # by scenario
 
 

@@ -1,7 +1,7 @@
 """Run by test_s3.py beside the store: `resume` where a search takes another course.
 
-    handing_over.py each ADDRESS          prints what becomes of each state that the store has had
-    handing_over.py SIGNAL STEP ADDRESS   signals itself once the store has got to that step
+handing_over.py each ADDRESS          prints what becomes of each state that the store has had
+handing_over.py SIGNAL STEP ADDRESS   signals itself once the store has got to that step
 """
 
 import hashlib

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ import pytest
 
 import clismo_exp
 from clismo_exp.plans.generations import Generations
+from clismo_exp.search import FIRST_REPLICATION
 from clismo_exp.store import handovers
+from clismo_exp.store.manifest import Manifest
 
 # Without noise the cost is least, 10, at (2, 3, 4).
 MODEL = """
@@ -33,6 +36,7 @@ simulation Shop:
         return base + (x[0] - 2) ** 2 + (x[1] - 3) ** 2 + (x[2] - 4) ** 2 + mean_time / 10
 """
 FRONT = MODEL + "    minimize(first):\n        return x[0]\n"
+EXACT = MODEL.replace("exponential(mean=0.5)", "0.5").replace("exponential(rate=1)", "1")
 OLD_PROCESSOR = {
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA",
     "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
@@ -152,6 +156,52 @@ def test_a_handover_that_was_only_begun_is_undone_on_the_first_machine(
     clismo_cli("resume", "out")
     assert not Path("out/handover-1").exists()
     assert not clismo_exp.open_results("out").manifest.handovers
+
+
+@pytest.mark.parametrize(
+    ("model", "stop", "options"),
+    [
+        (MODEL, 830, []),
+        (MODEL, None, []),
+        (MODEL, None, ["--guarantee", 0.5]),
+        (EXACT, None, []),
+        (FRONT, 830, []),
+    ],
+    ids=["late", "spent", "guarantee", "exact", "front"],
+)
+def test_a_late_handover_keeps_to_the_budget(move, clismo_cli, model, stop, options):
+    Path("shop.csm").write_text(model)
+    move(0, stop=stop or np.inf)
+    clismo_cli(*RUN, "--budget", 1000, *options, status=130 if stop else 0)
+    Path("out/generations.parquet").unlink()  # or one that is done would be left as it is
+    move(1)
+    clismo_cli("resume", "out")
+    results = clismo_exp.open_results("out")
+    assert results.manifest.handover["closing"] == results.manifest.ended_by == "budget"
+    tables = results.search, clismo_exp.open_results("out/handover-1").search
+    numbers = np.concatenate([table["replication"] for table in tables])
+    assert np.sum(numbers < 2 * FIRST_REPLICATION if options else numbers > 0) <= 1000
+    assert min(map(miss, results.best_designs.values())) < (0.5 if model == FRONT else 0.05)
+    if model == FRONT:
+        assert len(results.best_designs) > 5
+    if options:
+        assert results.manifest.guarantees
+    else:
+        clismo_cli("resume", "out", "--budget", 1400)
+        spent = results.manifest.spent_earlier + results.count_rows("search")
+        assert 1300 < spent <= 1400
+
+
+def test_a_handover_after_the_time_has_run_out_only_chooses(move, clismo_cli):
+    move(0, stop=800)
+    clismo_cli(*RUN, "--time-budget", "1h", status=130)
+    replace(Manifest.read(Path("out")), seconds=3500).write(Path("out"))
+    move(1)
+    clismo_cli("resume", "out")
+    results = clismo_exp.open_results("out")
+    assert results.manifest.ended_by == "time"
+    assert 0 < results.count_rows("search") <= results.manifest.spent_earlier / 5
+    assert miss(results.best) < 0.1
 
 
 def test_each_scenario_goes_on_from_its_own_designs(move, clismo_cli):

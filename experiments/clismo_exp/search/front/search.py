@@ -39,6 +39,7 @@ class FrontSearch(AlignedSearch):
         self._chosen: list[int] = []
         self._ending: Ending = "budget"
         self._bred = self._stage_end = 0
+        self._has_begun = False
 
     @property
     def leader(self) -> None:
@@ -54,8 +55,12 @@ class FrontSearch(AlignedSearch):
             self._script = None
 
     def script(self) -> Script[None]:
-        if not self.spent:
+        if not self._has_begun:
+            self._has_begun = True
             self._problem.explore()
+            if self.settings.closing:  # the confirmation chooses among the inherited designs
+                self._ending = self.settings.closing
+                return
         share = 1 - _SELECTION * self._problem.noisy
         ending: Ending | None = None
         while ending is None:
@@ -156,5 +161,6 @@ class FrontSearch(AlignedSearch):
         """Behind each design that may break a requirement stands one that surely does not."""
         fronts = [self._front(margin).leading(MOST_ON_FRONT).designs for margin in (0, -SURE)]
         numbers = fronts[0] + fronts[1] or self._board.scores(self._rivals).leading(1).designs
+        numbers += self._problem.untried()
         candidates = [Candidate(number, self.design(number)) for number in dict.fromkeys(numbers)]
         return replace(super()._conclude(), candidates=tuple(candidates), ending=self._ending)
