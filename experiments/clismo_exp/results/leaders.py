@@ -83,7 +83,7 @@ def leaders(results: ResultFolder, study: Study, tried: Tried) -> list[list[dict
             chosen = [*front[:_MOST_OF_A_FRONT], *most_tried[:_OF_EACH_KIND]]
         else:
             latest = [at for at in own if tried.numbers[at] in last_led]
-            latest.sort(key=lambda at: -last_led[tried.numbers[at]])
+            latest.sort(key=lambda at: -last_led[int(tried.numbers[at])])
             lowest = own[np.lexsort((costs[:, 0], ~feasible))]
             chosen = [*latest[:1], *most_tried[:_OF_EACH_KIND], *lowest[:_OF_EACH_KIND]]
             if not study.model.random:
