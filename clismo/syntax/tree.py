@@ -280,6 +280,9 @@ class Module(Node):
     captions: tuple[Caption, ...] = ()
 
 
+_NESTING = Expression, Statement
+
+
 def fields_of(node: Node) -> Iterator[tuple[str, object]]:
     """A node's fields apart from its spans."""
     names: tuple[str, ...] = node.__match_args__
@@ -287,12 +290,14 @@ def fields_of(node: Node) -> Iterator[tuple[str, object]]:
         yield name, getattr(node, name)
 
 
-def children(node: Node) -> Iterator[Node]:
-    for _, value in fields_of(node):
-        if isinstance(value, Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from value
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    for value in vars(node).values():
+        if type(value) is tuple:  # and so no span
+            found += value
+        elif isinstance(value, Node):
+            found.append(value)
+    return found
 
 
 def descendants(root: Node) -> Iterator[tuple[Node, int]]:
@@ -301,6 +306,7 @@ def descendants(root: Node) -> Iterator[tuple[Node, int]]:
     while pending:
         node, depth = pending.pop()
         yield node, depth
-        if isinstance(node, Expression | Statement):
+        if isinstance(node, _NESTING):
             depth += 1
-        pending += reversed([(child, depth) for child in children(node)])
+        for child in reversed(children(node)):
+            pending.append((child, depth))

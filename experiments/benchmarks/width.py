@@ -49,6 +49,8 @@ def compiling(folder: Path) -> Rows:
         f"functions of {lines:,} lines in all": models.long_functions(lines, edit())
         for lines in (500, 2500, 5000, 10_000)
     }
+    texts["one function of 5,000 lines"] = models.one_function(5000, edit(), draws=False)
+    texts["one of 5,000 lines, with 2,500 draws"] = models.one_function(5000, edit(), draws=True)
     for title, text in texts.items():
         seconds, _ = timed(lambda text=text: clismo.loads(text).compile().runner())
         yield title, text.count("\n"), seconds, 1e5 * seconds / text.count("\n")

@@ -90,24 +90,39 @@ def network(steps: int, types: int, mean: str) -> str:
     return "\n".join([*clients, *stations, simulation, *arrivals, ""])
 
 
+def _arithmetic(n: int, k: int) -> list[str]:
+    return [
+        f"    if y > {n + k}:",
+        f"        y = sqrt(y) + x / {k + n}",
+        "    else:",
+        f"        y = y * 0.{k} + min(x, {n})",
+        f"    loop i from 0 to {k + 1}:",
+        f"        y += abs(x - i) / (y + {k})",
+        f"    y = max(y, 0.{n + 1})",
+    ]
+
+
 def long_functions(lines: int, mean: str) -> str:
     """A chain of helpers of 25 lines each, with branches, loops and arithmetic."""
     helpers = []
     for n in range(lines // 25):
         helpers += [f"function f{n}(x):", f"    var y = x * {mean} + {n}"]
-        for k in range(1, 4):
-            helpers += [
-                f"    if y > {n + k}:",
-                f"        y = sqrt(y) + x / {k + n}",
-                "    else:",
-                f"        y = y * 0.{k} + min(x, {n})",
-                f"    loop i from 0 to {k + 1}:",
-                f"        y += abs(x - i) / (y + {k})",
-                f"    y = max(y, 0.{n + 1})",
-            ]
+        helpers += [line for k in range(1, 4) for line in _arithmetic(n, k)]
         helpers += ["    return y", ""]
     calls = [f"    x = f{n}(x)" for n in range(lines // 25)]
     before = "\n".join([*helpers, "function every(x0):", "    var x = x0", *calls, "    return x"])
+    return _model("every(rand())", before=before)
+
+
+def one_function(lines: int, mean: str, draws: bool) -> str:
+    """Of the same arithmetic, or else with a draw and a statistic on every other line."""
+    body = [line for n in range(lines // 7) for line in _arithmetic(n, n % 3 + 1)]
+    if draws:
+        body = [
+            f"    if x > 0.{n}:\n        y += exponential(mean={n + 1}) / (1 + Desk.waiting)"
+            for n in range(lines // 2)
+        ]
+    before = "\n".join(["function every(x):", f"    var y = x * {mean}", *body, "    return y"])
     return _model("every(rand())", before=before)
 
 

@@ -1,5 +1,6 @@
 """Compiles a model, or finds its code in the cache."""
 
+import marshal
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +17,7 @@ from clismo.native.codegen.frame import Symbols
 from clismo.native.codegen.functions import Functions
 from clismo.native.codegen.hooks import ENTRY, Hooks
 from clismo.native.codegen.layout import Placement
+from clismo.native.run.long_functions import emit_apart, long_functions_in
 from clismo.native.run.machine_code import MachineCode, flags_of
 from clismo.native.writer import ModuleWriter
 
@@ -70,13 +72,14 @@ def compile_model(
     features = frozenset(features_of(layout) | asked)
     text, symbols = _generate(model, layout, features)
     digest = cache.digest(engine_cache.VERSION.encode(), text.encode())
-    name = f"model-{digest}{'-quick' if quick else ''}.code"
-    code = cache.read(name)
-    if code is None:
-        code = toolchain.emit((_folded if quick else _optimised)(text, engine), quick)
-        cache.write(name, code)
+    name = f"model-objects-{digest}{'-quick' if quick else ''}.code"
+    if stored := cache.read(name):
+        objects = marshal.loads(stored)
+    else:
+        objects = _objects(text, engine, quick)
+        cache.write(name, marshal.dumps(objects))
     symbols = replace(symbols, listing=[])
-    return CompiledModel(model, symbols, features, (engine.runtime, code), engine_cache.VERSION)
+    return CompiledModel(model, symbols, features, (engine.runtime, *objects), engine_cache.VERSION)
 
 
 def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> tuple[str, Symbols]:
@@ -85,6 +88,14 @@ def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> 
     symbols = Symbols(layout, Feature.TRACE in features, controls)
     Hooks(Functions(module, symbols)).write(flags_of(features))
     return module.text(), symbols
+
+
+def _objects(text: str, engine: engine_cache.CompiledEngine, quick: bool) -> tuple[bytes, ...]:
+    if quick:
+        return (toolchain.emit(_folded(text, engine), quick=True),)
+    module = _optimised(text, engine)
+    long_ones = long_functions_in(text)
+    return emit_apart(module, long_ones) if long_ones else (toolchain.emit(module),)
 
 
 def _pruned(text: str, engine: engine_cache.CompiledEngine) -> toolchain.Module:
