@@ -13,6 +13,7 @@ OPENING = 200  # about what the surrogate can hold; with fewer, a climb starts i
 CLIMB_A_GENE = 50  # a dozen generations of single moves
 _ISLAND_A_GENE = 5 * CLIMB_A_GENE  # so that each can finish a climb before the first contest
 
+_MANY_GENES = 12  # at 8 terms a gene, the surrogate has only two results for each term
 _MOST_ISLANDS = 16  # each costs the driver a surrogate, and more rarely find a new optimum
 _OPENING_SHARE = 0.05  # of a large stage: past its first hundreds, an opening learns slowly
 _CONTEST_SHARE = 0.02  # islands that differ by little need not be told apart
@@ -67,12 +68,13 @@ class Competition:
                 return
 
     def _least_opening(self) -> int:
-        """A climb by reals looks far, so it can start sooner. An item more or fewer in a list is
-        a long step, so there it needs a better start."""
+        """A climb can start sooner by reals, where it looks far, and with many genes, where an
+        opening learns little. An item more or fewer in a list is a long step, so there it needs a
+        better start."""
         space, usual = self._problem.space, OPENING * self._problem.least_trial
         if space.varies_in_length:
             return 3 * usual
-        return usual if any(space.widths) else usual // 2
+        return usual if any(space.widths) and len(space.widths) < _MANY_GENES else usual // 2
 
     def _newcomers(self, size: int, opening: int) -> int:
         """As many as the first leg can afford."""

@@ -14,6 +14,7 @@ from clismo_exp.search.standings import (
     Shortlist,
     Standing,
     best_exact,
+    favouring,
     interleaved,
     ordered,
 )
@@ -34,16 +35,19 @@ def select(
     size: int,
     kept: Collection[int] = (),
     margin: float = _MARGIN,
+    favourite: int | None = None,
 ) -> Course[list[Standing]]:
     """The standings, best first, after at most `size` replications.
 
     The winner meets each requirement by `margin` standard errors, if any does. Designs in `kept`
-    stay in the running unless they are clearly beaten.
+    stay in the running unless they are clearly beaten. So does the `favourite`, which also wins
+    unless another design is better by a standard error.
     """
     archive = problem.archive
     if not problem.noisy:
         yield from allowance.run(dict.fromkeys(shortlist.numbers, 1))
         return best_exact(archive, shortlist.numbers)
+    kept = [*kept, *([] if favourite is None else [favourite])]
     selection = _Selection(shortlist, 1 + len(archive.requirements), kept, margin)
     end = allowance.spent + size
     while numbers := selection.numbers:
@@ -57,7 +61,7 @@ def select(
     if not standings:  # there was nothing to spend
         numbers = [number for number in shortlist.numbers if archive.has_rows(number)]
         standings = [Standing(n, np.empty(0), archive.means([n])[0], math.inf) for n in numbers]
-    return sorted(standings, key=lambda each: not each.feasible)
+    return favouring(sorted(standings, key=lambda each: not each.feasible), favourite, margin)
 
 
 class _Selection:

@@ -10,7 +10,7 @@ from clismo_exp.search.problem import Problem
 from clismo_exp.search.records import Ending, Neighbours
 from clismo_exp.search.rounds import Allowance, Course
 from clismo_exp.search.selection import select
-from clismo_exp.search.standings import Shortlist, Standing, best_exact, has_gained
+from clismo_exp.search.standings import FINALISTS, Shortlist, Standing, best_exact, has_gained
 
 _FIRST_STAGE = 5 * OPENING  # trials of the fewest replications
 _ENUMERATION = 10  # the replications that halving needs for each design, on average
@@ -133,6 +133,8 @@ class Stages:
             )
             return not problem.noisy or allowance.left > _SELECTION_SHARE * size
         reserve = _SELECTION_SHARE * (1 + bool(problem.archive.requirements)) * problem.noisy
+        if reserve * size < FINALISTS * problem.least_trial:
+            reserve = 0  # it could not run each finalist once
         least = problem.settings.least_population * problem.least_trial
         yield from self.competition.run(max(size - int(reserve * size), min(least, size)), former)
         if problem.noisy:
@@ -150,7 +152,8 @@ class Stages:
         best, *others = self.competition.islands
         shortlist = best.shortlist(size).joined([*(each.leader for each in others[:1]), *former])
         allowance = Allowance(problem, size, "selection")
-        ranked = yield from select(problem, shortlist, allowance, size, former)
+        favourite = next(iter(shortlist.numbers), None)
+        ranked = yield from select(problem, shortlist, allowance, size, former, favourite=favourite)
         self.standings = ranked or [
             each for each in self.standings if problem.archive.has_rows(each.number)
         ]

@@ -74,6 +74,17 @@ def best_exact(archive: Archive, numbers: list[int]) -> list[Standing]:
     return [Standing(numbers[at], measures[at, :1], measures[at]) for at in best]
 
 
+def favouring(standings: list[Standing], number: int | None, margin: float) -> list[Standing]:
+    """With this design first, if it has `margin` standard errors of each slack and is less than
+    one behind. The search has seen far more of it than a selection can."""
+    own = next((each for each in standings if each.number == number), None)
+    if own is None or (own.estimate[1:] < margin * own.errors).any():
+        return standings
+    if own.estimate[0] - standings[0].estimate[0] > _paired(own.costs, standings[0].costs)[1]:
+        return standings
+    return [own, *(each for each in standings if each is not own)]
+
+
 def has_gained(standings: list[Standing], former: int, *, on_edge: bool) -> bool:
     """Whether the best other design may beat a former winner by more than a negligible amount."""
     rival = next((each for each in standings if each.number == former), None)

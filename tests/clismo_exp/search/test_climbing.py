@@ -10,6 +10,7 @@ from benchmarks.search.catalogue import GROUPS, problem_for
 from clismo_exp.search import Search, Settings, search
 from clismo_exp.search.climbing.strategy import Strategy
 from clismo_exp.search.projection import shortest_step
+from clismo_exp.search.standings import Standing, favouring
 
 LIST = """
     x = [{written}] * {length}
@@ -165,3 +166,25 @@ def test_a_finished_search_goes_on_to_a_better_answer(model_of, run_search):
     assert first > 20
     assert math.isclose(bowl(**run.winner), 10)
     assert 2000 < run.search.spent <= 3000
+
+
+def test_a_scout_leaves_a_hollow_of_integers():
+    """Single moves and leaps leave this line at a low pace, 20% from the optimum."""
+    assert problem_for("circuit", 102).gap_of_search(102, 1500) < 2
+
+
+def test_a_small_budget_is_the_start_of_a_larger_one(model_of, run_search):
+    model = model_of(LIST.format(written=2, length=5, draw="randint(1, 30)"))
+    small, large = (
+        run_search(model, lambda x: [np.var(x) + (x[0] - 20) ** 2], sd=1, budget=budget)
+        for budget in (70, 1000)
+    )
+    assert small.tried == large.tried[:70]
+
+
+@pytest.mark.parametrize(("behind", "slack", "first"), [(0.4, 2, 7), (0.6, 2, 3), (0.4, 1, 3)])
+def test_a_safe_favourite_gives_way_only_to_a_standard_error(behind, slack, first):
+    costs = np.array([0.5, -0.5]) + behind  # their mean has a standard error of 0.5
+    rival = Standing(3, np.zeros(2), np.array([0.0, 2.0]), 1.0)
+    own = Standing(7, costs, np.array([behind, slack]), 1.0)
+    assert favouring([rival, own], 7, margin=1.5)[0].number == first

@@ -35,7 +35,7 @@ class CoarseClimb:
         self._effects = Effects(1 + len(leader.slacks))
         self._linked = False
         self._gained = False  # whether the last child was clearly better
-        self._stalled = False  # whether single moves have stopped paying
+        self.stalled = False  # whether single moves have stopped paying
         self._reach = len(problem.space.unordered)
 
     def generation(self, coarse: Ints, size: float, allowance: Allowance) -> Course[None]:
@@ -49,7 +49,7 @@ class CoarseClimb:
             self._effects.clear()  # the archive has every result, and none is in doubt
         leaps = max(len(coarse), min(int(size / allowance.least), _MOST_LEAPS))
         mutants = self._mutations.mutants(
-            leader.individual, coarse, self._fine.genes, leaps if self._stalled else 0
+            leader.individual, coarse, self._fine.genes, leaps if self.stalled else 0
         )
         if not mutants:
             self.quiet += 1
@@ -75,7 +75,7 @@ class CoarseClimb:
             moved = self._take_best(results)
         lasting = np.array([each.kind != "leap" for each in mutants])
         doubts = after.claims()[after.estimates.measured & lasting]
-        self._stalled = not (moved and self._gained)
+        self.stalled = not (moved and self._gained)
         in_doubt = problem.noisy and (doubts > _SETTLED).any()
         self.quiet = 0 if moved or in_doubt else self.quiet + 1
 
@@ -90,7 +90,7 @@ class CoarseClimb:
         measured = np.flatnonzero(around.estimates.measured)
         nearest = measured[np.argsort(np.abs(around.net_costs[measured]), kind="stable")]
         singles = [around.repaired(at, self._problem.rng) for at in nearest[:FINALISTS].tolist()]
-        for chosen in [*choices, [], *filter(None, singles)]:
+        for chosen in [*choices, [], *filter(None, [around.best(self._reach), *singles])]:
             child = self._apply(around, chosen)
             change, doubts = (each[chosen].sum(axis=0) for each in around.estimates[:2])
             weight = 0 if len(self._fine.genes) else BELIEF * self._replications

@@ -18,7 +18,6 @@ from clismo_exp.search.records import HUGE
 from clismo_exp.search.repair import Repair
 from clismo_exp.search.rounds import Allowance, Course, differences
 
-_FIRST_SIGMA = 0.1  # of a quantile: long steps soon shrink, but short ones are lost in the noise
 _LEAST_SIGMA = 1e-8  # a smooth cost changes by its square, which is a float's rounding
 _SAMPLES_A_GENE = 8  # that slopes rest on
 _RIDGE = 0.01  # samples: it only keeps slopes finite where no step has gone
@@ -27,7 +26,8 @@ _MARGINS = (2.0, 1.0, 3.0, 5.0, 0.0, 8.0)  # standard errors of slack, in the de
 
 
 class FineClimb:
-    def __init__(self, problem: Problem, repair: Repair, leader: Leader) -> None:
+    def __init__(self, problem: Problem, repair: Repair, leader: Leader, sigma: float) -> None:
+        self._first_sigma = sigma
         self.finished = False
         self.genes: Ints = np.empty(0, dtype=np.int64)
         self._problem, self._repair, self._leader = problem, repair, leader
@@ -49,7 +49,7 @@ class FineClimb:
         """These are now its genes. What it has learnt of those that stay is kept."""
         if not np.array_equal(genes, self.genes):
             _, old, new = np.intersect1d(self.genes, genes, return_indices=True)
-            covariance, sigma = np.eye(len(genes)), _FIRST_SIGMA
+            covariance, sigma = np.eye(len(genes)), self._first_sigma
             if self._strategy and len(old):
                 scale = (self._strategy.sigma / sigma) ** 2
                 covariance[np.ix_(new, new)] = scale * self._strategy.covariance[np.ix_(old, old)]

@@ -21,7 +21,8 @@ from clismo_exp.search.repair import Repair, shortfall, units_of
 _ROUNDS, _LITTER, _PARENTS = 3, 64, 11
 _FAVOURITES = 1 / 3  # of the children; the others scatter, or the surrogate would learn nothing
 _FAVOURED_GENES, _SCATTERED_GENES = 1.5, 5.5  # that mutate: few where the surrogate is to judge
-_FIRST_STEP, _LAST_STEP = 0.12, 0.018  # of a range: from the spacing of the founders to a fine one
+_FIRST_STEP = 0.12  # of a range: the spacing of the founders
+_HALVING = 0.2  # the progress at which steps are half as long; at twice that, a third
 _VETO = 1e9  # a merit behind all others
 _FOUNDING_ROUNDS = 50  # litters that break a static requirement, before none is taken to meet it
 _FOUNDING = Strength(2, 0.03, 0.5)  # steps of every size, since nothing is known yet
@@ -54,7 +55,7 @@ class Breeder:
         brood = population.numbers[: plan.elites]
         room = plan.population - plan.immigrants - len(brood)
         if room > 0:
-            step = _FIRST_STEP * (_LAST_STEP / _FIRST_STEP) ** progress
+            step = _FIRST_STEP / (1 + progress / _HALVING)
             favourites, scattered = self._children(room, step)
             self._fill(brood, len(brood) + max(1, round(room * _FAVOURITES)), favourites.quantiles)
             self._fill(brood, plan.population - plan.immigrants, scattered.quantiles)

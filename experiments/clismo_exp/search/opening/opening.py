@@ -37,7 +37,7 @@ class Opening:
             left = min(plan.budget - spent, allowance.left)
             if self.generation and left < plan.population * allowance.least:
                 return
-            brood = self._brood(spent / plan.budget)
+            brood = self._brood(plan.progress(spent, allowance.least))
             if not brood:
                 self.exhausted = True
                 return

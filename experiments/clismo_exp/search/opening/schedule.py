@@ -19,6 +19,10 @@ class Schedule:
     elites: int
     immigrants: int
 
+    def progress(self, spent: int, least_trial: int) -> float:
+        """From 0 to 1. A short opening is the start of a full one, so more budget carries it on."""
+        return spent / max(self.budget, _GENERATIONS * _SMALL_POPULATION * least_trial)
+
     def replications_for(self, generation: int, spent: int) -> float:
         """Each design's part of an even share of what is left."""
         share = (self.budget - spent) / max(self.generations - generation, 1)
