@@ -73,7 +73,7 @@ class Competition:
         better start."""
         space, usual = self._problem.space, OPENING * self._problem.least_trial
         if space.varies_in_length:
-            return 3 * usual
+            return 5 * usual
         return usual if any(space.widths) and len(space.widths) < _MANY_GENES else usual // 2
 
     def _newcomers(self, size: int, opening: int) -> int:

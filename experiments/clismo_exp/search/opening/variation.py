@@ -9,6 +9,7 @@ from clismo_exp.array_types import Floats
 from clismo_exp.search.genes import REAL, Genomes
 
 _REDRAW = 0.05  # the chance that a mutation forgets an ordered gene's value
+_CATEGORY_RATE = 0.6  # a category has no small steps, so it mutates less often
 _DIFFERENTIAL_SHARE = 1 / 8  # of the children: few, as they help only where genes interact
 _APPROACH = 0.3  # how much of the way to a bound one step may go
 
@@ -39,7 +40,8 @@ def offspring(
 
     free = sizes > 1
     length = np.maximum(free.sum(axis=1, keepdims=True), 1)
-    rates = strength.genes / length if mut_prob is None else mut_prob
+    usual = strength.genes / length * np.where(unordered, _CATEGORY_RATE, 1)
+    rates = usual if mut_prob is None else mut_prob
     mutating = np.nonzero(free & (rng.random(sizes.shape) < rates))
     quantiles[mutating] = _mutate(
         rng, quantiles[mutating], sizes[mutating], unordered[mutating[1]], strength
