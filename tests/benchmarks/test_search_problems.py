@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.search import exact
 from benchmarks.search.catalogue import HARD, SMALL, problem_for
-from benchmarks.search.curves import Point, budget_to_target
+from benchmarks.search.curves import Point, budget_to_target, rises
 
 ROTA = (4, 3, 3, 4, 4, 6, 7, 10, 11, 10, 8, 9, 10, 9, 8, 7, 8, 10, 12, 10, 8, 7, 5, 5)
 LANES = {
@@ -61,3 +61,9 @@ def test_the_budget_to_the_target_lies_between_rungs():
     curve = [Point(100, 2.0, 0, None), Point(400, 0.5, 0, None)]
     assert budget_to_target(curve) == pytest.approx(200)
     assert budget_to_target(curve[:1]) is None
+
+
+def test_a_rise_has_the_standard_error_of_its_paired_seeds():
+    gaps = {100: [4, 6], 200: [1, 3], 400: [2, 6]}
+    curve = [Point(budget, np.mean(each), 0, None, each) for budget, each in gaps.items()]
+    assert list(rises(curve)) == [(curve[1], curve[2], pytest.approx(1))]

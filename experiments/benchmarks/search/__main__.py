@@ -18,6 +18,7 @@ from benchmarks.search.curves import (
     budget_to_target,
     our_curve,
     peer_curve,
+    rises,
 )
 from benchmarks.search.peers import PEERS
 
@@ -109,6 +110,23 @@ def print_gaps(curves: Curves) -> None:
     print_table(title, ["problem", *METHODS], rows)
 
 
+def print_rises(curves: Curves) -> None:
+    rows = [
+        [name, before.budget, f"{before.gap:.2f}", after.budget, f"{after.gap:.2f}", f"{error:.2f}"]
+        for name, methods in curves.items()
+        for before, after, error in rises(methods.get("ours", []))
+    ]
+    header = [
+        "problem",
+        "budget",
+        "gap, %",
+        "larger budget",
+        "gap, %",
+        "standard error of the rise",
+    ]
+    print_table("Where a larger budget did worse", header, rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search")
     parser.add_argument("--quick", action="store_true", help="2 seeds, up to 250 replications")
@@ -121,6 +139,7 @@ def main() -> None:
         curves = measure(parser.parse_args())
     print_budgets(curves)
     print_gaps(curves)
+    print_rises(curves)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.search import entangled, exact, generated, held_out
+from benchmarks.search import coupled, entangled, exact, generated, held_out
 from benchmarks.search.problem import KnownProblem
 
 FOLDER = Path(__file__).parent / "problems"
@@ -31,7 +31,7 @@ FLOW50 = from_file("flow", exact.flow, 15.697584823, **{"Line.total": "50"})
 HARD = generated.KINDS
 GROUPS = {
     "the thirteen": [*SMALL, *HARD],
-    "not separable": list(entangled.KINDS),
+    "not separable": [*entangled.KINDS, *coupled.KINDS],
     "held out": list(held_out.KINDS),
 }
 
@@ -40,5 +40,5 @@ GROUPS = {
 def problem_for(name: str, seed: int) -> KnownProblem:
     if name in SMALL:
         return SMALL[name]
-    kinds = HARD | entangled.KINDS | held_out.KINDS
+    kinds = HARD | entangled.KINDS | coupled.KINDS | held_out.KINDS
     return kinds[name](np.random.default_rng([seed, *name.encode()]))

@@ -1,9 +1,9 @@
 """The mean true gap of each method's answer, at each budget of a ladder."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 from benchmarks.search.catalogue import problem_for
@@ -13,6 +13,7 @@ LADDER = (31, 62, 125, 250, 500, 1000, 2000, 4000, 8000, 16000, 32000)
 USUAL_BUDGET = 1000
 _SETTLED = 500  # the budget from which a variant that trails is given up
 TARGET = 1.0  # percent
+_ROUNDING = 1e-4  # a gap below it is an optimum
 
 
 class Point(NamedTuple):
@@ -20,10 +21,11 @@ class Point(NamedTuple):
     gap: float
     optimal: int  # runs that returned an optimum
     replications: int | None  # a peer's best number per design
+    gaps: Sequence[float] = ()  # by seed
 
 
 def _point(budget: int, gaps: list[float], replications: int | None = None) -> Point:
-    return Point(budget, fmean(gaps), sum(gap < 1e-4 for gap in gaps), replications)
+    return Point(budget, fmean(gaps), sum(gap < _ROUNDING for gap in gaps), replications, gaps)
 
 
 def _is_complete(curve: list[Point]) -> bool:
@@ -77,6 +79,15 @@ def peer_curve(
         if _is_complete(curve):
             break
     return curve
+
+
+def rises(curve: list[Point]) -> Iterator[tuple[Point, Point, float]]:
+    """Each two rungs between which the mean gap rose, and the standard error of that rise."""
+    for before, after in pairwise(curve):
+        if after.gap > before.gap + _ROUNDING:
+            changes = [late - early for early, late in zip(before.gaps, after.gaps, strict=True)]
+            error = stdev(changes) / math.sqrt(len(changes)) if len(changes) > 1 else math.nan
+            yield before, after, error
 
 
 def budget_to_target(curve: list[Point]) -> float | None:

@@ -1,4 +1,4 @@
-"""Three more problems that are not separable, first searched after the algorithm's last change.
+"""Three problems that are not separable, written after the algorithm's last change.
 
 Whoever changes it with these in view must write new ones.
 """
@@ -20,114 +20,104 @@ from benchmarks.search.generated import (
 from benchmarks.search.problem import KnownProblem
 
 
-def rework(rng: Generator) -> KnownProblem:
-    """Eight machines in a row. The faster one runs, the more jobs it sends back to the first."""
-    faults, prices = rng.uniform(0.005, 0.025, 8).round(3), rng.uniform(0.1, 0.6, 8).round(2)
+def teams(rng: Generator) -> KnownProblem:
+    """Seven teams each speed up three of seven stations. The optimum is by trying all sizes."""
+    reach = sum(np.roll(np.eye(7), shift, axis=1) for shift in range(3))
+    skills = (reach * rng.uniform(0.1, 0.5, (7, 7))).round(2)
+    wages = (skills.sum(axis=0) * rng.uniform(0.4, 0.6, 7)).round(2)
+    worths = np.exp(rng.uniform(0, 2, 7)).round(2)
 
-    def cost(speeds: np.ndarray) -> float:
-        flows = 1 / np.cumprod((1 - faults * speeds)[::-1])[::-1]
-        present = flows / (speeds - flows)
-        return float((prices * speeds + present).sum()) if (flows < speeds).all() else np.inf
+    def costs(sizes: np.ndarray) -> np.ndarray:
+        return sizes @ wages + (worths / (0.3 + sizes @ skills.T)).sum(axis=-1)
 
-    stations = [
-        block(
-            f"step S{i}",
-            returning("attend_client()", f"exponential(rate=M.speeds[{i}])"),
-            block(
-                "route()",
-                block(f"if rand() < {faults[i]} * M.speeds[{i}]", "return S0"),
-                f"return {f'S{i + 1}' if i < 7 else 'exit'}",
-            ),
-            servers=1,
-        )
-        for i in range(8)
-    ]
+    helped = [" + ".join(f"{row[j]} * M.sizes[{j}]" for j in row.nonzero()[0]) for row in skills]
     text = network(
-        stations,
+        [station(i, f"rate=1.3 + {helped[i]}", servers=1) for i in range(7)],
         [1],
-        each_drawn("speeds", "uniform(1.5, 9)"),
-        least_sum(f"prices[i] * speeds[i] + {PRESENT}", "speeds"),
-        time_limit=130,
+        each_drawn("sizes", "randint(0, 7)"),
+        least_sum(f"wages[i] * sizes[i] + worths[i] * {PRESENT}", "sizes"),
+        time_limit=180,
         warmup=30,
-        prices=prices,
-        speeds=[6.0] * 8,
+        wages=wages,
+        worths=worths,
+        sizes=[5] * 7,
     )
-    best = minimize(cost, np.full(8, 4.0), method="SLSQP", bounds=[(2.2, 9)] * 8, tol=1e-12)
-    return KnownProblem(text, lambda d: (cost(np.array(d["M.speeds"])), True), best.fun)
+    everything = np.indices([8] * 7, dtype=np.int8).reshape(7, -1).T
+    optimum = min(costs(some).min() for some in np.array_split(everything, 64))
+    return KnownProblem(text, lambda d: (float(costs(np.array(d["M.sizes"]))), True), optimum)
 
 
-def depots(rng: Generator) -> KnownProblem:
-    """Calls are shared by whole weights between five depots, whose vans must suit their shares.
+def districts(rng: Generator) -> KnownProblem:
+    """Eight districts each call one of three bases, whose crews must suit the calls that they get.
 
-    The optimum is by trying all weights.
+    Crews do more when pooled, but a far base costs more. The optimum is by trying every way.
     """
-    trips, rents = rng.uniform(0.8, 1.3, 5).round(2), rng.uniform(0.8, 1.3, 5).round(2)
+    places, bases = rng.random((8, 1, 2)), rng.random((3, 2))
+    rates = rng.uniform(0.5, 2, 8).round(2)
+    travel = (2 * rates[:, None] * np.linalg.norm(places - bases, axis=-1)).round(2)
 
-    def costs(weights: np.ndarray, vans: int, depot: int) -> np.ndarray:
-        calls = 20 * weights[..., depot] / weights.sum(axis=-1)
-        return rents[depot] * vans + 5 * calls * erlang_b(vans, calls * trips[depot])
+    def at_base(chosen: np.ndarray, base: int, crews: int) -> np.ndarray:
+        calls = (chosen == base) @ rates
+        return (chosen == base) @ travel[:, base] + crews + 6 * calls * erlang_b(crews, calls)
 
     def judge(design):
-        weights = np.array(design["M.weights"])
-        return float(sum(costs(weights, n, i) for i, n in enumerate(design["M.vans"]))), True
+        chosen = np.array(design["M.base_of"])
+        return float(sum(at_base(chosen, *each) for each in enumerate(design["M.crews"]))), True
 
-    entry = returning("entry()", "choice(M.steps, M.weights)")
-    text = block("client Call", entry) + network(
-        [
-            station(i, f"mean={trips[i]}", "exit", servers=f"M.vans[{i}]", queue_limit=0)
-            for i in range(5)
-        ],
+    callers = [
+        block(f"client From{i}", returning("entry()", f"M.steps[M.base_of[{i}]]")) for i in range(8)
+    ]
+    terms = [f"travel[{3 * i} + base_of[{i}]]" for i in range(8)]
+    terms += [f"crews[{i}] + 6 * S{i}.rejected / 60" for i in range(3)]
+    text = "".join(callers) + network(
+        [station(i, "mean=1", "exit", servers=f"M.crews[{i}]", queue_limit=0) for i in range(3)],
         [],
-        returning("arrive(Call)", "exponential(rate=20)"),
-        each_drawn("weights", "randint(1, 8)"),
-        each_drawn("vans", "randint(1, 14)"),
-        least_sum("rents[i] * vans[i] + 5 * steps[i].rejected / 50", "vans"),
-        time_limit=55,
+        *(returning(f"arrive(From{i})", f"exponential(rate={rates[i]})") for i in range(8)),
+        each_drawn("base_of", "choice([0, 1, 2])"),
+        each_drawn("crews", "randint(1, 16)"),
+        returning("minimize()", " + ".join(terms)),
+        time_limit=65,
         warmup=5,
-        rents=rents,
-        weights=[4] * 5,
-        vans=[5] * 5,
+        travel=travel.ravel(),
+        base_of=np.arange(8) % 3,
+        crews=[6] * 3,
     )
-    everything = 1 + np.indices([8] * 5).reshape(5, -1).T
-    each = [np.min([costs(everything, n, i) for n in range(1, 15)], axis=0) for i in range(5)]
+    everything = np.indices([3] * 8).reshape(8, -1).T
+    each = [np.min([at_base(everything, i, n) for n in range(1, 17)], axis=0) for i in range(3)]
     return KnownProblem(text, judge, sum(each).min())
 
 
-def triage(rng: Generator) -> KnownProblem:
-    """Ten kinds of job each get one of three priorities. The waits are by Cobham's formula."""
-    times, worths = np.exp(rng.uniform(-1, 1, (2, 10))).round(2)
-    rates = (0.8 * rng.dirichlet([8] * 10) / times).round(3)
+def quarry(rng: Generator) -> KnownProblem:
+    """Trucks go round between a crusher and six shovels: how many, and what share to each?
 
-    def costs(levels: np.ndarray) -> np.ndarray:
-        ahead, total = 0.0, 0.0
-        for level in range(3):
-            through = ahead + (levels == level) @ (rates * times)
-            wait = rates @ times**2 / (1 - ahead) / (1 - through)
-            ahead, total = through, total + wait * ((levels == level) @ (worths * rates))
-        return total
+    The throughput is by mean value analysis. The optimum is by a descent for each fleet.
+    """
+    loading = np.exp(rng.uniform(0, 1.5, 6)).round(2)
+    rent = round(rng.uniform(0.2, 0.4), 2)
 
-    kinds = [block(f"client Kind{i}", work=times[i], number=i) for i in range(10)]
-    desk = block(
-        "step S0",
-        returning("attend_client()", "exponential(mean=current_client.work)"),
-        returning("priority()", "M.levels[current_client.number]"),
-        servers=1,
-    )
-    waiting = " + ".join(f"{worths[i] * rates[i]:.5f} * Kind{i}.mean_wait" for i in range(10))
-    text = "".join(kinds) + network(
-        [desk],
+    def cost(weights: np.ndarray, trucks: int) -> float:
+        demands, queues = np.append(0.25, loading * weights / weights.sum()), np.zeros(7)
+        for count in range(1, trucks + 1):
+            stays = demands * (1 + queues)
+            queues = count * stays / stays.sum()
+        return float(rent * trucks + 10 * (3.5 - trucks / stays.sum()))
+
+    crusher = station(0, "mean=0.25", "choice([S1, S2, S3, S4, S5, S6], M.weights)", servers=1)
+    text = network(
+        [crusher, *(station(i + 1, f"mean={loading[i]}", "S0", servers=1) for i in range(6))],
         [],
-        *(returning(f"arrive(Kind{i})", f"exponential(rate={rates[i]})") for i in range(10)),
-        each_drawn("levels", "choice([0, 1, 2])"),
-        returning("minimize()", waiting),
-        time_limit=2200,
-        warmup=200,
-        levels=[1] * 10,
+        returning("initial(DefaultClient)", "trucks"),
+        returning("possible(trucks)", "randint(2, 40)"),
+        each_drawn("weights", "uniform(0.02, 1)"),
+        returning("minimize()", f"{rent} * trucks + 10 * (3.5 - S0.throughput)"),
+        time_limit=360,
+        warmup=60,
+        trucks=8,
+        weights=[0.5] * 6,
     )
-    everything = np.indices([3] * 10, dtype=np.int8).reshape(10, -1).T
-    return KnownProblem(
-        text, lambda d: (float(costs(np.array(d["M.levels"]))), True), costs(everything).min()
-    )
+    start, bounds = loading.min() / loading, [(0.02, 1)] * 6
+    best = min(minimize(cost, start, (trucks,), bounds=bounds).fun for trucks in range(2, 41))
+    return KnownProblem(text, lambda d: (cost(np.array(d["M.weights"]), d["M.trucks"]), True), best)
 
 
-KINDS = {kind.__name__: kind for kind in (rework, depots, triage)}
+KINDS = {kind.__name__: kind for kind in (teams, districts, quarry)}

@@ -34,7 +34,7 @@ def test_a_hard_problem_on_the_engine(kind, budget, gap):
     assert problem_for(kind, 100).gap_of_search(0, budget) <= gap
 
 
-@pytest.mark.parametrize("kind", GROUPS["held out"])
+@pytest.mark.parametrize("kind", ["rework", "depots", "triage", *GROUPS["held out"]])
 def test_the_exact_values_that_judge_the_search_agree_with_the_engine(kind):
     problem = problem_for(kind, 100)
     written = problem.model.design()
