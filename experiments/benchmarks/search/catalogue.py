@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.search import coupled, entangled, exact, generated, held_out
+from benchmarks.search import coupled, entangled, exact, generated, held_out, shared_work
 from benchmarks.search.problem import KnownProblem
 
 FOLDER = Path(__file__).parent / "problems"
@@ -29,9 +29,10 @@ SMALL = {
 }
 FLOW50 = from_file("flow", exact.flow, 15.697584823, **{"Line.total": "50"})
 HARD = generated.KINDS
+NOT_SEPARABLE = entangled.KINDS | coupled.KINDS | shared_work.KINDS
 GROUPS = {
     "the thirteen": [*SMALL, *HARD],
-    "not separable": [*entangled.KINDS, *coupled.KINDS],
+    "not separable": list(NOT_SEPARABLE),
     "held out": list(held_out.KINDS),
 }
 
@@ -40,5 +41,5 @@ GROUPS = {
 def problem_for(name: str, seed: int) -> KnownProblem:
     if name in SMALL:
         return SMALL[name]
-    kinds = HARD | entangled.KINDS | coupled.KINDS | held_out.KINDS
+    kinds = HARD | NOT_SEPARABLE | held_out.KINDS
     return kinds[name](np.random.default_rng([seed, *name.encode()]))

@@ -8,116 +8,107 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 
 from benchmarks.search.exact import erlang_b
-from benchmarks.search.generated import (
-    PRESENT,
-    block,
-    each_drawn,
-    least_sum,
-    network,
-    returning,
-    station,
-)
+from benchmarks.search.generated import block, each_drawn, least_sum, network, returning, station
 from benchmarks.search.problem import KnownProblem
 
 
-def teams(rng: Generator) -> KnownProblem:
-    """Seven teams each speed up three of seven stations. The optimum is by trying all sizes."""
-    reach = sum(np.roll(np.eye(7), shift, axis=1) for shift in range(3))
-    skills = (reach * rng.uniform(0.1, 0.5, (7, 7))).round(2)
-    wages = (skills.sum(axis=0) * rng.uniform(0.4, 0.6, 7)).round(2)
-    worths = np.exp(rng.uniform(0, 2, 7)).round(2)
+def tariffs(rng: Generator) -> KnownProblem:
+    """Eight garages set their fees. Drivers choose by a logit, or stay away, and a full garage
+    loses them. The cost is what the takings lack of 100; its optimum is by a descent."""
+    appeals, places = rng.uniform(1, 4, 8).round(2), rng.integers(2, 7, 8)
 
-    def costs(sizes: np.ndarray) -> np.ndarray:
-        return sizes @ wages + (worths / (0.3 + sizes @ skills.T)).sum(axis=-1)
+    def cost(fees: np.ndarray) -> float:
+        pulls = np.exp(appeals - fees / 2)
+        drivers = 20 * pulls / (1 + pulls.sum())
+        lost = np.array([erlang_b(*each) for each in zip(places, drivers / 2, strict=True)])
+        return float(100 - fees @ (drivers * (1 - lost)) / 2)
 
-    helped = [" + ".join(f"{row[j]} * M.sizes[{j}]" for j in row.nonzero()[0]) for row in skills]
-    text = network(
-        [station(i, f"rate=1.3 + {helped[i]}", servers=1) for i in range(7)],
-        [1],
-        each_drawn("sizes", "randint(0, 7)"),
-        least_sum(f"wages[i] * sizes[i] + worths[i] * {PRESENT}", "sizes"),
-        time_limit=180,
-        warmup=30,
-        wages=wages,
-        worths=worths,
-        sizes=[5] * 7,
-    )
-    everything = np.indices([8] * 7, dtype=np.int8).reshape(7, -1).T
-    optimum = min(costs(some).min() for some in np.array_split(everything, 64))
-    return KnownProblem(text, lambda d: (float(costs(np.array(d["M.sizes"]))), True), optimum)
-
-
-def districts(rng: Generator) -> KnownProblem:
-    """Eight districts each call one of three bases, whose crews must suit the calls that they get.
-
-    Crews do more when pooled, but a far base costs more. The optimum is by trying every way.
-    """
-    places, bases = rng.random((8, 1, 2)), rng.random((3, 2))
-    rates = rng.uniform(0.5, 2, 8).round(2)
-    travel = (2 * rates[:, None] * np.linalg.norm(places - bases, axis=-1)).round(2)
-
-    def at_base(chosen: np.ndarray, base: int, crews: int) -> np.ndarray:
-        calls = (chosen == base) @ rates
-        return (chosen == base) @ travel[:, base] + crews + 6 * calls * erlang_b(crews, calls)
-
-    def judge(design):
-        chosen = np.array(design["M.base_of"])
-        return float(sum(at_base(chosen, *each) for each in enumerate(design["M.crews"]))), True
-
-    callers = [
-        block(f"client From{i}", returning("entry()", f"M.steps[M.base_of[{i}]]")) for i in range(8)
-    ]
-    terms = [f"travel[{3 * i} + base_of[{i}]]" for i in range(8)]
-    terms += [f"crews[{i}] + 6 * S{i}.rejected / 60" for i in range(3)]
-    text = "".join(callers) + network(
-        [station(i, "mean=1", "exit", servers=f"M.crews[{i}]", queue_limit=0) for i in range(3)],
+    garages = [station(i, "mean=0.5", "exit", servers=places[i], queue_limit=0) for i in range(8)]
+    pulls = ", ".join(f"exp({appeals[i]} - fees[{i}] / 2)" for i in range(8))
+    text = block("client Driver", returning("entry()", "choice(M.steps, M.pulls)")) + network(
+        [*garages, station(8, "mean=0.01", "exit", servers=20)],
         [],
-        *(returning(f"arrive(From{i})", f"exponential(rate={rates[i]})") for i in range(8)),
-        each_drawn("base_of", "choice([0, 1, 2])"),
-        each_drawn("crews", "randint(1, 16)"),
-        returning("minimize()", " + ".join(terms)),
-        time_limit=65,
-        warmup=5,
-        travel=travel.ravel(),
-        base_of=np.arange(8) % 3,
-        crews=[6] * 3,
+        returning("arrive(Driver)", "exponential(rate=20)"),
+        each_drawn("fees", "uniform(1, 14)"),
+        least_sum("12.5 - fees[i] * steps[i].throughput / 2", "fees"),
+        time_limit=54,
+        warmup=4,
+        fees=[4.0] * 8,
+        pulls=f"[{pulls}, 1.0]",
     )
-    everything = np.indices([3] * 8).reshape(8, -1).T
-    each = [np.min([at_base(everything, i, n) for n in range(1, 17)], axis=0) for i in range(3)]
-    return KnownProblem(text, judge, sum(each).min())
+    best = minimize(cost, np.full(8, 7.0), bounds=[(1, 14)] * 8)
+    return KnownProblem(text, lambda d: (cost(np.array(d["M.fees"])), True), best.fun)
 
 
-def quarry(rng: Generator) -> KnownProblem:
-    """Trucks go round between a crusher and six shovels: how many, and what share to each?
+def loops(rng: Generator) -> KnownProblem:
+    """Five products each have a machine and some pallets, and all queue for one oven.
 
-    The throughput is by mean value analysis. The optimum is by a descent for each fleet.
+    Mean value analysis gives the throughputs for all numbers of pallets at once.
     """
-    loading = np.exp(rng.uniform(0, 1.5, 6)).round(2)
-    rent = round(rng.uniform(0.2, 0.4), 2)
+    times, worths = rng.uniform(1.5, 4, 5).round(2), rng.uniform(6, 14, 5).round(2)
+    pallets = np.indices([9] * 5).reshape(5, -1).T
+    totals, strides = pallets.sum(axis=1), 9 ** np.arange(5)[::-1]
+    flows, at_machines = np.zeros((2, *pallets.shape))
+    at_oven = np.zeros(len(pallets))
+    for total in range(1, 41):
+        rows = np.flatnonzero(totals == total)
+        one_fewer = rows[:, None] - strides * (pallets[rows] > 0)
+        machine = times * (1 + at_machines[one_fewer, range(5)])
+        oven = 0.7 * (1 + at_oven[one_fewer])
+        flows[rows] = pallets[rows] / (machine + oven)
+        at_machines[rows], at_oven[rows] = flows[rows] * machine, (flows[rows] * oven).sum(axis=1)
+    costs = 25 + 0.15 * totals - flows @ worths
 
-    def cost(weights: np.ndarray, trucks: int) -> float:
-        demands, queues = np.append(0.25, loading * weights / weights.sum()), np.zeros(7)
-        for count in range(1, trucks + 1):
-            stays = demands * (1 + queues)
-            queues = count * stays / stays.sum()
-        return float(rent * trucks + 10 * (3.5 - trucks / stays.sum()))
-
-    crusher = station(0, "mean=0.25", "choice([S1, S2, S3, S4, S5, S6], M.weights)", servers=1)
-    text = network(
-        [crusher, *(station(i + 1, f"mean={loading[i]}", "S0", servers=1) for i in range(6))],
+    products = [block(f"client P{i}", returning("entry()", f"S{i}"), number=i) for i in range(5)]
+    text = "".join(products) + network(
+        [
+            *(station(i, f"mean={times[i]}", "S5", servers=1) for i in range(5)),
+            station(5, "mean=0.7", "M.steps[current_client.number]", servers=1),
+        ],
         [],
-        returning("initial(DefaultClient)", "trucks"),
-        returning("possible(trucks)", "randint(2, 40)"),
-        each_drawn("weights", "uniform(0.02, 1)"),
-        returning("minimize()", f"{rent} * trucks + 10 * (3.5 - S0.throughput)"),
-        time_limit=360,
+        *(returning(f"initial(P{i})", f"pallets[{i}]") for i in range(5)),
+        each_drawn("pallets", "randint(0, 8)"),
+        least_sum("5 + 0.15 * pallets[i] - worths[i] * steps[i].throughput", "pallets"),
+        time_limit=560,
         warmup=60,
-        trucks=8,
-        weights=[0.5] * 6,
+        worths=worths,
+        pallets=[6] * 5,
     )
-    start, bounds = loading.min() / loading, [(0.02, 1)] * 6
-    best = min(minimize(cost, start, (trucks,), bounds=bounds).fun for trucks in range(2, 41))
-    return KnownProblem(text, lambda d: (cost(np.array(d["M.weights"]), d["M.trucks"]), True), best)
+    return KnownProblem(text, lambda d: (float(costs[strides @ d["M.pallets"]]), True), costs.min())
 
 
-KINDS = {kind.__name__: kind for kind in (teams, districts, quarry)}
+def grades(rng: Generator) -> KnownProblem:
+    """Twenty pallets go round eight machines, each of one of four makes. A fast one pays only if
+    the others keep up. The throughput is by Buzen's convolution; the optimum, by trying all."""
+    speeds = rng.permuted(np.tile([1, 1.4, 2, 2.8], (8, 1)), axis=1)
+    times = (rng.uniform(0.7, 1.3, (8, 1)) / speeds).round(3)
+    rents = (0.6 * speeds**1.5 * rng.uniform(0.8, 1.2, (8, 4))).round(2)
+
+    def costs(makes: np.ndarray) -> np.ndarray:
+        weights = np.zeros((21, len(makes)))
+        weights[0] = 1
+        for demand in times[range(8), makes].T:
+            for count in range(1, 21):
+                weights[count] += demand * weights[count - 1]
+        return rents[range(8), makes].sum(axis=1) + 16 * (2 - weights[19] / weights[20])
+
+    text = network(
+        [
+            station(i, f"mean=M.times[{4 * i} + M.makes[{i}]]", f"S{(i + 1) % 8}", servers=1)
+            for i in range(8)
+        ],
+        [],
+        returning("initial(DefaultClient)", "20"),
+        each_drawn("makes", "choice([0, 1, 2, 3])"),
+        least_sum("rents[4 * i + makes[i]] + 2 * (2 - steps[i].throughput)", "makes"),
+        time_limit=240,
+        warmup=40,
+        times=times.ravel(),
+        rents=rents.ravel(),
+        makes=[0] * 8,
+    )
+    optimum = costs(np.indices([4] * 8).reshape(8, -1).T).min()
+    return KnownProblem(text, lambda d: (float(costs(np.array([d["M.makes"]]))[0]), True), optimum)
+
+
+KINDS = {kind.__name__: kind for kind in (tariffs, loops, grades)}

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from benchmarks.search.catalogue import GROUPS, problem_for
+from benchmarks.search import coupled, held_out, shared_work
+from benchmarks.search.catalogue import problem_for
 from clismo_exp.search import Search, Settings, search
 from clismo_exp.search.climbing.strategy import Strategy
 from clismo_exp.search.projection import shortest_step
@@ -34,7 +35,7 @@ def test_a_hard_problem_on_the_engine(kind, budget, gap):
     assert problem_for(kind, 100).gap_of_search(0, budget) <= gap
 
 
-@pytest.mark.parametrize("kind", ["rework", "depots", "triage", *GROUPS["held out"]])
+@pytest.mark.parametrize("kind", [*coupled.KINDS, *shared_work.KINDS, *held_out.KINDS])
 def test_the_exact_values_that_judge_the_search_agree_with_the_engine(kind):
     problem = problem_for(kind, 100)
     written = problem.model.design()
