@@ -13,7 +13,7 @@ _FOLD_ROWS = 16_384
 _MARGIN = 1.15
 _LEAST_GROWTH = 1.25
 _MOST_GROWTH = 20
-_MOST_GROWTH_OF_A_FIT = 3  # more rows admit more controls, so a small fit overstates the need
+_MOST_GROWTH_OF_A_FIT = 2  # more rows admit more controls, so a small fit overstates the need
 
 
 class Tally:
