@@ -15,6 +15,7 @@ from benchmarks.measure import print_table, timed
 # At the sizes of the figures in the docs. The search's peers take far the longest, so come last.
 ALL = (
     "engine",
+    "precision",
     "growth",
     "width",
     "results --rows 2000000 --visits 10000000",
@@ -22,6 +23,7 @@ ALL = (
     "dispatch",
     "scale",
     "intervals",
+    "adjusted",
     "handover",
     "validation",
     "periods",
@@ -38,6 +40,7 @@ ALL = (
 )
 HEADLINES = (
     "engine --peer cimba --peer cimba_events --peer simpy",
+    "precision --seeds 1",
     "width commands engine",
     "dispatch --no-peers --seconds 2",
 )
