@@ -6,7 +6,7 @@ In Python the same classes are views, to fill in a run and to look inside one.
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, get_args, get_type_hints
 
 WORD = 8
@@ -38,18 +38,9 @@ class Record(Pointer):
             setattr(record, name, value)
         return record
 
-    def _get(self, name: str) -> Any:
-        offset, kind, _ = fields_of(type(self))[name]
-        return _read(self.address + offset, kind, inline=issubclass(kind, Part))
-
-    def _set(self, name: str, value: Any) -> None:
-        offset, kind, _ = fields_of(type(self))[name]
-        cell = ctypes.c_double if kind is float else ctypes.c_int64
-        cell.from_address(self.address + offset).value = getattr(value, "address", value)
-
     def __init_subclass__(cls) -> None:
         for name in cls.__annotations__:
-            setattr(cls, name, _accessor(name))
+            setattr(cls, name, _Accessor(cls, name))
 
 
 class Part(Record):
@@ -103,10 +94,33 @@ def _width(kind: type) -> int:
     return size_of(kind) if issubclass(kind, Part) else WORD
 
 
-def _accessor(name: str) -> property:
-    return property(lambda record: record._get(name), lambda record, new: record._set(name, new))
+class _Accessor:
+    """A field as Python reads and writes it. Animations and sweeps do so millions of times."""
+
+    def __init__(self, record: type, name: str) -> None:
+        self._record, self._name = record, name
+
+    @cached_property
+    def _place(self) -> tuple[int, type, bool, Callable[[int], Any]]:
+        """Found at the first use, when the types that the fields name all exist."""
+        offset, kind, _ = fields_of(self._record)[self._name]
+        return offset, kind, issubclass(kind, Part), _cell_of(kind).from_address
+
+    def __get__(self, record: Record | None, owner: type) -> Any:
+        if record is None:
+            return self
+        offset, kind, inline, cell_at = self._place
+        address = record.address + offset
+        return kind(address if inline else cell_at(address).value)
+
+    def __set__(self, record: Record, value: Any) -> None:
+        offset, _, _, cell_at = self._place
+        cell_at(record.address + offset).value = getattr(value, "address", value)
+
+
+def _cell_of(kind: type) -> Any:
+    return ctypes.c_double if kind is float else ctypes.c_int64
 
 
 def _read(address: int, kind: type, inline: bool) -> Any:
-    cell = ctypes.c_double if kind is float else ctypes.c_int64
-    return kind(address if inline else cell.from_address(address).value)
+    return kind(address if inline else _cell_of(kind).from_address(address).value)

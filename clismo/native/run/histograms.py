@@ -1,6 +1,7 @@
 """The histograms of a range of replications, as `engine.observe.pooling` adds them up."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,6 +95,13 @@ def _union(arrays: list[NDArray[np.int64]]) -> NDArray[np.int64]:
     return np.compress(np.diff(every, prepend=-1) != 0, every)
 
 
+@cache
+def _groups(first: int, count: int) -> tuple[NDArray[np.int64], int]:
+    """Those of some replications in a row, sorted, and the place of the first one's."""
+    groups = np.sort(np.arange(first, first + count, dtype=np.int64) % GROUPS)
+    return groups, int(groups.searchsorted(first))
+
+
 class PooledTable:
     """The memory of the engine's table, which doubles each time that it fills."""
 
@@ -106,13 +114,14 @@ class PooledTable:
 
     def start(self, replications: range) -> None:
         """With no replications, the engine pools nothing."""
-        pooled, first_turn = self._pooled, replications[:GROUPS]
+        pooled = self._pooled
         if pooled.used:
             self._slots.fill(0)
         self._taken = []
-        self._groups = np.array(sorted(number % GROUPS for number in first_turn), np.int64)
-        pooled.used, pooled.groups = 0, len(first_turn)
-        pooled.group = int(np.searchsorted(self._groups, replications.start % GROUPS))
+        self._groups, pooled.group = _groups(
+            replications.start % GROUPS, len(replications[:GROUPS])
+        )
+        pooled.used, pooled.groups = 0, len(self._groups)
 
     def make_room(self) -> None:
         self._taken.append(self._read())

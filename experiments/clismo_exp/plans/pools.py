@@ -142,6 +142,9 @@ class Pools:
 
 def cut(whole: range, *lists: Sequence[range]) -> Iterator[tuple[range, list[bool]]]:
     """The pieces into which lists of ranges cut a range, and which of the lists hold each."""
+    if all(spans == [whole] for spans in lists):  # as for each design of a new sweep
+        yield whole, [True] * len(lists)
+        return
     ends = {end for spans in (*lists, [whole]) for span in spans for end in (span.start, span.stop)}
     for start, stop in pairwise(sorted(ends)):
         yield range(start, stop), [any(start in span for span in spans) for spans in lists]

@@ -4,8 +4,10 @@ Nothing here has to agree with the tables of replications. Whatever is missing o
 again by running the replications, which give the same numbers.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,8 +83,9 @@ class Digests:
         found = [(0, getattr(self._empty, field))] * len(designs)
         if self._parts:
             places = self._places[self._designs.searchsorted(designs, "right") - 1]
-            for at in places[:, 3].argsort(kind="stable").tolist():
-                design, start, stop, part, row = places[at].tolist()
+            order = places[:, 3].argsort(kind="stable")
+            for at, place in zip(order.tolist(), places[order].tolist(), strict=True):
+                design, start, stop, part, row = place
                 if design == designs[at]:
                     found[at] = stop - start, self._read(part, row, field)
         return found
@@ -107,12 +110,18 @@ class Digests:
         return np.column_stack([*to_matrix(table, _KEYS), np.full_like(rows, part), rows])
 
     def _read(self, part: int, row: int, field: str) -> Floats:
-        cell = self._load(self._parts[part], field)[row]
-        return np.frombuffer(cell.as_buffer()).reshape(-1, *getattr(self._empty, field).shape[1:])
+        return self._load(self._parts[part], field, getattr(self._empty, field).shape[1:])[row]
 
 
-def _read_column(path: Path, name: str) -> pa.ChunkedArray:
-    return pa.Table.from_batches(read_batches([path], [name])).column(0)
+def _read_column(path: Path, name: str, item: tuple[int, ...]) -> list[Floats]:
+    """Each cell, as an array of items of that shape. They are views of one block for each batch."""
+    cells: list[Floats] = []
+    for batch in read_batches([path], [name]):
+        _, offsets, data = batch.column(0).buffers()
+        ends = np.frombuffer(offsets, np.int32, len(batch) + 1) // (8 * math.prod(item))
+        items = np.frombuffer(data or b"", count=ends[-1] * math.prod(item)).reshape(-1, *item)
+        cells += [items[start:stop] for start, stop in pairwise(ends.tolist())]
+    return cells
 
 
 class SavedPool(NamedTuple):
