@@ -28,11 +28,21 @@ def reference_outcome(model):
         return str(error)
 
 
-def engine_outcome(loaded, design):
-    try:
-        return loaded.run(design, seed=0, replication=0)
-    except EngineError as error:
-        return str(error)
+class Engine:
+    """One runner serves all the designs, as in a study, so what a run leaves behind would show."""
+
+    def __init__(self, loaded):
+        self.loaded = loaded
+        self.runner = loaded.compile().runner()
+
+    def outcomes(self, design):
+        """The figures of two replications, which should not differ, or the error."""
+        try:
+            rows = self.runner.run(self.loaded.design(design), 0, range(2))
+        except EngineError as error:
+            return [str(error)]
+        names = [column.name for column in self.loaded.columns]
+        return [dict(zip(names, row.tolist(), strict=True)) for row in rows]
 
 
 def agree(expected, found):
@@ -62,9 +72,16 @@ def differences(expected, found):
     return [f"error: reference {errors[0]!r}, engine {errors[1]!r}"]
 
 
+def first_differences(expected, outcomes):
+    for number, found in enumerate(outcomes):
+        if lines := differences(expected, found):
+            return [f"{line} in replication {number}" for line in lines] if number else lines
+    return []
+
+
 def differences_on(model):
     expected = reference_outcome(model)
-    return differences(expected, engine_outcome(clismo.loads(model.text()), {}))
+    return first_differences(expected, Engine(clismo.loads(model.text())).outcomes({}))
 
 
 def design_of(model, as_written):
@@ -73,9 +90,9 @@ def design_of(model, as_written):
 
 def differences_as_design(first):
     """Like `differences_on`, for models that differ from this one only in their values."""
-    loaded, as_written = clismo.loads(first.text()), first.values()
-    return lambda model: differences(
-        reference_outcome(model), engine_outcome(loaded, design_of(model, as_written))
+    engine, as_written = Engine(clismo.loads(first.text())), first.values()
+    return lambda model: first_differences(
+        reference_outcome(model), engine.outcomes(design_of(model, as_written))
     )
 
 
@@ -83,7 +100,7 @@ def compare(generate, seed, variants):
     """Compiles the seed's model once, and runs its variants as designs."""
     findings = Findings()
     first = generate(seed, 0)
-    loaded, as_written = clismo.loads(first.text()), first.values()
+    engine, as_written = Engine(clismo.loads(first.text())), first.values()
     for variant in range(variants):
         model = generate(seed, variant)
         try:
@@ -91,10 +108,10 @@ def compare(generate, seed, variants):
         except Unspecified as reason:
             findings.outcomes[f"left out: {reason}"] += 1
             continue
-        found = engine_outcome(loaded, design_of(model, as_written))
+        found = engine.outcomes(design_of(model, as_written))
         findings.outcomes[f"error: {expected}" if isinstance(expected, str) else "figures"] += 1
-        if lines := differences(expected, found):
+        if lines := first_differences(expected, found):
             findings.mismatches.append((model, lines))
-        elif isinstance(found, dict):
-            findings.unknown_figures |= found.keys() - expected.keys()
+        elif isinstance(expected, dict):
+            findings.unknown_figures |= found[0].keys() - expected.keys()
     return findings

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import clismo
 
-from .comparison import agree, design_of, engine_outcome, shown
+from .comparison import Engine, agree, design_of, shown
 from .generator import ALL_GROUPS, generate
 from .simulator import finished_run
 from .state import RunError, Station, Tally, Unspecified
@@ -110,13 +110,13 @@ def compare_periods(seed, variants, groups=ALL_GROUPS):
     """The number of figures that were compared, and the differences."""
     models = [generate_with_periods(seed, variant, groups) for variant in range(variants)]
     readings, loaded = load_with_readings(models)
-    compared, differences = 0, []
+    engine, compared, differences = Engine(loaded), 0, []
     for variant, model in enumerate(models):
         try:
             run = finished_run(model)
         except (RunError, Unspecified):
             continue
-        found, figures = engine_outcome(loaded, design_of(model, models[0].values())), {}
+        found, figures = engine.outcomes(design_of(model, models[0].values()))[-1], {}
         assert isinstance(found, dict), found
         for number, reading in enumerate(readings):
             for period, expected in enumerate(expected_of(run, figures, *reading)):
