@@ -30,18 +30,32 @@ def exp(x: float) -> float:
 
 def exp_of_sum(x: float, tail: float) -> float:
     """`tail` is what the rounding of `x` lost."""
+    if abs(x) < 700:
+        return leading_part(x, tail) * two_to(steps_in(x) >> 7)
+    return extreme_exp(x, tail)
+
+
+def extreme_exp(x: float, tail: float) -> float:
     if not abs(x) < 750:
         return 0.0 if x < 0 else x * math.inf
-    shifted = x * STEPS_PER_UNIT + ROUNDER
-    steps, whole = bits_of(shifted) - ROUNDER_BITS, shifted - ROUNDER
+    # In two halves, since the whole power of two may be no float.
+    steps = steps_in(x)
+    return leading_part(x, tail) * two_to(steps >> 8) * two_to((steps >> 7) - (steps >> 8))
+
+
+def steps_in(x: float) -> int:
+    return bits_of(x * STEPS_PER_UNIT + ROUNDER) - ROUNDER_BITS
+
+
+def leading_part(x: float, tail: float) -> float:
+    """The exponential without its whole power of two."""
+    steps, whole = steps_in(x), x * STEPS_PER_UNIT + ROUNDER - ROUNDER
     r = x - whole * STEP_HEAD - whole * STEP_TAIL + tail
     square = r * r
     growth = r + square * (1 / 2 + r * (1 / 6) + square * (1 / 24 + r * (1 / 120)))
     head = HEADS[steps & 127]
     leading: float = head + (TAILS[steps & 127] + head * growth)
-    # In two halves, since the whole power of two may be no float.
-    half = steps >> 8
-    return leading * two_to(half) * two_to((steps >> 7) - half)
+    return leading
 
 
 def two_to(exponent: int) -> float:

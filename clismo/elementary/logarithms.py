@@ -27,9 +27,19 @@ HEADS, TAILS = zip(*(split(each - _AT_ONE, 42) for each in _LOGS), strict=True)
 LN2_HEAD, LN2_TAIL = split(LN2, 42)
 LOG2_E_HEAD, LOG2_E_TAIL = split(ONE * ONE // LN2, 52)
 LEAST_NORMAL = 2.0**-1022
+MOST_FOR_SHORT_LOG = 256.0  # as an exponent, which magnifies the error of the logarithm
 
 
 def log(x: float) -> float:
+    return log_less(bits_of(x), 0.0) if is_normal(x) else extreme_log(x)
+
+
+def is_normal(x: float) -> bool:
+    """And positive."""
+    return LEAST_NORMAL <= x < math.inf
+
+
+def extreme_log(x: float) -> float:
     if 0 < x < math.inf:
         return log_less(normal_bits(x), 0.0)
     return -math.inf if x == 0 else x if x > 0 else math.nan
@@ -56,6 +66,12 @@ def power(x: float, y: float) -> float:
     """With the special cases of C's `pow`."""
     if y == 2:
         return x * x
+    if is_normal(x) and abs(y) <= MOST_FOR_SHORT_LOG:
+        return power_of_bits(x, bits_of(x), y)
+    return unusual_power(x, y)
+
+
+def unusual_power(x: float, y: float) -> float:
     if x > 0:
         return power_of_size(x, y)
     if y == 0:
@@ -72,16 +88,19 @@ def power(x: float, y: float) -> float:
 
 
 def power_of_size(x: float, y: float) -> float:
-    if y == 0.5:
-        return math.sqrt(x)
     if not (0 < x < math.inf and abs(y) < 1e100):
         return 1.0 if x == 1 or y == 0 else exp_of_sum(y * log(x), 0.0)
+    return power_of_bits(x, normal_bits(x), y)
+
+
+def power_of_bits(x: float, bits: int, y: float) -> float:
+    if y == 0.5:
+        return math.sqrt(x)
     if y == -1:
         return 1 / x
-    bits = normal_bits(x)
     # The product of the logarithm's upper half and the exponent's is exact.
     high, y_high = upper_half(log_less(bits, 0.0)), upper_half(y)
-    low = log_less(bits, high) if abs(y) <= 32 else log_less_finely(bits, high)
+    low = log_less(bits, high) if abs(y) <= MOST_FOR_SHORT_LOG else log_less_finely(bits, high)
     return exp_of_sum(y_high * high, (y - y_high) * high + y * low)
 
 

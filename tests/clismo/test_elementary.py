@@ -54,7 +54,7 @@ def angle(rng):
 def base_and_exponent(rng):
     [x] = positive(rng)
     most = 700 / abs(math.log(x) or 1)
-    return x, rng.uniform(-1, 1) * rng.choice([most, min(most, 32)])
+    return x, rng.uniform(-1, 1) * rng.choice([most, min(most, 4), min(most, 256)])
 
 
 CASES = {

@@ -93,14 +93,9 @@ def pow_int(run: Run, site: int, a: int, b: int) -> int:
     return result
 
 
-@shared
-def power(a: float, b: float) -> float:
-    return logarithms.power(a, b)
-
-
 @inline
 def pow_float(run: Run, site: int, a: float, b: float) -> float:
-    result = a * a if b == 2 else power(a, b)  # the same number, without a call
+    result = logarithms.power(a, b)
     if not abs(result) < math.inf and abs(a) < math.inf and abs(b) < math.inf:
         refuse_floats(run, site, a, b)
     return result

@@ -20,7 +20,7 @@ import clismo.engine
 from clismo.elementary import angles, exponentials, intrinsics, logarithms, roundings
 from clismo.engine import features, state
 from clismo.engine.features import Feature
-from clismo.engine.linkage import linkage_of, symbol_of
+from clismo.engine.linkage import inline, linkage_of, rare, shared, symbol_of
 from clismo.engine.memory import Pointer
 from clismo.engine.records.values import Words
 from clismo.engine.run import invariants
@@ -57,9 +57,15 @@ def engine_functions() -> Iterator[abi.EngineFunction]:
 
 
 def adopt_elementary() -> None:
-    """They are written for the interpreter, which has no intrinsics."""
+    """They are written for the interpreter, which has no intrinsics and no linkage."""
     for function in intrinsics.bits_of, intrinsics.float_of:
         numba_types.declare_function(function)
+    # The usual operands then take one straight path, in which a constant's checks fold away.
+    for usual in angles.of_angle, angles.of_small_angle, angles.of_quarters:
+        inline(usual)
+    for extreme in exponentials.extreme_exp, logarithms.extreme_log, angles.of_large_angle:
+        rare(extreme)
+    shared(logarithms.unusual_power)
 
 
 def make_arrays_of_tables(functions: Iterable[abi.EngineFunction]) -> None:
@@ -170,16 +176,16 @@ def build(checked: bool) -> CompiledEngine:
     else:
         wanted = [each for each in wanted if each.__module__ not in _ONLY_WHEN_CHECKED]
     modules = compile_all(wanted, FunctionCache(f"{COMPILER_VERSION} {checked}", classes))
-    shared = {symbol_of(function) for function in modules if linkage_of(function) in _SHARED}
-    of_all = link([code for function, code in modules.items() if symbol_of(function) in shared])
+    common = {symbol_of(function) for function in modules if linkage_of(function) in _SHARED}
+    of_all = link([code for function, code in modules.items() if symbol_of(function) in common])
     of_each = link(
-        [code for function, code in modules.items() if symbol_of(function) not in shared]
+        [code for function, code in modules.items() if symbol_of(function) not in common]
     )
 
     runtime = completed([of_all, of_each], uses_text(checked, is_shared=True))
     mark(runtime, functions)
     runtime = toolchain.parse("", runtime.as_bitcode())
-    toolchain.expose_only(runtime, shared)
+    toolchain.expose_only(runtime, common)
     toolchain.optimise(runtime)
     refuse_exceptions(runtime)
 
