@@ -59,7 +59,8 @@ def contents(folder):
     for each in folder, folder / "handover-1":
         results = clismo_exp.open_results(each)
         tables = "search", "replications", "designs", "summary", "histograms"
-        found += [results.status, *(results.table(name).to_pydict() for name in tables)]
+        found += [results.table(name).to_pydict() for name in tables]
+    found.append(clismo_exp.open_results(folder).status)
     return hashlib.sha256(repr(found).encode()).hexdigest()
 
 
