@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from clismo.ir.nodes import Call, Function, Program
 from clismo.ir.operations import OPERATIONS
 from clismo.model import analysis
 from clismo.semantics.membership import family_name
 from clismo.semantics.types import CLIENT
+
+Column = TypeVar("Column")
 
 MOST_SOURCES = 16
 # The endings of each source's columns, in the order of `engine.random.controls`.
@@ -89,9 +91,9 @@ def sources_of_chance(program: Program) -> list[Source]:
     return sorted(sources, key=_rank)[:MOST_SOURCES]
 
 
-def in_order_of_use(columns: Sequence[str]) -> list[str]:
+def in_order_of_use(columns: Sequence[Column]) -> list[Column]:
     """Every source's plain sum comes before any weighted one, and the squares last."""
-    return [name for at in range(len(ENDINGS)) for name in columns[at :: len(ENDINGS)]]
+    return [each for at in range(len(ENDINGS)) for each in columns[at :: len(ENDINGS)]]
 
 
 def _rank(source: Source) -> tuple[bool, bool]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clismo.model import Model
+from clismo.model.controls import in_order_of_use
 from clismo.model.measures import measures_of
 from clismo.native.run.histograms import GROUPS
 from clismo_exp.array_types import Floats
@@ -17,7 +18,7 @@ from clismo_exp.stats.good_selection import GoodSelection
 def selection_among(
     designs: int, model: Model, delta: float, counts: Sequence[int]
 ) -> GoodSelection:
-    """It is to be told `cost_and_slacks`."""
+    """It is to be told `cost_and_slacks`, and `controls_in` the same rows."""
     measures = measures_of(model)
     pairs = zip(model.columns, measures, strict=True)
     sides = [measure for column, measure in pairs if column.role == "require"]
@@ -28,6 +29,12 @@ def selection_among(
     pooled = any(each.percentile for each in (measures[0], *sides))
     freedom, optional = GROUPS - 1 if pooled else math.inf, [False, *list_items(model)]
     return GoodSelection(designs, delta, counts, exact, freedom, optional)
+
+
+def controls_in(model: Model, rows: Floats) -> Floats:
+    """Of rows without their statistics, which end with any control variates."""
+    controls = rows[:, len(model.objectives) + len(model.metrics) + 2 * len(model.requirements) :]
+    return controls[:, in_order_of_use(range(controls.shape[1]))]
 
 
 def cost_and_slacks(model: Model, rows: Floats) -> Floats:

@@ -65,7 +65,7 @@ class Study:
     @property
     def uses_controls(self) -> bool:
         """Whether control variates adjust its means, so that it needs fewer replications."""
-        return self.precision > 0
+        return self.precision > 0 or (self.model.random and self.options.guarantee is not None)
 
     @property
     def warnings(self) -> list[Diagnostic]:

@@ -5,6 +5,7 @@ Each run is the search of `--mode optimize --guarantee`, on the engine but witho
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 from statistics import fmean
 
 import clismo
@@ -37,11 +38,12 @@ _FIFTY_JOBS = {
 }
 
 
-def select(model: Model, delta: float, seed: int) -> tuple[Design, int]:
+def select(model: Model, delta: float, seed: int, controls: bool = True) -> tuple[Design, int]:
     """The answer, and the replications that it took."""
-    runner, search = model.compile().runner(), GuaranteedSearch(model, Settings(seed=seed), delta)
+    run = partial(model.compile(controls=True).runner().run, statistics=False, controls=controls)
+    search = GuaranteedSearch(model, Settings(seed=seed), delta)
     while trials := search.ask():
-        search.tell([runner.run(t.design, seed, t.replications, statistics=False) for t in trials])
+        search.tell([run(trial.design, seed, trial.replications) for trial in trials])
     return search.outcome().candidates[0].design, search.spent
 
 
@@ -50,9 +52,13 @@ def slippage(runs: int) -> Iterator[list[object]]:
         given = {"noise": noise, "designs": designs, "delta": delta, "best": designs // 2 + 1}
         settings = {f"Slippage.{name}": str(value) for name, value in given.items()}
         model = clismo.load(FOLDER / "slippage.csm", settings=settings)
-        answers, spent = zip(*(select(model, delta, seed) for seed in range(runs)), strict=True)
-        held = sum(each["Slippage.pick"] == given["best"] for each in answers)
-        yield [noise, designs, f"{delta:g}", f"{held} of {runs}", fmean(spent) / designs]
+        row: list[object] = [noise, designs, f"{delta:g}"]
+        for controls in True, False:
+            found = (select(model, delta, seed, controls) for seed in range(runs))
+            answers, spent = zip(*found, strict=True)
+            held = sum(each["Slippage.pick"] == given["best"] for each in answers)
+            row += [f"{held} of {runs}", fmean(spent) / designs]
+        yield row
 
 
 def flow_line(runs: int) -> Iterator[list[object]]:
@@ -71,6 +77,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="40 runs, not 400; no flow line")
     quick = parser.parse_args().quick
     header = ["noise", "designs", "delta", "held in", "replications a design"]
+    header += ["without controls: held in", "replications a design"]
     print_table("Every rival just over delta behind", header, slippage(40 if quick else 400))
     header = ["seed", "replications", "true shortfall"]
     print_table("The flow line of 57,624 designs, to 0.1", header, flow_line(0 if quick else 1))

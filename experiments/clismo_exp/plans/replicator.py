@@ -54,9 +54,9 @@ class Replicator:
         # By the manifest, since a study in format 1 is resumed as it began.
         layout = TableLayout(model, study.varied, controls=bool(manifest.controls))
         self.reported = Journal(folder, layout, self._accept_reported, notify)
-        self.searched = Journal(
-            folder, TableLayout(model, study.varied, search=True), self._accept, notify
-        )
+        controls = bool(manifest.controls and study.options.guarantee)
+        layout = TableLayout(model, study.varied, search=True, controls=controls)
+        self.searched = Journal(folder, layout, self._accept, notify)
         names = [column.name for column in model.columns]
         lead = 0 if model.objectives or model.metrics else names.index(f"{model.name}.mean_time")
         widths = np.array(manifest.buckets_per_bin)

@@ -26,7 +26,7 @@ from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted
 
 _WAVE = 2048  # designs that go through their rounds together
-_MOST_FITTED_VALUES = 32_000_000  # of a wave, which the summary holds to fit its controls
+_MOST_FITTED_VALUES = 32_000_000  # of a wave, which are held to fit its controls
 _FEW_DESIGNS = 100  # whose histograms are worth keeping in case they need a second round
 
 
@@ -59,8 +59,10 @@ class Sampler:
         places = {name: place for place, name in enumerate(work.reported.layout.row)}
         self._watched = [places[name] for name in watched]
         self._controls = [places[name] for name in manifest.controls]
-        fitted = min(study.budget, FITTED_ROWS) * len(places) if self._controls else 1
-        self._wave = min(_WAVE, math.ceil(_MOST_FITTED_VALUES / fitted))
+        fitted = min(study.budget, FITTED_ROWS) * (2 * len(watched) + len(self._controls))
+        self._wave = (
+            min(_WAVE, math.ceil(_MOST_FITTED_VALUES / fitted)) if self._controls else _WAVE
+        )
         self._is_item = ["list" in each for each in manifest.requirements]
         self._lists = [manifest.metric_items.get(name) for name in self._headline]
         self._estimator = estimator_of(manifest, [*watched, *work.reported.layout.slacks])

@@ -1,55 +1,65 @@
 """The moments of the replications once control variates have adjusted them, for the summary."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from tempfile import TemporaryFile
-from typing import Self
+from typing import IO, Self
 
 import numpy as np
 
 from clismo_exp.array_types import Floats, Ints
-from clismo_exp.stats.controls import Adjuster, adjusted, infinite_if_null
+from clismo_exp.stats.controls import FITTED_ROWS, Adjuster, adjusted, infinite_if_null
 from clismo_exp.stats.moments import Moments
 
 _ONE_RUN = np.zeros(1, np.int64)
 
 
 class AdjustedMoments:
-    """Takes each design's rows in order, as arrays [the measures and then the controls, row]."""
+    """Takes each design's rows in order, as arrays [the measures and then the controls, row].
 
-    def __init__(self, measures: int) -> None:
-        self._measures = measures
-        self._adjusters: defaultdict[int, Adjuster] = defaultdict(Adjuster)
+    Neither the baseline's rows nor those that wait for a fit need fit the memory.
+    """
+
+    def __init__(self, measures: int, controls: int) -> None:
+        self._measures, self._width = measures, measures + controls
+        self._waiting: defaultdict[int, list[range]] = defaultdict(list)  # rows of `_unfitted`
+        self._adjusters: dict[int, Adjuster] = {}
         self._counts: Counter[int] = Counter()
         self._own: dict[int, Moments] = {}
         self._paired: dict[int, Moments] = {}
         self._baseline: int | None = None
 
     def __enter__(self) -> Self:
-        self._scratch = TemporaryFile()
+        self._unfitted = _Scratch(TemporaryFile(), self._width)
+        self._of_baseline = _Scratch(TemporaryFile(), self._measures)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._scratch.close()
+        self._unfitted.file.close()
+        self._of_baseline.file.close()
 
     def pair_with(self, baseline: int, pieces: Iterable[Floats]) -> None:
-        """Its rows may not fit the memory."""
         for piece in adjusted(pieces, self._measures):
-            self._scratch.write(piece.T.tobytes())
-        self._scratch.flush()
+            self._of_baseline.append(piece)
         self._baseline = baseline
 
     def add(self, designs: Ints, columns: Floats) -> None:
         starts = np.flatnonzero(np.diff(designs, prepend=-1))
-        for design, run in zip(
-            designs[starts].tolist(), np.hsplit(columns, starts[1:]), strict=True
-        ):
-            ready = self._adjusters[design].add(run[: self._measures], run[self._measures :])
-            self._note(design, ready)
+        runs = np.hsplit(columns, starts[1:])
+        for design, run in zip(designs[starts].tolist(), runs, strict=True):
+            if design in self._adjusters:
+                self._adjust(design, run)
+                continue
+            self._waiting[design].append(self._unfitted.append(run))
+            if sum(map(len, self._waiting[design])) >= FITTED_ROWS:
+                self._begin(design)
 
     def own(self, designs: Sequence[int]) -> Moments:
         """Of designs that have had all their rows. It is asked once, and before `paired`."""
         for design in designs:
+            if design in self._waiting:
+                self._begin(design)
             if (rest := self._adjusters.pop(design).held_back()) is not None:
                 self._note(design, rest)
             del self._counts[design]
@@ -60,20 +70,45 @@ class AdjustedMoments:
         unknown = Moments(np.full((5, self._measures), np.nan))
         return Moments.stack([self._paired.pop(design, unknown) for design in designs])
 
+    def _begin(self, design: int) -> None:
+        self._adjusters[design] = Adjuster()
+        for rows in self._waiting.pop(design):
+            self._adjust(design, self._unfitted.read(rows))
+
+    def _adjust(self, design: int, run: Floats) -> None:
+        ready = self._adjusters[design].add(run[: self._measures], run[self._measures :])
+        if ready.size:
+            self._note(design, ready)
+
     def _note(self, design: int, rows: Floats) -> None:
-        if not rows.size:
-            return
         _merge(self._own, design, rows)
         start = self._counts[design]
         self._counts[design] += rows.shape[1]
         if self._baseline not in (None, design):
-            size = 8 * self._measures
-            self._scratch.seek(start * size)
-            theirs = np.frombuffer(self._scratch.read(rows.shape[1] * size))
-            if count := len(theirs) // self._measures:
+            theirs = self._of_baseline.read(range(start, self._counts[design]))
+            if theirs.size:
                 with np.errstate(invalid="ignore"):
-                    differences = rows[:, :count] - theirs.reshape(count, -1).T
+                    differences = rows[:, : theirs.shape[1]] - theirs
                 _merge(self._paired, design, infinite_if_null(differences))
+
+
+class _Scratch:
+    """Rows in a file. They come and go as arrays [column, row]."""
+
+    def __init__(self, file: IO[bytes], width: int) -> None:
+        self.file, self._width, self._count = file, width, 0
+
+    def append(self, columns: Floats) -> range:
+        self.file.seek(0, os.SEEK_END)
+        self.file.write(columns.T.tobytes())
+        start, self._count = self._count, self._count + columns.shape[1]
+        return range(start, self._count)
+
+    def read(self, rows: range) -> Floats:
+        """As many of them as there are."""
+        size = self._width * np.dtype(np.float64).itemsize
+        self.file.seek(rows.start * size)
+        return np.frombuffer(self.file.read(len(rows) * size)).reshape(-1, self._width).T
 
 
 def _merge(known: dict[int, Moments], design: int, rows: Floats) -> None:

@@ -5,7 +5,7 @@ cut into parts.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -82,8 +82,8 @@ def summarise(
     def pooled(designs: Sequence[int]) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
 
-    with TemporaryFile() as scratch, ExitStack() as stack:
-        adjusted = stack.enter_context(AdjustedMoments(len(measures))) if controls else None
+    adjusting = AdjustedMoments(len(measures), len(controls)) if controls else nullcontext()
+    with TemporaryFile() as scratch, adjusting as adjusted:
         holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
         compared = holding and any(each != (baseline, baseline) for each in bounds)
         if compared:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from clismo.model import Model
-from clismo_exp.guarantees import cost_and_slacks, selection_among
+from clismo_exp.guarantees import controls_in, cost_and_slacks, selection_among
 from clismo_exp.options import LEAST_FOR_GUARANTEE, MOST_FOR_GUARANTEE
 from clismo_exp.search.aligned import AlignedSearch, Script
 from clismo_exp.search.neighbours import single_changes
@@ -56,7 +56,10 @@ class GuaranteedSearch(AlignedSearch):
             yield {numbers[place]: more.stop for place, more in wanted.items()}, "selection"
             for place in wanted:
                 rows = self.rows.get(numbers[place])
-                selection.tell(place, None if rows is None else cost_and_slacks(model, rows))
+                if rows is None:
+                    selection.drop(place)
+                else:
+                    selection.tell(place, cost_and_slacks(model, rows), controls_in(model, rows))
             self._ranking = [numbers[place] for place in selection.ranking(FINALISTS)]
         proof = selection.proof()
         self._proof = proof and proof._replace(design=numbers[proof.design])

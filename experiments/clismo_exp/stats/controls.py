@@ -19,6 +19,7 @@ from clismo_exp.array_types import Floats
 
 FITTED_ROWS = 2048  # more would improve 64 slopes by 3% of the variance at most
 ROWS_PER_CONTROL = 8
+LEAST_ROWS = 30
 _LEAST_NEW_SHARE = 1e-6  # of a control's spread, that those before it must leave unexplained
 _MOST_ERRORS = 4.0  # by which a control's mean may miss 0; more says that a rare draw was unseen
 _MOST_OF_ONE_ROW = 0.5  # of a control's sum of squares
@@ -83,6 +84,8 @@ class _Direction(NamedTuple):
 def _fit(values: Floats, controls: Floats) -> tuple[Floats, Floats]:
     """The pseudo-values, and the slopes [control, measure]."""
     count, slopes = values.shape[1], np.zeros((len(controls), len(values)))
+    if count < LEAST_ROWS:
+        return np.full_like(values, np.inf), slopes
     is_known = np.asarray(np.isfinite(values).all(axis=1) & np.isfinite(controls).all())
     found = np.where(is_known[:, None], values, np.inf)
     varying = np.flatnonzero(is_known & (np.ptp(values, axis=1) > 0))

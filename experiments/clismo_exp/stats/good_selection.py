@@ -7,16 +7,19 @@ docs/studies/guarantee.md has the equations and the proof.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from clismo_exp.array_types import Floats, Ints
-from clismo_exp.stats.rare import is_flat, unseen_share
+from clismo_exp.stats.controls import adjusted
+from clismo_exp.stats.rare import is_flat, lopsided, unseen_share
 
 RISK = 0.05
+
+LEAST_ADJUSTED = 80  # replications; with fewer, control variates seldom narrow a bound
 
 _HUGE = 1e100  # stands for infinity, and its square is finite
 _RARE = 0.01  # a measure that has a value less often than this is taken to have none
@@ -45,6 +48,9 @@ class GoodSelection:
     `exact` says which measures chance cannot touch. `most_freedom` is for values that come from
     fewer independent groups than they are many. A measure that is `optional` is passed over
     where it has no values.
+
+    Values are arrays [version, measure, replication]. The first version is plain. Where there are
+    control variates, a second is adjusted by them, and the tighter of the two bounds counts.
     """
 
     def __init__(
@@ -66,7 +72,7 @@ class GoodSelection:
         self._risk_of_rejecting = risk / max(noisy, 1)
         self._costs: list[list[Floats]] = [[] for _ in range(designs)]  # by design and look
         self._looks = np.full(designs, -1)
-        self._means = np.full(designs, math.nan)
+        self._means = np.full((designs, 2), math.nan)  # plain and adjusted
         self._seems_feasible, self._surely_feasible, self._out = np.zeros((3, designs), bool)
 
     def count(self, design: int) -> int:
@@ -85,28 +91,43 @@ class GoodSelection:
             for design in np.flatnonzero(wanted).tolist()
         }
 
-    def tell(self, design: int, measures: Floats | None) -> None:
-        """Takes all its replications so far as [replication, measure], or None if one failed."""
-        if measures is None:
-            self._out[design] = True
-            return
-        values = _without_nulls(measures.clip(-_HUGE, _HUGE))
-        judged = ~(self._optional & np.isnan(values[0]))
-        values = values[:, judged]
+    def drop(self, design: int) -> None:
+        """One of its replications has failed."""
+        self._out[design] = True
+
+    def tell(self, design: int, measures: Floats, controls: Floats | None = None) -> None:
+        """Takes all its replications so far, as [replication, measure or control]."""
+        plain = _without_nulls(measures.clip(-_HUGE, _HUGE)).T
+        judged = ~(self._optional & np.isnan(plain[:, 0]))
+        versions = [plain]
+        is_grouped = self._most_freedom < math.inf
+        if (
+            controls is not None
+            and controls.size
+            and len(controls) >= LEAST_ADJUSTED
+            and not is_grouped
+        ):
+            versions.append(
+                np.hstack([*adjusted([np.vstack([measures.T, controls.T])], len(plain))])
+            )
+        values = np.array(versions)[:, judged]
         self._looks[design] += 1
         self._costs[design].append(values[:, 0].copy())
-        look, means = self._looks[design], values.mean(axis=0)
-        self._means[design] = means[0]
-        undefined = np.isnan(means).any()
-        self._seems_feasible[design] = not undefined and (means[1:] >= 0).all()
-        self._surely_feasible[design] = self._seems_feasible[design]
+        self._means[design] = values[:, 0].mean(axis=1)
+        undefined = np.isnan(values[0].mean(axis=1)).any()
+        self._seems_feasible[design] = self._surely_feasible[design] = not undefined
         if undefined:
-            self._out[design] = unseen_share(len(values)) < _RARE
-        elif len(means) > 1:
-            slacks, exact = values[:, 1:].T, self._exact[judged][1:]
-            highs = self._upper_bounds(slacks, look, self._risk_of_rejecting, exact)
-            lows = -self._upper_bounds(-slacks, look, self._risk_of_accepting, exact)
-            self._out[design], self._surely_feasible[design] = (highs < 0).any(), (lows >= 0).all()
+            self._out[design] = unseen_share(len(measures)) < _RARE
+        elif values.shape[1] > 1:
+            self._judge(design, values[:, 1:], self._exact[judged][1:])
+
+    def _judge(self, design: int, slacks: Floats, exact: Any) -> None:
+        look = self._looks[design]
+        means, rises = self._bounds(slacks, look, self._risk_of_rejecting, exact)
+        self._out[design] = (means + rises < 0).any()
+        means, falls = self._bounds(slacks, look, self._risk_of_accepting, exact)
+        self._seems_feasible[design] = (means >= 0).all()
+        self._surely_feasible[design] = (means - falls >= 0).all()
 
     @property
     def leader(self) -> int | None:
@@ -115,15 +136,28 @@ class GoodSelection:
     def ranking(self, most: int) -> list[int]:
         """Those that seem feasible. Only equal counts share their luck, so the count goes first."""
         designs = np.flatnonzero(self._seems_feasible & ~self._out)
-        order = np.lexsort([self._means[designs], -self._looks[designs]])
+        means = self._means[designs, self._ranking_version(designs)]
+        order = np.lexsort([means, -self._looks[designs]])
         return [int(design) for design in designs[order[:most]]]
 
-    def proof(self) -> Proof | None:
-        """What has been shown so far; None if no design seems feasible."""
-        if (leader := self.leader) is None:
+    def proof(self, barred: Container[int] = ()) -> Proof | None:
+        """What has been shown so far; None if no design seems feasible but those `barred`."""
+        leader = next((each for each in self.ranking(len(self._looks)) if each not in barred), None)
+        if leader is None:
             return None
         within = max(float(self._gaps(leader).max()), 0.0)
         return Proof(leader, len(self._looks), within, bool(self._surely_feasible[leader]))
+
+    @np.errstate(all="ignore")
+    def _ranking_version(self, designs: Ints) -> int:
+        """The one in which the designs that have had the most replications differ least by luck."""
+        look = self._looks[designs].max(initial=-1)
+        if look < 0 or self._counts[look] < LEAST_ADJUSTED:
+            return 0
+        ahead = designs[self._looks[designs] == look].tolist()
+        first = self._costs[ahead[0]][look]
+        spreads = sum((self._costs[design][look] - first).var(axis=1) for design in ahead)
+        return int(np.nan_to_num(spreads, nan=math.inf).argmin())
 
     def _unsettled(self, leader: int) -> Any:
         """Of the leader and a rival that could be too much better, whichever has had less."""
@@ -141,26 +175,40 @@ class GoodSelection:
         shared[leader] = -1
         for look in np.unique(shared[shared >= 0]).tolist():
             rivals = np.flatnonzero(shared == look)
-            theirs = np.array([self._costs[design][look] for design in rivals.tolist()])
-            differences = self._costs[leader][look] - theirs
-            gaps[rivals] = self._upper_bounds(differences, look, self._risk_of_gap, self._exact[0])
+            theirs = np.stack([self._costs[design][look] for design in rivals.tolist()], axis=1)
+            with np.errstate(invalid="ignore"):
+                differences = self._costs[leader][look][:, None] - theirs
+            gaps[rivals] = np.add(
+                *self._bounds(differences, look, self._risk_of_gap, self._exact[0])
+            )
         return np.where(np.isnan(gaps), math.inf, gaps)
 
     @np.errstate(all="ignore")
-    def _upper_bounds(self, values: Floats, look: int, risk: float, exact: Any) -> Floats:
-        """For the mean of each row. The looks' shares of the risk add up to less than 1."""
-        risk /= (look + 1) * (look + 2)
-        count, means = values.shape[1], values.mean(axis=1)
+    def _bounds(self, values: Floats, look: int, risk: float, exact: Any) -> tuple[Floats, Floats]:
+        """Each measure's mean and how far off it may be, by the version in which that is least.
+
+        The shares of the risk that the looks and the versions have add up to less than 1.
+        """
+        risk /= (look + 1) * (look + 2) * len(values)
+        count, means = values.shape[2], values.mean(axis=2)
         if count == 1:
-            return np.asarray(means)  # the model has no randomness
-        t = -stdtrit(min(count - 1, self._most_freedom), risk)
+            return means[0], np.zeros_like(means[0])  # the model has no randomness
+        t, sd = -stdtrit(min(count - 1, self._most_freedom), risk), values.std(axis=2, ddof=1)
+        lowest, highest = values.min(axis=2), values.max(axis=2)
         # Student's t alone trusts a sample that has missed the bad days. The second term, like that
         # of Bernstein's inequality, allows for a few more values as far out as those seen.
-        reach = np.ptp(values, axis=1)
-        reach = np.where(is_flat(means, reach), 2 * np.maximum(np.abs(means), 1), reach)
-        widths = t * values.std(axis=1, ddof=1) / math.sqrt(count)
-        widths += reach * math.log(1 / risk) / (2 * count)
-        return np.asarray(means + np.where(exact, 0, widths))
+        reach = highest - lowest
+        flat = is_flat(means[0], reach[0])
+        reach[0] = np.where(flat, 2 * np.maximum(np.abs(means[0]), 1), reach[0])
+        # However closely controls fit, they may explain nothing of a replication that is unseen.
+        reach[1:] = np.maximum(reach[1:], reach[0])
+        widths = t * sd / math.sqrt(count) + reach * math.log(1 / risk) / (2 * count)
+        is_rare = np.logical_or(
+            *lopsided({"mean": means[0], "sd": sd[0], "min": lowest[0], "max": highest[0]})
+        )
+        is_adjusted = (widths[-1] < widths[0]) & ~(flat | is_rare | exact)
+        width = np.where(is_adjusted, widths[-1], widths[0])
+        return np.where(is_adjusted, means[-1], means[0]), np.where(exact, 0, width)
 
 
 @np.errstate(all="ignore")

@@ -73,13 +73,14 @@ def test_later_rows_lose_the_fits_prediction_however_they_are_cut():
 
 
 def test_few_rows_use_few_controls_and_none_that_cannot_be_trusted():
-    rng, count = np.random.default_rng(3), 3 * ROWS_PER_CONTROL
+    rng, count = np.random.default_rng(3), 4 * ROWS_PER_CONTROL
     sound = rng.normal(size=(5, count))
     values = sound.sum(axis=0)
     unseen = -0.001 * rng.poisson(100, count)  # of a rare draw that never came
     once = np.eye(count)[3] * 9 + rng.normal(size=count) / 10
     controls = [np.zeros(count), unseen, once, sound[0], 2 * sound[0], *sound[1:]]
-    assert adjust(values, controls) == pytest.approx(adjust(values, sound[:3]))
+    assert adjust(values, controls) == pytest.approx(adjust(values, sound[:4]))
+    assert np.isinf(adjust(values[:29], sound[:, :29])).all()
 
 
 def test_what_a_fit_could_get_wrong_stays_plain():

@@ -36,14 +36,14 @@ simulation Dial:
 PICKS = {"Dial.pick": "1..8"}
 
 
-def select(draw, designs, delta, exact=(False,), most=100_000):
-    """`draw(design, count)` gives new replications."""
+def select(draw, designs, delta, exact=(False,), most=100_000, controls=0):
+    """`draw(design, count)` gives new replications, which end with their controls."""
     selection = GoodSelection(designs, delta, doubling_counts(20, most), exact)
-    rows = [np.empty((0, len(exact)))] * designs
+    rows = [np.empty((0, len(exact) + controls))] * designs
     while wanted := selection.ask():
         for design, replications in wanted.items():
             rows[design] = np.vstack([rows[design], draw(design, len(replications))])
-            selection.tell(design, rows[design])
+            selection.tell(design, *np.hsplit(rows[design], [len(exact)]))
     return selection.proof()
 
 
@@ -70,6 +70,22 @@ def test_a_cheaper_design_that_is_rarely_late_too_often_is_not_taken():
 
     proofs = [select(draw, 2, 0.5, exact=(True, False)) for _ in range(100)]
     assert sum(proof.design == 1 and proof.surely_feasible for proof in proofs) >= 95
+
+
+@pytest.mark.parametrize("controls", [0, 1])
+def test_control_variates_save_replications_and_miss_no_rare_cost(controls):
+    rng, spent = np.random.default_rng(4), []
+
+    def draw(design, count):
+        """Design 1 looks the better, until it has shown one of its bad days."""
+        luck, is_bad = rng.normal(0, 1, count), rng.random(count) < 0.02
+        spent.append(count)
+        cost = luck + design * (6.05 * is_bad - 0.02)
+        return np.column_stack([cost, luck][: 1 + controls])
+
+    proofs = [select(draw, 2, 0.1, controls=controls) for _ in range(40)]
+    assert sum(proof.design == 0 and proof.within <= 0.1 for proof in proofs) >= 38
+    assert (sum(spent) / 40 < 1600) == bool(controls)
 
 
 def test_nulls_are_left_out_of_a_mean():
