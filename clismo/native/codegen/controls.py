@@ -3,7 +3,6 @@
 A helper draws on behalf of a structure's function, whose number it is given as its `MEMBER`.
 """
 
-from clismo.engine.random import controls, deviations, variances
 from clismo.engine.records.plans import NOBODY
 from clismo.engine.state import Run
 from clismo.ir.nodes import Call, Function
@@ -37,6 +36,9 @@ def add_deviation(frame: Frame, call: Call, stream: Value, drawn: Value) -> None
         steps = [NOBODY, *(_step_of(frame, function) for function in known.functions)]
     if all(each is None for each in sources):
         return
+    # They import every distribution, which a model without controls need not wait for.
+    from clismo.engine.random import controls, deviations, variances
+
     code, operation = frame.code, OPERATIONS[call.callee]
     item = next((each.type.item for each in call.args if isinstance(each.type, ListOf)), FLOAT)
     given = dict(zip(operation.forms[0].parameters, frame.arguments(call), strict=True))

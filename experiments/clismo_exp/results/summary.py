@@ -9,14 +9,13 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from clismo_exp.array_types import Floats, Ints
-from clismo_exp.results.adjusted import AdjustedMoments
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.limits import Limits
 from clismo_exp.stats.moments import Moments
@@ -24,6 +23,9 @@ from clismo_exp.store.arrays import from_numpy, from_values, to_matrix
 from clismo_exp.store.files import read_batches
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.store.schemas import COMPARISONS, SUMMARY, with_adjustments
+
+if TYPE_CHECKING:
+    from clismo_exp.results.adjusted import AdjustedMoments
 
 _CHUNK_VALUES = 1_500_000
 _CHUNK_DESIGN_VALUES = 100_000  # designs times measures in one piece of the summary
@@ -82,7 +84,7 @@ def summarise(
     def pooled(designs: Sequence[int]) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
 
-    adjusting = AdjustedMoments(len(measures), len(controls)) if controls else nullcontext()
+    adjusting = _adjusted_moments(len(measures), len(controls)) if controls else nullcontext()
     with TemporaryFile() as scratch, adjusting as adjusted:
         holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
         compared = holding and any(each != (baseline, baseline) for each in bounds)
@@ -118,6 +120,12 @@ def summarise(
                 closer = adjusted.paired(some) if adjusted else None
                 columns = estimator.comparison(moments, pooled(some), pooled([baseline]), closer)
                 yield COMPARISONS, Figures(np.array(some), columns)
+
+
+def _adjusted_moments(measures: int, controls: int) -> "AdjustedMoments":
+    from clismo_exp.results.adjusted import AdjustedMoments
+
+    return AdjustedMoments(measures, controls)
 
 
 class _Pending:

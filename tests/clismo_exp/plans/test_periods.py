@@ -115,8 +115,9 @@ def test_an_endless_pond_fills_as_the_closed_form_says(write_model, run_study):
     expected = 10 * (1 - np.exp(-starts) + np.exp(-starts - 1))
     assert (abs(found["mean"] - expected) < found.ci_high - found.ci_low).all()
     for period in starts:
-        item = results.estimate(f"present[{period}]")
-        assert item.mean == pytest.approx(found["mean"][period])
+        item = results.estimate(name := f"present[{period}]")
+        assert results.plain_means()[name] == pytest.approx(found["mean"][period])
+        assert abs(item.mean - expected[period]) < 2 * item.half_width
         assert item.half_width <= 0.02 * item.mean
 
 
