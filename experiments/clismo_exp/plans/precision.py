@@ -67,8 +67,14 @@ def shortfall(estimate: Estimate, precision: float) -> float:
     return estimate.half_width / abs(estimate.mean) / precision
 
 
-def next_count(count: int, shortfall: float, *, controls: bool = False) -> int:
+def could_be_adjusted(estimate: Estimate) -> bool:
+    """Of a mean: it has shown some spread, and has not the lopsided interval of a rare event."""
+    down, up = estimate.mean - estimate.low, estimate.high - estimate.mean
+    return estimate.sd > 0 and math.isclose(down, up, rel_tol=1e-6)
+
+
+def next_count(count: int, shortfall: float, *, is_fitted: bool = False) -> int:
     """The half-width falls with the square root of the count."""
-    most = _MOST_GROWTH_OF_A_FIT if controls and count < FITTED_ROWS else _MOST_GROWTH
+    most = _MOST_GROWTH_OF_A_FIT if is_fitted and count < FITTED_ROWS else _MOST_GROWTH
     growth = min(max(_MARGIN * shortfall * shortfall, _LEAST_GROWTH), most)
     return math.ceil(count * growth)

@@ -13,7 +13,13 @@ from clismo.model import Value
 from clismo_cluster import Echo, Node, Track, repeat, wait
 from clismo_exp.array_types import Floats
 from clismo_exp.goal import cost_sign
-from clismo_exp.plans.precision import AdjustedTally, Tally, next_count, shortfall
+from clismo_exp.plans.precision import (
+    AdjustedTally,
+    Tally,
+    could_be_adjusted,
+    next_count,
+    shortfall,
+)
 from clismo_exp.plans.replicator import Replicator, go_on
 from clismo_exp.results.summary import estimator_of
 from clismo_exp.slacks import slacks
@@ -59,6 +65,7 @@ class Sampler:
         places = {name: place for place, name in enumerate(work.reported.layout.row)}
         self._watched = [places[name] for name in watched]
         self._controls = [places[name] for name in manifest.controls]
+        self._fitted = {*self._headline} - {*manifest.percentiles} if self._controls else set()
         fitted = min(study.budget, FITTED_ROWS) * (2 * len(watched) + len(self._controls))
         self._wave = (
             min(_WAVE, math.ceil(_MOST_FITTED_VALUES / fitted)) if self._controls else _WAVE
@@ -175,8 +182,11 @@ class Sampler:
     def _enough(self, sample: Sample, estimates: Estimates, leading_cost: float) -> int:
         """The replications to go on to. A verdict matters if the design could be the answer."""
         count = sample.count
-        if (worst := max(self._shortfalls(estimates.headline))) > 1:
-            count = next_count(count, worst, controls=bool(self._controls))
+        ratios = self._shortfalls(estimates.headline)
+        for name, estimate, ratio in zip(self._headline, estimates.headline, ratios, strict=True):
+            if ratio > 1:
+                is_fitted = name in self._fitted and could_be_adjusted(estimate)
+                count = max(count, next_count(sample.count, ratio, is_fitted=is_fitted))
         matters = self._settles_doubts and self._own_cost(estimates) <= leading_cost
         if matters and is_in_doubt(estimates.slacks, sample.count):
             count = max(count, 2 * sample.count)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from clismo_exp.plans.precision import Tally, next_count, shortfall
+from clismo_exp.plans.precision import Tally, could_be_adjusted, next_count, shortfall
 from clismo_exp.stats.estimator import Estimator
-from clismo_exp.stats.moments import Moments, estimates_in
+from clismo_exp.stats.moments import Estimate, Moments, estimates_in
 
 
 def test_every_measure_reaches_the_precision(shop, run_study):
@@ -21,6 +21,14 @@ def test_it_takes_at_least_thirty_and_says_when_the_budget_is_spent(shop, run_st
     results = run_study(shop, precision=0.001, budget=90)
     assert results.replications.num_rows == 90
     assert "budget of 90 replications was spent" in results.manifest.warnings[0]
+
+
+def test_rounds_are_small_only_while_a_fit_could_still_improve():
+    assert could_be_adjusted(Estimate(30, 5.0, 2.7, 4.0, 6.0))
+    assert not could_be_adjusted(Estimate(30, 0.03, 0.18, -0.03, 0.2))
+    assert not could_be_adjusted(Estimate(30, 0.0, 0.0, -0.12, 0.12))
+    assert [next_count(count, 10, is_fitted=True) for count in (30, 3000)] == [60, 60_000]
+    assert next_count(30, 10) == 600
 
 
 @pytest.mark.parametrize(
