@@ -65,11 +65,12 @@ class Sampler:
         places = {name: place for place, name in enumerate(work.reported.layout.row)}
         self._watched = [places[name] for name in watched]
         self._controls = [places[name] for name in manifest.controls]
-        self._fitted = {*self._headline} - {*manifest.percentiles} if self._controls else set()
-        fitted = min(study.budget, FITTED_ROWS) * (2 * len(watched) + len(self._controls))
-        self._wave = (
-            min(_WAVE, math.ceil(_MOST_FITTED_VALUES / fitted)) if self._controls else _WAVE
-        )
+        self._wave = _WAVE
+        self._fitted: set[str] = set()  # of the headline
+        if self._controls:
+            held = min(study.budget, FITTED_ROWS) * (2 * len(watched) + len(self._controls))
+            self._wave = min(_WAVE, math.ceil(_MOST_FITTED_VALUES / held))
+            self._fitted = {name for name in self._headline if name not in manifest.percentiles}
         self._is_item = ["list" in each for each in manifest.requirements]
         self._lists = [manifest.metric_items.get(name) for name in self._headline]
         self._estimator = estimator_of(manifest, [*watched, *work.reported.layout.slacks])

@@ -16,11 +16,11 @@ _MOST_WIDTH = 0.95  # of the plain interval's; a smaller gain is as likely to be
 
 @np.errstate(all="ignore")
 def with_adjusted(
-    plain: dict[str, Any], moments: Moments, barred: Sequence[int], bound: Sequence[Sequence[int]]
+    plain: dict[str, Any], moments: Moments, barred: Sequence[int], linked: Sequence[Sequence[int]]
 ) -> dict[str, Any]:
     """The summary's columns, given also the moments of the adjusted rows.
 
-    The measures that are `barred` stay plain, and each set that is `bound` goes together.
+    The measures that are `barred` stay plain, and each set that is `linked` is adjusted as one.
     """
     own, count = moments.columns(exact=False), plain["n"]
     mean = own["mean"]
@@ -31,9 +31,9 @@ def with_adjusted(
     half = np.hypot(own["ci_high"] - mean, allowance)
     is_flat = rare.is_flat(plain["mean"], plain["sd"])
     pays = (2 * half <= _MOST_WIDTH * (plain["ci_high"] - plain["ci_low"])) & ~is_flat
-    pays &= (plain["min"] < mean) & (mean < plain["max"]) & ~np.logical_or(*rare.lopsided(plain))
+    pays &= (plain["min"] < mean) & (mean < plain["max"]) & ~rare.is_rare(plain)
     pays[:, barred] = False
-    for places in bound:
+    for places in linked:
         pays[:, places] &= (pays | is_flat)[:, places].all(axis=1, keepdims=True)
     figures = {"mean": mean, "ci_low": mean - half, "ci_high": mean + half}
     return {

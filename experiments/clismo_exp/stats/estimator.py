@@ -45,10 +45,10 @@ class Estimator:
         self._which = [PERCENTILES.index(percentiles[name][1]) for name in pooled]
         self._tails = np.array([1 - percentiles[name][1] / 100 for name in pooled])
         self._slacks = []  # each with the side that should be the larger, and then the other
-        self._bound = []  # a verdict must agree with the two sides that are shown beside it
+        self._linked = []  # a verdict must agree with the two sides that are shown beside it
         for each in requirements:
             if all(each[key] in places for key in _REQUIREMENT):
-                self._bound.append([places[each[key]] for key in _REQUIREMENT])
+                self._linked.append([places[each[key]] for key in _REQUIREMENT])
             sides = ("left", "right") if each["relation"] == ">=" else ("right", "left")
             if each["slack"] in places and any(each[side] in pooled for side in sides):
                 self._slacks.append([places[each[key]] for key in ("slack", *sides)])
@@ -101,7 +101,7 @@ class Estimator:
         if self._random:
             for name, end in zip(("ci_low", "ci_high"), rare.widened(columns), strict=True):
                 columns[name] = np.where(self._constant, columns[name], end)
-        return with_adjusted(columns, adjusted, self.pooled, self._bound) if adjusted else columns
+        return with_adjusted(columns, adjusted, self.pooled, self._linked) if adjusted else columns
 
     def _put(self, columns: Columns, value: Floats, sd: Floats, down: Floats, up: Floats) -> None:
         """Replaces the means of the replications' own percentiles, unless there is only one."""

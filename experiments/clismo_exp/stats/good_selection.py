@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 
 from clismo_exp.array_types import Floats, Ints
 from clismo_exp.stats.controls import adjusted
-from clismo_exp.stats.rare import is_flat, lopsided, unseen_share
+from clismo_exp.stats.rare import is_flat, is_rare, unseen_share
 
 RISK = 0.05
 
@@ -97,20 +97,9 @@ class GoodSelection:
 
     def tell(self, design: int, measures: Floats, controls: Floats | None = None) -> None:
         """Takes all its replications so far, as [replication, measure or control]."""
-        plain = _without_nulls(measures.clip(-_HUGE, _HUGE)).T
-        judged = ~(self._optional & np.isnan(plain[:, 0]))
-        versions = [plain]
-        is_grouped = self._most_freedom < math.inf
-        if (
-            controls is not None
-            and controls.size
-            and len(controls) >= LEAST_ADJUSTED
-            and not is_grouped
-        ):
-            versions.append(
-                np.hstack([*adjusted([np.vstack([measures.T, controls.T])], len(plain))])
-            )
-        values = np.array(versions)[:, judged]
+        values = self._versions(measures, controls)
+        judged = ~(self._optional & np.isnan(values[0, :, 0]))
+        values = values[:, judged]
         self._looks[design] += 1
         self._costs[design].append(values[:, 0].copy())
         self._means[design] = values[:, 0].mean(axis=1)
@@ -120,6 +109,14 @@ class GoodSelection:
             self._out[design] = unseen_share(len(measures)) < _RARE
         elif values.shape[1] > 1:
             self._judge(design, values[:, 1:], self._exact[judged][1:])
+
+    def _versions(self, measures: Floats, controls: Floats | None) -> Floats:
+        plain = _without_nulls(measures.clip(-_HUGE, _HUGE)).T
+        is_grouped = self._most_freedom < math.inf
+        if controls is None or not controls.size or len(controls) < LEAST_ADJUSTED or is_grouped:
+            return plain[None]
+        pieces = adjusted([np.hstack([measures, controls]).T], len(plain))
+        return np.array([plain, np.hstack(list(pieces))])
 
     def _judge(self, design: int, slacks: Floats, exact: Any) -> None:
         look = self._looks[design]
@@ -178,9 +175,8 @@ class GoodSelection:
             theirs = np.stack([self._costs[design][look] for design in rivals.tolist()], axis=1)
             with np.errstate(invalid="ignore"):
                 differences = self._costs[leader][look][:, None] - theirs
-            gaps[rivals] = np.add(
-                *self._bounds(differences, look, self._risk_of_gap, self._exact[0])
-            )
+            means, widths = self._bounds(differences, look, self._risk_of_gap, self._exact[0])
+            gaps[rivals] = means + widths
         return np.where(np.isnan(gaps), math.inf, gaps)
 
     @np.errstate(all="ignore")
@@ -203,10 +199,8 @@ class GoodSelection:
         # However closely controls fit, they may explain nothing of a replication that is unseen.
         reach[1:] = np.maximum(reach[1:], reach[0])
         widths = t * sd / math.sqrt(count) + reach * math.log(1 / risk) / (2 * count)
-        is_rare = np.logical_or(
-            *lopsided({"mean": means[0], "sd": sd[0], "min": lowest[0], "max": highest[0]})
-        )
-        is_adjusted = (widths[-1] < widths[0]) & ~(flat | is_rare | exact)
+        plain = {"mean": means[0], "sd": sd[0], "min": lowest[0], "max": highest[0]}
+        is_adjusted = (widths[-1] < widths[0]) & ~(flat | is_rare(plain) | exact)
         width = np.where(is_adjusted, widths[-1], widths[0])
         return np.where(is_adjusted, means[-1], means[0]), np.where(exact, 0, width)
 

@@ -40,9 +40,14 @@ def _distances(columns: dict[str, Any]) -> tuple[Floats, Floats]:
 
 
 @np.errstate(all="ignore")
-def lopsided(columns: dict[str, Any]) -> list[Any]:
+def _lopsided(columns: dict[str, Any]) -> list[Any]:
     """Whether nearly all values lie at the highest, and whether at the lowest."""
     return [(columns["sd"] > _LOPSIDED * each) & (each > 0) for each in _distances(columns)]
+
+
+def is_rare(columns: dict[str, Any]) -> Any:
+    """Whether nearly all values lie at one extreme."""
+    return np.logical_or(*_lopsided(columns))
 
 
 @np.errstate(all="ignore")
@@ -56,7 +61,7 @@ def widened(columns: dict[str, Any]) -> tuple[Floats, Floats]:
     half = columns["ci_high"] - mean
     reaches = [
         np.where(is_lopsided, score_reach(half, distance), np.nan)
-        for distance, is_lopsided in zip(_distances(columns), lopsided(columns), strict=True)
+        for distance, is_lopsided in zip(_distances(columns), _lopsided(columns), strict=True)
     ]
     down, up = np.where(is_flat(mean, sd), unseen_effect(mean, count), reaches)
     return (

@@ -5,6 +5,7 @@ import pytest
 
 import clismo_exp
 from clismo_exp import InputError
+from clismo_exp.stats import good_selection
 from clismo_exp.stats.good_selection import GoodSelection, doubling_counts
 
 # The cost of `pick` is its distance from 4, in noise that no two designs share.
@@ -106,6 +107,19 @@ def test_a_sweep_spends_on_the_designs_in_question(run_study, lowest, best):
     assert f"design {best - 1} is feasible and within 0.25 of the best feasible" in str(results)
     counts = [results.estimate("objective", design).n for design in range(8)]
     assert counts[0] < counts[best - 1] == max(counts)
+
+
+@pytest.mark.parametrize("study", [{"sweep": {"Dial.pick": "1..2"}}, {"mode": "optimize"}])
+def test_control_variates_reach_the_guarantee(run_study, monkeypatch, study):
+    """The noise is a multiple of one draw, which its control explains."""
+    model = NOISY.replace("from 0 to pick", "from 0 to 1").replace("(1, 8)", "(1, 2)")
+    model = model.replace("0.3 * abs(pick - 4) + noise", "pick * (0.03 + noise)")
+    options = {"guarantee": 0.01, "set": {"Dial.lowest": -99}, **study}
+    results = run_study(model, **options)
+    assert results.best == {"Dial.pick": 1}
+    assert results.estimate("objective").mean == pytest.approx(0.03)
+    monkeypatch.setattr(good_selection, "LEAST_ADJUSTED", 10**9)
+    assert results.manifest.done < 0.6 * run_study(model, **options).manifest.done
 
 
 def test_a_budget_that_is_too_small_gives_the_margin_that_was_shown(run_study):
