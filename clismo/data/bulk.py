@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from clismo.data.delimited import head_of
 from clismo.data.layouts import Layout
 from clismo.data.numerals import Unclear, decimal_mark
-from clismo.data.sheets import MAX_ROWS, TableError
+from clismo.data.sheets import MAX_ROWS, Cell, TableError
 from clismo.data.tables import begins_with_units
-from clismo.data.totals import NOTE, SUMMARY_WORD
+from clismo.data.totals import NOTE, SUMMARY_WORD, columns_totalled, has_sums_of
 
 _TAIL_BYTES = 4096
 
@@ -53,12 +54,11 @@ def text_columns(layout: Layout, indexes: list[int]) -> dict[int, Any] | None:
 def _read_text(
     layout: Layout, indexes: list[int], type: Any, mark: str, keeps_blank_lines: bool = False
 ) -> Any:
-    from pyarrow import csv
-
     sheet = layout.sheet
     data = sheet.path.read_bytes()
     if sheet.encoding != "utf-8-sig":
         data = data.decode(str(sheet.encoding)).encode()
+    data = _without_total(layout, data)
     tail = data[-_TAIL_BYTES:].decode(errors="replace")
     if any(map(SUMMARY_WORD.search, [*map(str, layout.sample), tail])):
         return None
@@ -67,6 +67,32 @@ def _read_text(
         return None
     if NOTE.match(tail.rstrip().rpartition("\n")[2].lstrip(f'"{sheet.separator}')):
         return None
+    return _parse(layout, data, indexes, type, mark, keeps_blank_lines)
+
+
+def _without_total(layout: Layout, data: bytes) -> bytes:
+    """A last line goes if it has the sums of all the others, since then none is a subtotal."""
+    start = data.rfind(b"\n", 0, len(data) - 2) + 1
+    rows = head_of([data[start:].decode(errors="replace")], str(layout.sheet.separator))
+    cells = rows[0][1] if rows else []
+    if len(cells) != len(layout.header) or not (summed := columns_totalled(cells)):
+        return data
+    mark = "," if layout.separator == ";" else "."
+    table = _parse(layout, data[:start], summed, pa.float64(), mark, keeps_blank_lines=False)
+    if table is None:
+        return data
+    sums: list[Cell] = [""] * len(cells)
+    for index, column in zip(summed, table.columns, strict=True):
+        sums[index] = float(_to_numpy(column.drop_null() if column.null_count else column).sum())
+    return data[:start] if has_sums_of(cells, [sums]) else data
+
+
+def _parse(
+    layout: Layout, data: bytes, indexes: list[int], type: Any, mark: str, keeps_blank_lines: bool
+) -> Any:
+    from pyarrow import csv
+
+    sheet = layout.sheet
     titles = [str(number) for number in range(len(layout.header))]
     wanted = [titles[index] for index in indexes]
     try:

@@ -33,7 +33,7 @@ def text_sheets(path: Path, letters_matter: bool) -> list[Sheet]:
     return [
         Sheet(
             path,
-            _head(lines, separator),
+            head_of(lines, separator),
             partial(_rows, path, encoding, separator),
             separator=separator,
             encoding=encoding,
@@ -43,7 +43,7 @@ def text_sheets(path: Path, letters_matter: bool) -> list[Sheet]:
     ]
 
 
-def _head(lines: list[str], separator: str) -> list[Row]:
+def head_of(lines: list[str], separator: str) -> list[Row]:
     """Faults are left for `_rows` to report, since this may be the wrong separator."""
     head: list[Row] = []
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -16,7 +16,7 @@ _WITHOUT_SECONDS = re.compile(r"\d+:\d\d", re.ASCII)
 
 def seconds_in(cell: Cell) -> float | None:
     """None if the cell holds no length of time."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or ":" not in cell:
         return None
     if parts := _TWELVE_HOURS.fullmatch(cell):
         hour = int(parts[1]) % 12 + (12 if parts[4] in "Pp" else 0)

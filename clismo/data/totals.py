@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from statistics import fmean
 
 from clismo.data.lengths import seconds_in
@@ -72,6 +73,15 @@ def summary_rows(rows: Sequence[Row]) -> set[int]:
         if _is_unlabelled_total(rows[end - 1], above, shape):
             found.add(end - 1)
     return found | set(range(end, len(rows)))
+
+
+def columns_totalled(cells: list[Cell]) -> list[int]:
+    """Where a row has figures, if its label is just a word for a total."""
+    return _figures(cells) if _is_bare_total(_label(cells) or "") else []
+
+
+def has_sums_of(cells: list[Cell], span: list[list[Cell]]) -> bool:
+    return all(_agreements(cells, span, math.fsum))
 
 
 def _as_figure(cell: Cell) -> Cell:
@@ -227,11 +237,14 @@ def _label(cells: list[Cell]) -> str | None:
     for cell in cells:
         if not isinstance(cell, str) or (cell[:1].isdigit() and cell[-1].isdigit()):
             continue  # most cells, and quickly
-        if not SUMMARY_WORD.search(cell) or _EXPRESSION.search(cell):
-            continue
-        if _BARE_LABEL.fullmatch(cell) or cell == _first_text(cells):
+        if _has_summary_word(cell) and (_BARE_LABEL.fullmatch(cell) or cell == _first_text(cells)):
             return cell
     return None
+
+
+@lru_cache(4096)  # a long table repeats its labels
+def _has_summary_word(text: str) -> bool:
+    return bool(SUMMARY_WORD.search(text)) and not _EXPRESSION.search(text)
 
 
 def _first_text(cells: list[Cell]) -> str:

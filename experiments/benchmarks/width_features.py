@@ -16,7 +16,7 @@ import clismo_exp
 from benchmarks.measure import command_cost, timed
 from benchmarks.width_jobs import JOBS, MODEL, Call
 from benchmarks.width_systems import SYSTEMS
-from clismo_exp.present.report import write_report
+from clismo_exp.present.report.page import write_report
 
 Rows = Iterator[Sequence[object]]
 _SCALES = 1, 10

@@ -169,7 +169,7 @@ def _finish(results: Results, report: bool, watcher: Watcher) -> Results:
     for warning in results.manifest.warnings:
         watcher.notify(f"warning: {warning}")
     if report:
-        from clismo_exp.present.report import write_report
+        from clismo_exp.present.report.page import write_report
 
         write_report(results)
     return results

@@ -25,8 +25,10 @@ class Packer:
             if (place := self._layout.place_of(attribute)) is not None
         }
         planner = Planner(self._layout)
-        self._step_plan = lru_cache(4096)(planner.step_plan)
-        self._pool_plan = lru_cache(4096)(planner.pool_plan)
+        count = len(self._layout.tables[STEP].names)
+        room = 4096 + count  # with less than one design's plans, none would ever be found
+        self._step_plan = lru_cache(room)(planner.step_plan)
+        self._pool_plan = lru_cache(room)(planner.pool_plan)
         self._run_plan = lru_cache(64)(planner.run_plan)
         self._empty = native_list([])
         self._words = np.zeros(self._layout.size, np.int64)
@@ -38,7 +40,6 @@ class Packer:
         written = self._model.design()
         self._written_lists = self._put({key: written[key] for key in self._places})
         self._written_words = self._words.copy()
-        count = len(self._layout.tables[STEP].names)
         self._steps, self._pools = np.zeros(count, np.int64), np.zeros(count, np.int64)
         self._tracked = np.zeros(len(self._model.program.tracked))
         self._design: Design | None = None

@@ -11,6 +11,6 @@ from clismo_exp.cli.options import PATH
 @click.argument("folder", metavar="DIR", type=PATH)
 def report(folder: Path) -> None:
     """Write report.html for the study in DIR, which may still be running, and print its path."""
-    from clismo_exp.present.report import write_report
+    from clismo_exp.present.report.page import write_report
 
     click.echo(bytes(write_report(folder)))  # exact, even if the name is not UTF-8

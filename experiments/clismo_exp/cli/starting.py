@@ -75,7 +75,7 @@ def conduct(
         print_answer(results, how.as_json)
         watcher.notify(f"Results: {place_name(results.folder)}")
         if how.report:
-            from clismo_exp.present.report import write_report
+            from clismo_exp.present.report.page import write_report
 
             watcher.notify(f"Report: {write_report(results)}")
     if results.manifest.error:

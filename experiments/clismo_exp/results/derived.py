@@ -81,7 +81,9 @@ class Derived:
         bins, owners = np.concatenate(every), np.repeat(designs, list(map(len, every)))
         # Two distributions can be one histogram, as with a lone client type and its simulation.
         distributions = self._manifest.distributions
-        found = [np.flatnonzero(bins[:, 0] == number) for number in distributions.values()]
+        by_number, numbers = bins[:, 0].argsort(kind="stable"), np.array([*distributions.values()])
+        ends = bins[by_number, 0].searchsorted([numbers, numbers + 1])
+        found = [by_number[start:stop] for start, stop in ends.T.tolist()]
         rows, names = np.concatenate(found), np.repeat(range(len(found)), list(map(len, found)))
         order = owners[rows].argsort(kind="stable")
         rows, names = rows[order], names[order]

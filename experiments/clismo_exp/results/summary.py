@@ -149,15 +149,17 @@ class _Pending:
 
 def stored_rows(parts: Sequence[Path]) -> Rows:
     def chunks(columns: Sequence[str], size: int) -> Iterator[Floats]:
-        held: list[pa.RecordBatch] = []
+        chunk, filled = np.empty((len(columns), size)), 0
         for batch in read_batches(parts, columns):
-            table = pa.Table.from_batches([*held, batch])
-            while table.num_rows >= size:
-                yield to_matrix(table.slice(0, size), columns)
-                table = table.slice(size)
-            held = table.to_batches() if table.num_rows else []
-        if held:
-            yield to_matrix(pa.Table.from_batches(held), columns)
+            # Converted whole, since a wide table's chunks have only a few rows.
+            left = to_matrix(pa.Table.from_batches([batch]), columns)
+            while taken := min(size - filled, left.shape[1]):
+                chunk[:, filled : filled + taken], left = left[:, :taken], left[:, taken:]
+                if (filled := filled + taken) == size:
+                    yield chunk
+                    chunk, filled = np.empty_like(chunk), 0
+        if filled:
+            yield chunk[:, :filled]
 
     return chunks
 

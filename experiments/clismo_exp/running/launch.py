@@ -28,7 +28,7 @@ _HEAVY_MODULES = (
     "clismo_exp.results.recheck",
     "clismo_exp.present.answer.text",
     "clismo_exp.present.results",
-    "clismo_exp.present.report",
+    "clismo_exp.present.report.page",
 )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from clismo.data import logs
 from clismo.data.columns import BULK_BYTES
 from clismo.data.logs import read_log
 from clismo.data.sheets import TableError
@@ -89,3 +90,16 @@ def test_a_long_file_is_read_like_a_short_one(tmp_path, foot):
     read = log.numbers("x")
     np.testing.assert_array_equal(read[~np.isnan(read)], values)
     assert log.rows[-1] == size + 3
+
+
+@pytest.mark.parametrize("subtotal", [False, True])
+def test_a_total_costs_a_long_file_no_careful_reading_but_a_subtotal_does(
+    tmp_path, monkeypatch, subtotal
+):
+    half = ["a call,1.5,"] * (BULK_BYTES // 20)
+    between = [f"Subtotal,{1.5 * len(half)},"] if subtotal else []
+    lines = ["id,x,y", *half, *between, *half, f"Total,{3 * len(half)},", ""]
+    (tmp_path / "d.csv").write_text("\r\n".join(lines), newline="")
+    if not subtotal:
+        monkeypatch.delattr(logs, "read_table")
+    assert read_log(tmp_path / "d.csv", ["x"]).numbers("x").tolist() == [1.5] * 2 * len(half)

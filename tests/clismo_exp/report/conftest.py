@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from clismo_exp.present.report import write_report
+from clismo_exp.present.report.page import write_report
 
 
 def words_of(markup):

@@ -8,7 +8,7 @@ from clismo_exp import api_results
 from clismo_exp.errors import InputError
 from clismo_exp.present.answer.headline import headline
 from clismo_exp.present.answer.html import answer_html, blocks_html
-from clismo_exp.present.report import write_report
+from clismo_exp.present.report.page import write_report
 from clismo_exp.present.results import Results
 from clismo_exp.running.status import latest_tracks, progress_of, track_tree
 from clismo_exp.store.folder import dated
