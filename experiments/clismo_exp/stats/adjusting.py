@@ -9,9 +9,10 @@ from clismo_exp.stats import rare
 from clismo_exp.stats.moments import Moments
 
 # A fit can fail where no replication has been yet, and the closer the fit, the more that weighs.
-# So an interval allows for so many more rows that miss it by as much as the worst one did.
+# So an interval allows for one more row of which it explains nothing, and for so many more that
+# miss it by as much as the worst one did.
 _FURTHER_MISSES = 3
-_MOST_WIDTH = 0.95  # of the plain interval's; a smaller gain is as likely to be luck
+_MOST_SPREAD = 0.9  # of the plain rows'; a smaller gain is as likely to be luck
 
 
 @np.errstate(all="ignore")
@@ -24,13 +25,12 @@ def with_adjusted(
     """
     own, count = moments.columns(exact=False), plain["n"]
     mean = own["mean"]
-    worst_miss = np.maximum(own["max"] - mean, mean - own["min"])
-    allowance = np.hypot(
-        rare.unseen_share(count) * plain["sd"], _FURTHER_MISSES * worst_miss / count
-    )
-    half = np.hypot(own["ci_high"] - mean, allowance)
+    students = own["ci_high"] - mean
+    unexplained = np.maximum(rare.unseen_share(count) * plain["sd"], _furthest(plain) / count)
+    half = np.hypot(students, np.hypot(unexplained, _FURTHER_MISSES * _furthest(own) / count))
     is_flat = rare.is_flat(plain["mean"], plain["sd"])
-    pays = (2 * half <= _MOST_WIDTH * (plain["ci_high"] - plain["ci_low"])) & ~is_flat
+    # The allowances have no say, or a fit that warns of a long tail would be the one passed over.
+    pays = (own["sd"] <= _MOST_SPREAD * plain["sd"]) & ~is_flat
     pays &= (plain["min"] < mean) & (mean < plain["max"]) & ~rare.is_rare(plain)
     pays[:, barred] = False
     for places in linked:
@@ -42,3 +42,7 @@ def with_adjusted(
         "adjusted": pays,
         "plain_mean": np.where(pays, plain["mean"], np.nan),
     }
+
+
+def _furthest(columns: dict[str, Any]) -> Any:
+    return np.maximum(columns["max"] - columns["mean"], columns["mean"] - columns["min"])

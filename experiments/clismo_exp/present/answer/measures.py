@@ -130,7 +130,7 @@ def with_plain_means(listing: Listing, names: Iterable[str], plain: Mapping[str,
 
 def adjustment_note(manifest: Manifest, where: str) -> Iterator[Line]:
     if manifest.controls:
-        text = "Means are adjusted for the luck of the draws, where that narrows their intervals."
+        text = "Means are adjusted for the luck of the draws, where that helps."
         yield Line(f"{text} {where} says which, and gives their plain means.", "aside")
 
 
