@@ -93,7 +93,7 @@ def _pass_builder() -> Any:
     # Only loops of a constant length are unrolled, so that those over a literal list fold away.
     for way in ("runtime", "allow-partial", "allow-peeling"):
         _set_option(f"-unroll-{way}=false")
-    tuning.inlining_threshold = 1000
+    _set_option("-inline-threshold=1000")  # `tuning.inlining_threshold` has no effect
     return llvm.create_pass_builder(_machine(), tuning)
 
 

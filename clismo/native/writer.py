@@ -34,6 +34,7 @@ class ModuleWriter:
         self._declared: dict[str, str] = {}
         self._defined: set[str] = set()
         self._tags: dict[str, int] = {}
+        self._lists: list[str] = []
         self._tables: dict[tuple[int, ...], str] = {}
 
     def declare(self, symbol: str, result: str, parameters: Sequence[str], notes: str = "") -> None:
@@ -44,6 +45,17 @@ class ModuleWriter:
 
     def table(self, words: Sequence[int]) -> str:
         return self._tables.setdefault(tuple(words), f"@table.{len(self._tables)}")
+
+    def lists(self, words: Sequence[int], count: int) -> str:
+        """`count` equally long constant lists of these words, side by side, with capacity -1."""
+        name, length = f"@lists.{len(self._lists)}", len(words) // count
+        starts = (
+            f"getelementptr (i64, ptr {self.table(words)}, i64 {number * length})"
+            for number in range(count)
+        )
+        fields = (f"i64 {length}, i64 -1, i64 ptrtoint (ptr {start} to i64)" for start in starts)
+        self._lists.append(f"{name} = private constant [{3 * count} x i64] [{', '.join(fields)}]")
+        return name
 
     def c_string(self, text: str) -> str:
         data = text.encode()
@@ -78,6 +90,7 @@ class ModuleWriter:
         for words, name in self._tables.items():
             items = ", ".join(f"i64 {word}" for word in words)
             lines.append(f"{name} = private unnamed_addr constant [{len(words)} x i64] [{items}]")
+        lines += self._lists
         lines.append(f'!0 = !{{!"{abi.ALIAS_ROOT}"}}')
         for name, number in self._tags.items():
             lines.append(f"!{number} = !{{!{number + 1}, !{number + 1}, i64 0}}")

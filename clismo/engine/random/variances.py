@@ -90,7 +90,7 @@ def variance_of(items: List, are_floats: bool) -> float:
 
 @inline
 def choice(xs: List, are_floats: bool) -> float:
-    if xs.capacity > 0:
+    if xs.capacity != 0:
         return variance_of(xs, are_floats) if xs.length <= deviations.LONGEST_WALK else 0.0
     fixed = FixedList(xs.address)
     if not fixed.has_variance:

@@ -35,7 +35,7 @@ class Floats(Array[float]):
 
 class List(Record):
     length: int
-    capacity: int
+    capacity: int  # 0 for a design's list, and -1 for a constant in a model's code
     items: Items
 
 

@@ -3,12 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from clismo.engine.runtime.lists import LIST_SIZE
 from clismo.engine.state import Run
-from clismo.ir.nodes import Call, Const, Function, Loop, Return, Statement, Var, calls_in, walk
-from clismo.ir.operations import LIST_CHANGERS
+from clismo.ir.nodes import (
+    Call,
+    Const,
+    Function,
+    Loop,
+    Operand,
+    Return,
+    Statement,
+    Var,
+    calls_in,
+    walk,
+)
+from clismo.ir.operations import LIST_CHANGERS, OPERATIONS
 from clismo.model.controls import Controls
 from clismo.native.codegen.layout import Placement
 from clismo.native.writer import Value, Writer, bits_of, integer
@@ -89,6 +101,19 @@ class Frame:
         self.changed_lists = {call.args[0] for call in changes}
         self._values: dict[Var, Value] = {}
         self._instances = set(first.params) - set(self._slots) if first.owner else set()
+
+    @cached_property
+    def exposed_lists(self) -> set[Operand | None]:
+        """The locals whose list may be changed, here or by whoever gets hold of it."""
+        first = self.members[0]
+        exposed: set[Operand | None] = {*self.changed_lists, *self._slots}
+        for statement in walk(first.body):
+            match statement:
+                case Return(value) if not (first.owner and first.name == "needs"):
+                    exposed.add(value)
+                case Call(_, callee, args) if callee == "move" or callee not in OPERATIONS:
+                    exposed.update(args)
+        return exposed
 
     def assign(self, local: Var, value: Value) -> None:
         value = self.code.convert(value, llvm_type(local.type))

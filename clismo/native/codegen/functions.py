@@ -30,7 +30,7 @@ from clismo.ir.operations import OPERATIONS
 from clismo.ir.operations.periods import PARTIAL_READS
 from clismo.model.analysis import calls, functions_named, helpers_of, run_functions
 from clismo.native import abi
-from clismo.native.codegen import fuel, operations
+from clismo.native.codegen import decisions, fuel, operations
 from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, Symbols, llvm_type
 from clismo.native.writer import ModuleWriter, Value, integer
 
@@ -145,18 +145,18 @@ class Functions:
             frame = Frame(code, self.symbols, template.members, id(first) in self._conditions)
             for parameter, value in zip(first.params, given, strict=True):
                 frame.assign(parameter, value)
-            body = _Body(frame, first)
             if first.owner is None:
                 fuel.burn(frame, integer(fuel.cost(first.body)), frame.site_at(first.at))
-            body.block(first.body)
-            code.enter("done")
-            code.leave(self._answer(frame, first, body) if first.result else None)
+            if decisions.is_decision(frame, first):
+                result, site = decisions.write_decision(frame, first)
+            else:
+                result, site = _Body(frame, first).write()
+            code.leave(self._answer(frame, first, result, site) if first.result else None)
         for member in template.members:
             self.symbols.listing.append((member, self.module.parts[-1]))
 
-    def _answer(self, frame: Frame, function: Function, body: "_Body") -> Value:
+    def _answer(self, frame: Frame, function: Function, result: Value, site: Value) -> Value:
         code, symbols = frame.code, self.symbols
-        result, site = code.read(body.result), code.read(body.site)
         if _answer_of(function) is Answer.DURATION:
             index = code.binary("add", MEMBER, integer(symbols.duration_functions))
             symbols.duration_functions += len(frame.members)
@@ -170,10 +170,15 @@ class Functions:
 
 class _Body:
     def __init__(self, frame: Frame, function: Function) -> None:
-        self.frame, self.code = frame, frame.code
+        self.frame, self.code, self._body = frame, frame.code, function.body
         self.result = self.code.slot(llvm_type(function.result) if function.result else "i1")
         self.site = self.code.slot("i64")
         self._loops: list[tuple[str, str]] = []
+
+    def write(self) -> decisions.Answer:
+        self.block(self._body)
+        self.code.enter("done")
+        return self.code.read(self.result), self.code.read(self.site)
 
     def block(self, block: Block) -> None:
         frame, code = self.frame, self.code

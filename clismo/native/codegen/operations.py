@@ -4,21 +4,25 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-from clismo.engine.memory import WORD
-from clismo.engine.records.values import Addresses, Items, List
-from clismo.engine.runtime import callbacks, intrinsics, lists, rounding
+from clismo.engine.records.values import Addresses, List
+from clismo.engine.runtime import callbacks, lists, rounding
 from clismo.engine.state import Run
-from clismo.ir.nodes import Call, Const
+from clismo.ir.nodes import Call
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.ir.operations.record import Generated, InEngine, InPython, Instruction
 from clismo.native import abi
-from clismo.native.codegen import controls, families, fuel, statistics, structures, watching
-from clismo.native.codegen.frame import FUEL_LEFT, MEMBER, RUN, Frame, llvm_type
+from clismo.native.codegen import (
+    controls,
+    families,
+    fuel,
+    literals,
+    statistics,
+    structures,
+    watching,
+)
+from clismo.native.codegen.frame import FUEL_LEFT, RUN, Frame, llvm_type
 from clismo.native.writer import Value, integer
 from clismo.semantics.types import CLIENT, FLOAT, SERVER, SIMULATION, ListOf, Type
-
-# A literal list longer than this is copied from a table.
-_LONG_LITERAL = 16
 
 
 def write_call(frame: Frame, call: Call) -> None:
@@ -177,28 +181,6 @@ def _completed(frame: Frame, call: Call) -> Value:
     return frame.code.load(Run, RUN, "live.completed")
 
 
-def _literal(frame: Frame, call: Call) -> Value:
-    target = frame.own_list()
-    _call_engine(frame, call, lists.resize, target, len(call.args))
-    _fill(frame, call, frame.code.load(List, target, "items"))
-    return target
-
-
-def _fill(frame: Frame, call: Call, items: Value) -> None:
-    code, count = frame.code, len(call.args)
-    constants = [
-        item for peer in frame.peers(call) for item in peer.args if isinstance(item, Const)
-    ]
-    if count > _LONG_LITERAL and len(constants) == count * len(frame.members):
-        table = code.module.table([frame.symbols.word(constant) for constant in constants])
-        row = code.look_up(range(0, len(constants) * WORD, count * WORD), MEMBER)
-        source = code.binary("add", code.value("i64", f"ptrtoint ptr {table} to i64"), row)
-        code.call(intrinsics.move, items, source, count * WORD)
-    else:
-        for index, value in enumerate(frame.arguments(call)):
-            code.put(Items, items, index, value)
-
-
 WRITERS: dict[str, Callable[[Frame, Call], Value]] = {
     "unchanged": lambda frame, call: frame.argument(call, 0),
     "to_float": _to_float,
@@ -214,7 +196,7 @@ WRITERS: dict[str, Callable[[Frame, Call], Value]] = {
     "unequal": lambda frame, call: _flipped(frame, _equal(frame, call)),
     "contains": _contains,
     "length": lambda frame, call: frame.code.load(List, frame.argument(call, 0), "length"),
-    "literal": _literal,
+    "literal": literals.write_literal,
     "completed": _completed,
     "statistic": statistics.write_statistic,
     "by_period": statistics.write_by_period,
