@@ -14,7 +14,11 @@ from clismo.engine.state import Run
 
 _BATCHES = ("max_batch", "min_batch", "batch_wait", "combine")
 _INTERRUPTS = ("preempt", "shift_end")
-_OUT_OF_ORDER = (*_BATCHES, *_INTERRUPTS, "pick()", "overflow", "move_client!", "ready() for each")
+_DEADLINES = ("overflow", "batch_wait")
+_REJOINING = (*_INTERRUPTS, *_DEADLINES, "move_client!", "ready() for each")
+_OUT_OF_ORDER = (*_BATCHES, *_REJOINING, "pick()")
+_SHARING = ("servers: step", "any resource", "needs", "needs()", "keep", "repaired_by")
+_SEVERAL_LINES = (*_INTERRUPTS, "needs()", "keep", "overflow", "batch_by()", "repaired_by")
 _PRIORITIES = ("priority()", "repair_priority")
 _HOURS = ("open_hours", "break_hours")
 _NAMED = "servers: list[server]"
@@ -51,14 +55,19 @@ class Feature(IntEnum):
     PATIENCE = "patience()"
     PRIORITIES = _PRIORITIES
     RANKED_QUEUE = (*_PRIORITIES, *_OUT_OF_ORDER)
+    REJOINING = _REJOINING  # a client may come into a line behind its turn
     TURNAROUND = "turnaround()"
     FAILURES = "time_to_failure()"
     JOINED_TIME = ".joined_time"
     # Without it, a service has one server, of the step's own, and goes to the head of its queue.
     MATCHING = (
-        *("servers: step", "any resource", "needs", "needs()", "keep", "overtake", "time_sharing"),
-        *("repaired_by", "fails_by", "ready()", "always_fed", "becomes", *_OUT_OF_ORDER),
+        *(*_SHARING, *_OUT_OF_ORDER, "overtake", "time_sharing"),
+        *("fails_by", "ready()", "always_fed", "becomes"),
     )
+    SHARED_POOLS = _SHARING  # a server may work for a step that does not own it
+    SEVERAL_LINES = _SEVERAL_LINES  # at one step
+    MANY_LINES = (*_SEVERAL_LINES, "more steps than lines with bits", "the checked build")
+    NOTIONAL = "a step without servers"
     SEVERAL_NEEDS = "needs", "needs()", "keep"
     ALTERNATIVES = "any_of"
     NEEDS_FUNCTION = "needs()"
@@ -75,7 +84,9 @@ class Feature(IntEnum):
     READY = "ready()"
     READY_READS_COUNTS = "ready() reads counts"
     BATCHES = _BATCHES
-    DEADLINES = "overflow", "batch_wait"
+    DEADLINES = _DEADLINES
+    COMBINE = "combine"
+    SIZES = "size()"
     GROUPS = "batch_by()"
     BECOMES = "becomes"
     CURRENT_BATCH = "current_batch!"
@@ -84,6 +95,7 @@ class Feature(IntEnum):
     CLIENT_TIMERS = "timers on clients"
     LIVELY_TIMERS = "timers that can let a client start"
     SEND = "send!"
+    PARENTS = ".parent", ".children", "the trace"
     ANCESTORS = "parents of other clients"
     MOVE = "move_client!"
     STEP_LISTS = ".queue", ".in_service"
@@ -93,9 +105,14 @@ class Feature(IntEnum):
     PARTIAL_PERCENTILES = "percentiles of a period or a type"
     TIME_TARGET = "time_target"
     CONTROLS = "control variates"
+    GAPS_AHEAD = "gaps that can be drawn ahead"
+    SERVICES_AHEAD = "services that can be drawn ahead"
     LOG = "the client log"
     TRACE = "the trace"
     CHECKED = "the checked build"
+
+
+DRAWING_AHEAD = frozenset({Feature.GAPS_AHEAD, Feature.SERVICES_AHEAD})
 
 
 @external

@@ -17,3 +17,5 @@ FUEL_PER_EVENT = 64
 MAX_STRING_BYTES = 256 << 20  # of the distinct strings that one replication makes
 # How often a replication is looked at for these, and for deadlock.
 EVENTS_BETWEEN_CHECKS = 1 << 16
+# Lines of waiting clients that are bits of a word. Any further ones are ranked.
+LINES_WITH_BITS = 12

@@ -3,6 +3,7 @@
 from clismo.engine.memory import Part, Record
 from clismo.engine.records.counts import Levels, Periods
 from clismo.engine.records.entities import (
+    Activity,
     Client,
     Line,
     Pool,
@@ -52,6 +53,7 @@ class Granting(Part):
     announced: int
     marked: int
     bit_lines: List
+    counted_pools: List  # those that such lines need servers of
     lines: Ranking
     aside: Line
     rechecks: Line
@@ -85,6 +87,7 @@ class Replication(Part):
     countdown: int  # or after this many events
     order: int
     stream: int
+    next_ending: Activity
     activities: Ranking
     sources: Ranking
     patience: Ranking
@@ -171,6 +174,7 @@ class Run(Record):
     seed: int
     replication: int
     replications_left: int
+    is_second_try: bool  # at this replication, which draws nothing ahead
     output: Floats
     with_statistics: bool
     probe: int  # return to Python at this time

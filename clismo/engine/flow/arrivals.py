@@ -26,28 +26,33 @@ from clismo.ir.faults import Fault
 
 
 @inline
-def source_key(kind: ClientType) -> int:
-    gaps = intrinsics.wrapping_multiply(kind.gaps, streams.NEXT_VISIT)
-    return intrinsics.wrapping_add(kind.key, gaps)
-
-
-@inline
 def open_stream(run: Run, kind: ClientType) -> None:
     times = hooks.arrival_times(run, kind.key, kind.number)
     if uses(run, Feature.BOOKINGS) and times:
         bookings.book(run, kind, times)
     elif uses(run, Feature.GAPS):
+        if uses(run, Feature.GAPS_AHEAD) and kind.draws_ahead:
+            kind.next_gap = draw_gap(run, kind)
         await_arrival(run, kind)
 
 
 @inline
+def draw_gap(run: Run, kind: ClientType) -> int:
+    return hooks.arrive(run, intrinsics.wrapping_add(kind.gap_key, streams.NEXT_VISIT), kind.number)
+
+
+@inline
 def await_arrival(run: Run, kind: ClientType) -> None:
-    kind.gaps += 1
-    when = clock.after(run, hooks.arrive(run, source_key(kind), kind.number))
+    is_ahead = uses(run, Feature.GAPS_AHEAD) and kind.draws_ahead
+    gap = kind.next_gap if is_ahead else draw_gap(run, kind)
+    kind.gap_key = intrinsics.wrapping_add(kind.gap_key, streams.NEXT_VISIT)
+    when = clock.after(run, gap)
     if uses(run, Feature.SEVERAL_SOURCES):
         ranking.place(run.live.sources, kind.source_slot, when, ranking.next_order(run))
     else:
         run.live.sources.entries[1].key = when
+    if is_ahead:
+        kind.next_gap = draw_gap(run, kind)
 
 
 @inline
@@ -55,7 +60,7 @@ def arrive(run: Run, kind: ClientType) -> None:
     if uses(run, Feature.BOOKINGS) and (not uses(run, Feature.GAPS) or bookings.are_booked(kind)):
         arrive_as_booked(run, kind)
         return
-    count = hooks.batch(run, source_key(kind), kind.number)
+    count = hooks.batch(run, kind.gap_key, kind.number)
     run.live.countdown -= max(count - 1, 0)
     for _ in range(count):
         admit(run, clients.create(run, kind), hooks.DEFAULT)
@@ -100,28 +105,31 @@ def send(run: Run, site: int, type: int, step: int, is_child: bool) -> Client:
         answers.step_number(run, site, step)
     client = clients.make(run, kind, streams.next_bits(run))
     sender, stream, scratch = live.sender, live.stream, live.scratch
-    if is_child and sender:
+    if clients.has_parents(run) and is_child and sender:
         client.parent = sender
         sender.children += 1
         sender.holders += 1
         signals.note_change(run, sender.signal)
     errands.add(run, live.errands, errands.Cause.SEND, client, step)
-    batch_length, live.granting.batch.length = live.granting.batch.length, 0
-    live.scratch = deeper_scratch(run, site)
+    batch_length = live.granting.batch.length
+    activities.list_batch(run, NO_CLIENT)
+    if live.depth >= limits.MAX_SEND_DEPTH:
+        callbacks.fail(run, Fault.SENDS_TOO_DEEP, site, 0)
+    if run.outline.scratch_lists:
+        live.scratch = deeper_scratch(run)
     live.depth += 1
     clients.initialise(run, client)
     live.depth -= 1
     live.sender, live.stream, live.scratch = sender, stream, scratch
-    live.granting.batch.length = batch_length
+    if uses(run, Feature.CURRENT_BATCH):
+        live.granting.batch.length = batch_length
     live.countdown -= 1
     return client
 
 
 @shared
-def deeper_scratch(run: Run, site: int) -> Lists:
+def deeper_scratch(run: Run) -> Lists:
     live = run.live
-    if live.depth >= limits.MAX_SEND_DEPTH:
-        callbacks.fail(run, Fault.SENDS_TOO_DEEP, site, 0)
     if live.depth == live.deeper_scratch.length:
         size = run.outline.scratch_lists * lists.LIST_SIZE
         lists.add(run, live.deeper_scratch, arena.allocate(run, size))

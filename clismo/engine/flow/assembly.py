@@ -1,5 +1,6 @@
 """`becomes`: a finished batch is replaced by one new client."""
 
+from clismo.engine.features import Feature, uses
 from clismo.engine.flow import clients
 from clismo.engine.observe import counting, tracing, visits
 from clismo.engine.observe.counting import InSystem
@@ -23,7 +24,7 @@ def merge(run: Run, activity: Activity) -> Client:
     member = first
     while member:
         counting.backdate(run, product, member)
-        while member.kept:
+        while uses(run, Feature.KEEP) and member.kept:
             server = member.kept
             member.kept = server.next_kept
             keeping.link(product, server)

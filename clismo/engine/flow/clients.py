@@ -20,6 +20,12 @@ from clismo.ir.faults import Fault
 
 
 @inline
+def has_parents(run: Run) -> bool:
+    """They are kept only where something reads them."""
+    return uses(run, Feature.SEND) and uses(run, Feature.PARENTS)
+
+
+@inline
 def make(run: Run, kind: ClientType, key: int) -> Client:
     """A client that has arrived, and has yet to run its `init()`."""
     live = run.live
@@ -36,14 +42,14 @@ def make(run: Run, kind: ClientType, key: int) -> Client:
     if uses(run, Feature.SERIAL):
         client.serial = kind.made
         kind.made += 1
-    if uses(run, Feature.SEND):
+    if has_parents(run):
         client.parent, client.children, client.holders = NO_CLIENT, 0, 1
     if uses(run, Feature.LOG) or uses(run, Feature.TRACE) or uses(run, Feature.MOVE):
         live.clients_made += 1
         client.number = live.clients_made
     if uses(run, Feature.CLIENT_VARIABLES):
         variables = Variables(client.address + CLIENT_SIZE)
-        attributes.initialise(run, variables, run.outline.clients, kind.number)
+        attributes.initialise(run, variables, run.outline.clients, kind.values)
     counting.note_arrival(run, client, kind)
     count_present(run, kind, 1)
     return client
@@ -67,8 +73,8 @@ def initialise(run: Run, client: Client) -> None:
 @inline
 def create(run: Run, kind: ClientType) -> Client:
     """The next client of a type's own series."""
-    kind.serial = intrinsics.wrapping_add(kind.serial, streams.NEXT_CLIENT)
-    client = make(run, kind, intrinsics.wrapping_add(kind.key, kind.serial))
+    kind.client_key = intrinsics.wrapping_add(kind.client_key, streams.NEXT_CLIENT)
+    client = make(run, kind, kind.client_key)
     activities.list_batch(run, NO_CLIENT)
     initialise(run, client)
     return client
@@ -121,9 +127,9 @@ def depart(run: Run, client: Client, kind: ClientType) -> None:
     client.step = NO_STEP
     if uses(run, Feature.MOVE):
         client.number = 0
-    if uses(run, Feature.SEND) and client.parent:
+    if has_parents(run) and client.parent:
         leave_family(run, client)
-    elif uses(run, Feature.SEND):
+    elif has_parents(run):
         let_go(run, client)
     else:
         recycle(run, client)

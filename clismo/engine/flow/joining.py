@@ -70,6 +70,7 @@ def balks(run: Run, client: Client, step: Step) -> bool:
 
 @inline
 def ask_wants(run: Run, client: Client, step: Step) -> None:
+    activities.draw_ahead(run, client, step)
     if uses(run, Feature.RANKED_QUEUE):
         client.request.priority = hooks.priority(run, requests.key_at(client, step), step, client)
     if uses(run, Feature.MATCHING):
@@ -228,7 +229,7 @@ def mark_pools(run: Run, demand: Demand) -> None:
 def join_to_be_picked(run: Run, client: Client, step: Step) -> None:
     """Every pair is priced afresh, so the client stands in line before it is known to wait."""
     requests.begin_waiting(run, client, step)
-    lines.enter(run, client)
+    lines.enter_again(run, client)
     lines.mark(run, client.request.line)
     mark_pools(run, client.request.demand)
     granting.grant(run)

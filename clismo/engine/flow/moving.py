@@ -30,7 +30,8 @@ from clismo.engine.state import Run
 @inline
 def end_service(run: Run, activity: Activity) -> None:
     client, step = activity.client, activity.step
-    rung = ranking.first_order(run.live.activities)
+    if uses(run, Feature.MATCHING):
+        activity.is_timed = False
     if sharing.shares_time(run, step):
         sharing.stop(run, activity)
     elif uses(run, Feature.MATCHING):
@@ -50,15 +51,14 @@ def end_service(run: Run, activity: Activity) -> None:
             break
         client = following
     # The timer is cleared last, since the server's next service has usually set it again.
-    if uses(run, Feature.MATCHING) and ranking.holds(
-        run.live.activities, activity.slot, run.live.now, rung
-    ):
+    if uses(run, Feature.MATCHING) and not activity.is_timed:
         activities.clear_timer(run, activity)
 
 
 @inline
 def count_service(run: Run, activity: Activity) -> None:
-    step, member, members = activity.step, activity.client, 0
+    step, member, members = activity.step, activities.next_member(run, activity.client), 1
+    counting.at_step(run, activity.client, step, AtStep.SERVED, 0)
     while member:
         counting.at_step(run, member, step, AtStep.SERVED, 0)
         members += 1
@@ -73,7 +73,7 @@ def count_service(run: Run, activity: Activity) -> None:
         if uses(run, Feature.NAMED_SERVERS):
             server.served += 1
             signals.note_count(run, run.live.conditions.servers)
-        if not uses(run, Feature.MATCHING):
+        if not uses(run, Feature.SHARED_POOLS):
             return
         owner, is_first = server.pool.owner, True
         # A service counts once for a pool, however many of its servers it took.

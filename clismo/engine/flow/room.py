@@ -20,6 +20,7 @@ from clismo.engine.resources import (
     lines,
     matching,
     nominees,
+    ordering,
     pools,
     queues,
     requests,
@@ -115,7 +116,7 @@ def may_start(run: Run, client: Client, demand: Demand) -> bool:
     """Whether a client that is not in line may start, if it has the servers."""
     if lines.keeps_order(run, demand):
         best = lines.first_at(run, demand.step)
-        if best and queues.precedes(queues.head(run, best), client):
+        if best and ordering.precedes(queues.head(run, best), client):
             return False
     return gates.gate_of(run, demand) == Gate.NONE or gates.ask(run, client, demand.step)
 
@@ -137,7 +138,7 @@ def is_in_next_batch(run: Run, client: Client, line: Line) -> bool:
 @inline
 def completes_batch(run: Run, client: Client) -> bool:
     client.request.demand = client.request.wanted
-    lines.enter(run, client)
+    lines.enter_again(run, client)
     line = client.request.line
     can_start = is_in_next_batch(run, client, line)
     if can_start:

@@ -17,11 +17,12 @@ from clismo.engine.resources import (
     interrupts,
     lines,
     openings,
+    pools,
     queues,
     requests,
     rota,
 )
-from clismo.engine.runtime import answers, callbacks, ranking
+from clismo.engine.runtime import answers, callbacks, intrinsics, ranking
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
@@ -36,13 +37,28 @@ def is_eventful(run: Run) -> bool:
 
 @inline
 def settle(run: Run) -> None:
-    if is_eventful(run):
-        settle_in_rounds(run)
-    else:
+    if uses(run, Feature.BATCHES) and run.live.granting.gathering:
+        decide_batches(run)
+    if not is_eventful(run):
         moving.admit_blocked(run)
+    elif may_have_set_off_more(run):
+        settle_in_rounds(run)
     if uses(run, Feature.CLOCK_FAILURES) and is_only_wearing(run):
         clients.stop(run)
     tracing.of_run(run, Happening.SETTLED)
+
+
+@inline
+def may_have_set_off_more(run: Run) -> bool:
+    if uses(run, Feature.BLOCKING) or uses(run, Feature.ALWAYS_FED):
+        return True
+    live = run.live
+    pending = live.errands.first.address | live.evicted.first.address
+    if uses(run, Feature.BATCHES):
+        pending |= live.granting.gathering.address | live.draining
+    if uses(run, Feature.READY):
+        pending |= live.conditions.woken.address | live.granting.rechecks.address
+    return pending != 0
 
 
 def settle_in_rounds(run: Run) -> None:
@@ -109,10 +125,10 @@ def decide_batches(run: Run) -> None:
     line = first
     while line:
         line.is_gathering = False
-        if batches.may_fill(run, line):
+        may_fill, others = batches.may_fill(run, line), run.live.granting.announced & ~line.bit
+        run.live.granting.announced = others | intrinsics.pick(may_fill, line.bit, 0)
+        if may_fill & may_have_servers(run, line):
             lines.mark(run, line)
-        else:
-            run.live.granting.announced &= ~line.bit
         line = line.next_gathering
     granting.grant(run)
     line = first
@@ -121,6 +137,14 @@ def decide_batches(run: Run) -> None:
             granting.grant(run)
         requests.note_length(line.step)
         line = line.next_gathering
+
+
+@inline
+def may_have_servers(run: Run, line: Line) -> bool:
+    """If not, its batch must wait for a server to come free, whoever is in it."""
+    if uses(run, Feature.SHARED_POOLS) or uses(run, Feature.READY) or not line.bit:
+        return True
+    return pools.room(run, line.step.pool) > 0
 
 
 @inline

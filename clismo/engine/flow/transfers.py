@@ -70,7 +70,7 @@ def ask_again(run: Run, client: Client) -> None:
     client.key = intrinsics.wrapping_add(client.key, streams.NEXT_VISIT)
     joining.ask_wants(run, client, client.step)
     demands.settle_on(run, client)
-    lines.enter(run, client)
+    lines.enter_again(run, client)
     signals.note_count(run, client.step.signal)  # its `queue` has another order
     lines.mark_successor(run, line)
     lines.mark(run, client.request.line)
@@ -112,5 +112,5 @@ def leave_interrupted(run: Run, client: Client) -> None:
             member.leader = successor
             member = member.companion
         demands.settle_on(run, successor)
-        lines.enter(run, successor)
+        lines.enter_again(run, successor)
         lines.mark(run, successor.request.line)

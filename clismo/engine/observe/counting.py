@@ -7,7 +7,7 @@ happens to it later is counted there.
 from enum import IntEnum
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import inline
 from clismo.engine.observe import measures
 from clismo.engine.records.counts import StayCounts, VisitCounts
 from clismo.engine.records.entities import Client, Step
@@ -147,13 +147,12 @@ def note_arrival(run: Run, client: Client, kind: ClientType) -> None:
     in_system(run, client, kind, InSystem.ARRIVED)
 
 
-@shared
+@inline
 def backdate(run: Run, product: Client, member: Client) -> None:
     """What a batch becomes has been there as long as its earliest member."""
-    if member.arrived < product.arrived:
-        product.arrived = member.arrived
-        if uses(run, Feature.PERIODS):
-            periods = run.live.types[product.kind].periods
-            periods[product.arrival_period].arrived -= 1
-            product.arrival_period = member.arrival_period
-            periods[product.arrival_period].arrived += 1
+    if uses(run, Feature.PERIODS) and member.arrived < product.arrived:
+        periods = run.live.types[product.kind].periods
+        periods[product.arrival_period].arrived -= 1
+        product.arrival_period = member.arrival_period
+        periods[product.arrival_period].arrived += 1
+    product.arrived = min(product.arrived, member.arrived)

@@ -14,7 +14,7 @@ from clismo.engine.records.counts import (
     VisitCounts,
 )
 from clismo.engine.records.plans import HoursPlan, PoolPlan, StepPlan
-from clismo.engine.records.values import Addresses, Gauge, Keyed, List, Occupancy, Ranking
+from clismo.engine.records.values import Gauge, Keyed, List, Occupancy, Ranking
 
 
 class OwnList(List, Part):
@@ -56,32 +56,45 @@ class Place(Record):
     """A client's in an `Order`, or the end of one of its bands."""
 
     client: Client
-    key: int
-    order: int
     next: Place
     previous: Place
-    slot: int
-    is_alone: bool
-    band_key: int
+    slot: int  # plus one, if it stands alone
 
 
 class OwnPlace(Place, Part):
     pass
 
 
-class Places(Array[Place]):
+class Band(Place):
+    """The end of a ring of places."""
+
+    priority: int
+    bit: int
+
+
+class Bands(Array[Band]):
     pass
 
 
 class Order(Part):
-    first: Client
-    count: int
-    ranking: Ranking
-    ends: Places
+    first: Client  # kept only where some may stand alone
+    only_end: OwnPlace  # where there are no priorities
+    ends: Bands
     bands: int
+    filled: int  # the bits of the bands that hold anybody
+    latest: int  # the order of the last to join a band in its turn
+    alone: int
+    ranking: Ranking
 
 
-class Orders(Array[Order]):
+class OfType(Record):
+    """The clients of one type in a line whose batches `combine` types."""
+
+    surplus: int  # beyond those that one batch takes
+    queue: Order
+
+
+class OfTypes(Array[OfType]):
     pass
 
 
@@ -90,6 +103,7 @@ class Request(Part):
 
     next: Client
     joined: int  # when it last entered a queue
+    drawn: int  # the length of its service, at a step that draws ahead
     previous: Client
     priority: int
     order: int
@@ -175,6 +189,7 @@ class Activity(Record):
     work: int
     remaining: int  # after the present stretch
     due: int
+    is_timed: bool  # since its last service ended
     lead: Server
     phase: int
     # These, and the first fields of the server, make one cache line.
@@ -275,7 +290,9 @@ class Pool(Record):
     is_marked: bool
     next_marked: Pool
     line_bits: int  # of the lines that want it; those without a bit are in `lines`
+    last_line: Line  # which is the only one, unless servers are shared or a step has several
     lines: Ranking
+    short_for: int  # for each small room, the bits of the lines that need more than that
     needs_pass: bool  # a freed server of it cannot simply go to the best of their heads
     users: List  # the steps that have wanted it
     usage: Usage
@@ -306,6 +323,9 @@ class Demand(Keyed):
 
     step: Step
     purpose: int
+    is_for_batch: bool
+    keeps_order: bool  # nobody may start at its step before a better client
+    gate: int
     lead_is_kept: bool  # otherwise the first need is the lead server's
     needs: OwnList  # owners, and resources that are an `any_of`
     pools: OwnList  # all that could meet them
@@ -313,6 +333,18 @@ class Demand(Keyed):
     last_choice: int  # the place of the last `any_of` among the needs, or -1
     has_overflow: bool
     line: Line
+
+
+class Asking(Record):
+    """An answer of `needs()`, and the demand that it led to."""
+
+    demand: Demand
+    fixed: List  # the answer itself, if it is a constant
+    numbers: OwnList
+
+
+class Askings(Array[Asking]):
+    pass
 
 
 class Line(Keyed):
@@ -331,6 +363,7 @@ class Line(Keyed):
     later: Line
     members: int
     bit: int  # only the first lines have one
+    is_ranked: bool
     rankings: List  # in which it has a slot: those of its pools, and of its step
     slots: List
     mark_slot: int
@@ -344,7 +377,8 @@ class Line(Keyed):
     size: float
     smallest: float
     overdue: int
-    by_type: Orders
+    by_type: OfTypes
+    lacking: int  # for a batch: clients, or with `combine` the types of which it has too few
     is_gathering: bool
     next_gathering: Line
 
@@ -362,6 +396,7 @@ class Step(VisitCounts):
 
     number: int
     key: int
+    draws_ahead: bool
     next: Step
     pool: Pool
     usage: Usage
@@ -383,7 +418,7 @@ class Step(VisitCounts):
     choice_key: int
     can_fail: bool
     demand: Demand
-    asked: Addresses  # demands that `needs()` has led to, by a hash of its answer
+    asked: Askings  # by a hash of the answer
     only_line: Line  # where nobody may overtake, until there are several in `lines`
     lines: Ranking
     newest_line: Line

@@ -5,18 +5,21 @@ from __future__ import annotations
 from clismo.engine.memory import Array, Part, Record
 from clismo.engine.records.counts import StayCounts, TypePeriods
 from clismo.engine.records.entities import Client, Signal
-from clismo.engine.records.values import Gauge, Ranking
+from clismo.engine.records.values import Gauge, Ranking, Words
 
 
 class ClientType(StayCounts):
     number: int
     key: int
-    serial: int
-    gaps: int
+    client_key: int  # of the last of its own series
+    gap_key: int
+    draws_ahead: bool
+    next_gap: int
     source_slot: int
     bookings: Ranking  # the places in `arrival_times` that are still to come
     booked_order: int
     made: int
+    values: Words  # the design's, of the attributes that functions assign
     present: Gauge
     periods: TypePeriods
     time_target: int

@@ -109,6 +109,7 @@ class StepPlan(Record):
     has_sizes: bool
     combine: List  # how many of each client type, by its number; empty without `combine`
     becomes: int
+    draws_ahead: bool
 
 
 class RunPlan(Record):
@@ -164,6 +165,7 @@ class Outline(Record):
     steps: Shape  # and resources
     simulations: Shape
     arriving: List  # client types
+    drawing_ahead: List  # those of them whose gaps can be
     initial: List
     reported_types: List
     reported_steps: List

@@ -8,6 +8,7 @@ from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import (
     NO_ACTIVITY,
     NO_CLIENT,
+    NO_SERVER,
     NO_STEP,
     Activity,
     Client,
@@ -23,9 +24,10 @@ from clismo.engine.state import Run
 
 @inline
 def set_timer(run: Run, activity: Activity, duration: int) -> None:
+    pools.need_slot(run, activity)
     due = clock.after(run, duration)
     if uses(run, Feature.MATCHING):
-        activity.due = due
+        activity.due, activity.is_timed = due, True
     ranking.place(run.live.activities, activity.slot, due, ranking.next_order(run))
 
 
@@ -38,7 +40,7 @@ def clear_timer(run: Run, activity: Activity) -> None:
 def principal(run: Run, activity: Activity) -> Server:
     """The server that the model's functions see."""
     lead = pools.lead_of(activity)
-    if pools.next_claimed(run, lead) and lead.pool.plan.is_notional:
+    if uses(run, Feature.NOTIONAL) and pools.next_claimed(run, lead) and lead.pool.plan.is_notional:
         return lead.next_claimed
     return lead
 
@@ -66,16 +68,22 @@ def set_duties(run: Run, activity: Activity, duty: Duty) -> None:
 def seat(run: Run, activity: Activity, client: Client, step: Step) -> None:
     """Gives the activity to a client and its companions."""
     activity.client, activity.step = client, step
-    member = client
+    seat_member(run, activity, client)
+    member = next_member(run, client)
     while member:
-        member.activity = activity
-        rosters.add(run, step.in_service, member)
-        tracing.of_start(run, member, activity, principal(run, activity))
-        visits.start(run, member, principal(run, activity))
-        if member != client:
+        seat_member(run, activity, member)
+        if uses(run, Feature.INTERRUPT):
             member.request.begun = True
-            count_companion(run, activity, 1)
+        count_companion(run, activity, 1)
         member = next_member(run, member)
+
+
+@inline
+def seat_member(run: Run, activity: Activity, member: Client) -> None:
+    member.activity = activity
+    rosters.add(run, activity.step.in_service, member)
+    tracing.of_start(run, member, activity, principal(run, activity))
+    visits.start(run, member, principal(run, activity))
 
 
 @inline
@@ -109,7 +117,7 @@ def finish(run: Run, activity: Activity, client: Client) -> None:
 @inline
 def count_companion(run: Run, activity: Activity, by: int) -> None:
     """A step without servers counts each of its clients as busy, and its lead server is one."""
-    if activity.lead.pool.plan.is_notional:
+    if uses(run, Feature.NOTIONAL) and activity.lead.pool.plan.is_notional:
         occupancy.change(run, activity.step.usage.busy, by)
         signals.note_count(run, activity.step.signal)
 
@@ -134,7 +142,16 @@ def start(run: Run, lead: Server, client: Client, step: Step) -> None:
 
 
 @inline
+def draw_ahead(run: Run, client: Client, step: Step) -> None:
+    if uses(run, Feature.SERVICES_AHEAD) and step.draws_ahead:
+        key = requests.key_at(client, step)
+        client.request.drawn = hooks.attend_client(run, key, step, NO_SERVER, client)
+
+
+@inline
 def ask_work(run: Run, activity: Activity, client: Client, step: Step) -> int:
+    if uses(run, Feature.SERVICES_AHEAD) and step.draws_ahead:
+        return client.request.drawn
     list_batch(run, client)
     key = requests.key_at(client, step)
     return hooks.attend_client(run, key, step, principal(run, activity), client)
@@ -215,5 +232,6 @@ def halt(run: Run, activity: Activity) -> None:
 
 @shared
 def pause(run: Run, activity: Activity) -> None:
+    pools.need_slot(run, activity)  # by which an animation knows a batch
     activity.phase = Phase.PAUSED
     set_duties(run, activity, Duty.PAUSED)

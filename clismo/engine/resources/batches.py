@@ -3,46 +3,87 @@
 import math
 
 from clismo.engine import hooks
+from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
 from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
 from clismo.engine.records.plans import Gate
 from clismo.engine.records.values import List
 from clismo.engine.resources import gates, lines, ordering, queues, requests
+from clismo.engine.resources.lines import TOLERANCE
 from clismo.engine.runtime import callbacks, intrinsics, lists
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
-# Sizes are floats, and ten of 0.1 must fill a batch of 1.
-TOLERANCE = 1e-9
+
+@inline
+def may_go_short(run: Run, line: Line) -> bool:
+    is_overdue = uses(run, Feature.DEADLINES) and line.overdue > 0
+    is_flushing = uses(run, Feature.DRAIN) and run.live.granting.is_flushing
+    return (is_overdue or is_flushing) and not line.by_type
 
 
 @inline
 def least(run: Run, line: Line) -> float:
-    is_overdue = line.overdue > 0 or run.live.granting.is_flushing
-    return 0.0 if is_overdue else line.step.plan.min_batch * (1 - TOLERANCE)
+    return 0.0 if may_go_short(run, line) else line.step.plan.min_batch * (1 - TOLERANCE)
+
+
+@inline
+def most(step: Step) -> float:
+    return step.plan.max_batch * (1 + TOLERANCE)
+
+
+@inline
+def has_sizes(run: Run, step: Step) -> bool:
+    return uses(run, Feature.SIZES) and step.plan.has_sizes
 
 
 @inline
 def may_fill(run: Run, line: Line) -> bool:
     """The running total of sizes drifts, so it only rules out what is clearly too little."""
-    return has_each_type(line) if line.by_type else line.size * 1.001 >= least(run, line)
+    if has_sizes(run, line.step) and not line.by_type:
+        return line.size * 1.001 >= least(run, line)
+    if gates.gate_of(run, line.demand) == Gate.FOR_EACH and not line.by_type:
+        return line.members >= least(run, line)
+    return (line.lacking <= 0) | may_go_short(run, line)
+
+
+@inline
+def is_selective(run: Run, line: Line) -> bool:
+    """Whether a batch may have to pass some clients over."""
+    return has_sizes(run, line.step) or gates.gate_of(run, line.demand) == Gate.FOR_EACH
 
 
 @inline
 def can_fill(run: Run, line: Line) -> bool:
     """For a line whose head is ready."""
-    plan = line.step.plan
-    if plan.has_sizes or plan.gate == Gate.FOR_EACH:
-        return fill(run, line)
-    return has_each_type(line) if line.by_type else line.members >= least(run, line)
+    return fill(run, line) if is_selective(run, line) else may_fill(run, line)
 
 
-@inline
-def has_each_type(line: Line) -> bool:
-    counts, has_each = line.step.plan.combine, True
-    for number in range(counts.length):
-        has_each &= line.by_type[number].count >= counts.items[number]
-    return has_each
+def take(run: Run, line: Line) -> None:
+    """Takes a batch that can start out of its line, and chains its members, best first."""
+    batch = run.live.granting.batch
+    batch.length = 0
+    if is_selective(run, line):
+        fill(run, line)
+        for index in range(batch.length - 1, -1, -1):
+            lines.leave(run, Client(batch.items[index]))
+    elif uses(run, Feature.COMBINE) and line.by_type:
+        counts = line.step.plan.combine
+        for number in range(counts.length):
+            for _ in range(counts.items[number]):
+                client = ordering.first(run, line.by_type[number].queue)
+                insert(run, batch, client)
+                lines.leave_group(run, client)
+    else:
+        for _ in range(int(min(most(line.step), float(line.members)))):
+            client = queues.head(run, line)
+            lists.add(run, batch, client.address)
+            lines.leave_group(run, client)
+    following = NO_CLIENT
+    for index in range(batch.length - 1, -1, -1):
+        member = Client(batch.items[index])
+        member.companion, following = following, member
+    run.live.granting.is_flushing = False
 
 
 def fill(run: Run, line: Line) -> bool:
@@ -51,23 +92,24 @@ def fill(run: Run, line: Line) -> bool:
     batch.length = 0
     if not may_fill(run, line):
         return False
-    if line.by_type:
+    if uses(run, Feature.COMBINE) and line.by_type:
         return fill_with_types(run, line)
-    total, most = 0.0, line.step.plan.max_batch * (1 + TOLERANCE)
-    passed, queue = NO_CLIENT, line.queue
-    while queue.first and total + line.smallest <= most:
-        client = queue.first
-        is_taken = total + client.request.size <= most and is_ready(run, client)
+    total, smallest = 0.0, line.smallest if uses(run, Feature.SIZES) else 1.0
+    passed = NO_CLIENT
+    while queues.head(run, line) and total + smallest <= most(line.step):
+        client = queues.head(run, line)
+        size = client.request.size if uses(run, Feature.SIZES) else 1.0
+        is_taken = total + size <= most(line.step) and is_ready(run, client)
         if not is_taken and lines.keeps_order(run, client.request.demand):
             break
         if is_taken:
-            total += client.request.size
+            total += size
             lists.add(run, batch, client.address)
         if not client.request.is_parked:
-            ordering.pass_over(queue, queues.place_of(client))
+            ordering.remove(run, line.queue, queues.place_of(client))
             client.request.next, passed = passed, client
     while passed:
-        ordering.bring_back(queue, queues.place_of(passed))
+        ordering.bring_back(run, line.queue, queues.place_of(passed))
         passed = passed.request.next
     return total >= least(run, line)
 
@@ -83,39 +125,42 @@ def fill_with_types(run: Run, line: Line) -> bool:
     wanted = 0
     for number in range(counts.length):
         wanted += counts.items[number]
-        queue, end = line.by_type[number], batch.length + counts.items[number]
-        while batch.length < end and queue.first:
-            client = queue.first
+        queue, end = line.by_type[number].queue, batch.length + counts.items[number]
+        while batch.length < end and ordering.first(run, queue):
+            client = ordering.first(run, queue)
             if is_ready(run, client):
-                ordering.pass_over(queue, queues.place_in_type(client))
+                ordering.remove(run, queue, queues.place_in_type(client))
                 insert(run, batch, client)
             elif not client.request.is_parked:
                 break
     for index in range(batch.length - 1, -1, -1):
         client = Client(batch.items[index])
-        ordering.bring_back(line.by_type[client.kind], queues.place_in_type(client))
+        ordering.bring_back(run, line.by_type[client.kind].queue, queues.place_in_type(client))
     return batch.length == wanted
 
 
 @inline
 def insert(run: Run, batch: List, client: Client) -> None:
-    index = batch.length
+    """Without a branch on where it goes, which the processor could not predict."""
+    for index in range(batch.length):
+        other = Client(batch.items[index])
+        is_better = ordering.precedes(client, other)
+        batch.items[index] = intrinsics.pick(is_better, client.address, other.address)
+        client = Client(intrinsics.pick(is_better, other.address, client.address))
     lists.add(run, batch, client.address)
-    while index > 0 and queues.precedes(client, Client(batch.items[index - 1])):
-        batch.items[index] = batch.items[index - 1]
-        index -= 1
-    batch.items[index] = client.address
 
 
 @inline
 def describe(run: Run, client: Client, step: Step) -> None:
     """Asks what room a joining client takes, and with whom it may go."""
     request, plan, key = client.request, step.plan, requests.key_at(client, step)
-    request.size = hooks.size(run, key, step, client) if plan.has_sizes else 1.0
-    if not 0 <= request.size <= plan.max_batch * (1 + TOLERANCE) or request.size == math.inf:
-        run.arguments[1] = intrinsics.bits_of(request.size)
-        callbacks.fail(run, Fault.BAD_SIZE, callbacks.NO_SITE, step.address)
-    if plan.combine.length and plan.combine.items[client.kind] == 0:
+    if uses(run, Feature.SIZES):
+        request.size = hooks.size(run, key, step, client) if plan.has_sizes else 1.0
+        if not 0 <= request.size <= most(step) or request.size == math.inf:
+            run.arguments[1] = intrinsics.bits_of(request.size)
+            callbacks.fail(run, Fault.BAD_SIZE, callbacks.NO_SITE, step.address)
+    if uses(run, Feature.COMBINE) and plan.combine.length and not plan.combine.items[client.kind]:
         run.arguments[1] = client.kind
         callbacks.fail(run, Fault.NOT_IN_COMBINE, callbacks.NO_SITE, step.address)
-    request.group = hooks.batch_by(run, key, step, client)
+    if uses(run, Feature.GROUPS):
+        request.group = hooks.batch_by(run, key, step, client)

@@ -38,7 +38,7 @@ def upkeep_of(run: Run, server: Server) -> Activity:
     if not server.upkeep:
         server.upkeep = Activity(arena.allocate(run, ACTIVITY_SIZE))
         server.upkeep.lead = server
-        server.upkeep.slot = ranking.claim(run, run.live.activities, server.upkeep.address)
+        pools.give_slot(run, server.upkeep)
     return server.upkeep
 
 
@@ -112,7 +112,7 @@ def break_down(run: Run, server: Server, failed: Wear) -> None:
     tracing.of_server(run, Happening.FAIL, server)
     if uses(run, Feature.REPAIRERS) and pool.plan.repaired_by != NOBODY:
         repair = request_repair(run, server)
-        lines.enter(run, repair)
+        lines.enter_again(run, repair)
         lines.mark(run, repair.request.line)
     else:
         upkeep_of(run, server).phase = Phase.REPAIR

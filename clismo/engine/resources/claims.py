@@ -2,7 +2,7 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
-from clismo.engine.records.entities import NO_SERVER, NO_STEP, Client, Server, Step
+from clismo.engine.records.entities import NO_SERVER, NO_STEP, Client, Demand, Server, Step
 from clismo.engine.records.plans import Choice
 from clismo.engine.records.states import Duty
 from clismo.engine.resources import activities, matching, pools, requests, usage
@@ -23,10 +23,12 @@ def take_over(run: Run, client: Client, server: Server) -> None:
     demand = client.request.demand
     if usage.may_stall(run):
         usage.set_duty(run, server, Duty.WORKING)
-    usage.count_for_step(run, server, -1)
-    server.step = demand.step
-    usage.count_for_step(run, server, 1)
-    assign(run, server, Step(demand.needs.items[0]), client)
+    need = server.need
+    if uses(run, Feature.SHARED_POOLS):
+        usage.count_for_step(run, server, -1)
+        server.step, need = demand.step, Step(demand.needs.items[0])
+        usage.count_for_step(run, server, 1)
+    assign(run, server, need, client)
     server.activity = pools.own_activity(server)
 
 
@@ -42,32 +44,37 @@ def take(run: Run, client: Client, picked: Server) -> Server:
     if is_matched:
         matching.measure(run, demand)
         matching.count_off(demand, 0)
-    for index in range(count):
-        need = Step(demand.needs.items[index])
-        if uses(run, Feature.PICK) and index == 0 and picked:
-            server = picked
-            server.pool.spare -= not need.pool
-        elif not has_choice or need.pool:
-            server = pools.choose(run, need.pool)
-        elif is_matched:
-            server = matching.choose_member(run, demand, index, waited)
-        else:
-            server = pools.choose(run, matching.first_with_room(run, demand, waited))
-        is_lead = index == 0 and not (uses(run, Feature.KEEP) and demand.lead_is_kept)
-        pools.occupy(run, server, step if is_lead else NO_STEP)
-        assign(run, server, need, client)
-        if last:
-            last.next_claimed = server
-        else:
-            first = server
-        last = server
+    if count:
+        lead = picked if uses(run, Feature.PICK) else NO_SERVER
+        if lead:
+            lead.pool.spare -= not Step(demand.needs.items[0]).pool
+        first = last = lead if lead else choose(run, demand, 0, waited, is_matched)
+        is_lead = not (uses(run, Feature.KEEP) and demand.lead_is_kept)
+        pools.occupy(run, first, step if is_lead else NO_STEP)
+        assign(run, first, Step(demand.needs.items[0]), client)
+        first.activity = pools.own_activity(first)
+    for index in range(1, count):
+        server = choose(run, demand, index, waited, is_matched)
+        pools.occupy(run, server, NO_STEP)
+        assign(run, server, Step(demand.needs.items[index]), client)
         server.activity = pools.own_activity(first)
+        last.next_claimed, last = server, server
     if uses(run, Feature.KEEP) and client.kept:
         server = first = add_promised(run, client, first, last)
         while server:
             server.activity = pools.own_activity(first)
             server = server.next_claimed
     return first
+
+
+@inline
+def choose(run: Run, demand: Demand, index: int, waited: int, is_matched: bool) -> Server:
+    need = Step(demand.needs.items[index])
+    if not matching.has_choice(run, demand) or need.pool:
+        return pools.choose(run, need.pool)
+    if is_matched:
+        return matching.choose_member(run, demand, index, waited)
+    return pools.choose(run, matching.first_with_room(run, demand, waited))
 
 
 @shared

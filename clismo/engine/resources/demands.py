@@ -5,7 +5,7 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import size_of
 from clismo.engine.random import streams
-from clismo.engine.records.entities import Client, Demand, Pool, Step
+from clismo.engine.records.entities import NO_STEP, Asking, Client, Demand, Pool, Step
 from clismo.engine.records.plans import Gate
 from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, Keyed, List
@@ -16,6 +16,7 @@ from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 DEMAND_SIZE = size_of(Demand)
+ASKING_SIZE = size_of(Asking)
 REMEMBERED = 64
 
 
@@ -40,27 +41,46 @@ def wanted_by(run: Run, client: Client, step: Step) -> Demand:
     if not (uses(run, Feature.NEEDS_FUNCTION) and step.plan.asks_needs):
         return step.demand
     more = hooks.needs(run, requests.key_at(client, step), step, client)
-    hash = 0
-    for index in range(more.length):
-        hash = (5 * hash + more.items[index] + 1) % REMEMBERED
-    demand = Demand(step.asked[hash])
-    if not demand or not adds_exactly(run, demand, more):
-        begin_needs(run, step)
-        add_needs(run, more)
-        demand = find(run, step, Purpose.NEW, False)
-        step.asked[hash] = demand.address
-    return demand
+    if is_fixed(more):
+        asked = step.asked[more.address >> 3 & REMEMBERED - 1]
+        is_known = asked.fixed == more
+    else:
+        hash = 0
+        for index in range(more.length):
+            hash = (5 * hash + more.items[index] + 1) % REMEMBERED
+        asked = step.asked[hash]
+        is_known = bool(asked.demand) and asked.numbers.length == more.length
+        for index in range(more.length if is_known else 0):
+            is_known &= asked.numbers.items[index] == more.items[index]
+    if not is_known:
+        remember(run, step, asked, more)
+    return asked.demand
 
 
 @inline
-def adds_exactly(run: Run, demand: Demand, more: List) -> bool:
-    first = demand.step.demand.needs.length
-    is_same = demand.needs.length == first + more.length
-    for index in range(more.length if is_same else 0):
-        is_same &= (
-            demand.needs.items[first + index] == run.live.steps[more.items[index]].source.address
-        )
-    return is_same
+def is_fixed(items: List) -> bool:
+    """A list without room of its own is a constant or empty, so its address stands for it."""
+    return items.capacity <= 0
+
+
+@rare
+def remember(run: Run, step: Step, asked: Asking, more: List) -> None:
+    for index in range(more.length):
+        if not is_a_need(run, more.items[index]):
+            callbacks.fail(run, Fault.BAD_NEED, run.site, more.items[index])
+    begin_needs(run, step)
+    add_needs(run, more)
+    asked.demand = find(run, step, Purpose.NEW, False)
+    asked.fixed = more if is_fixed(more) else List(0)
+    lists.assign(run, List(asked.numbers.address), more)
+
+
+@inline
+def is_a_need(run: Run, number: int) -> bool:
+    step = NO_STEP if number == hooks.EXIT else run.live.steps[number]
+    if not step or not step.source or step.source.pool_plan.is_notional:
+        return False
+    return not step.plan or not step.plan.time_sharing
 
 
 @shared
@@ -85,6 +105,10 @@ def find(run: Run, step: Step, purpose: Purpose, lead_is_kept: bool) -> Demand:
     demand.hash = hash
     demand.purpose = purpose
     demand.lead_is_kept = lead_is_kept
+    if purpose != Purpose.REPAIR:
+        demand.keeps_order = not step.plan.overtake
+    if purpose == Purpose.NEW:
+        demand.is_for_batch, demand.gate = step.plan.is_batch, step.plan.gate
     tables.add(run, granting.demands, Keyed(demand.address))
     return demand
 

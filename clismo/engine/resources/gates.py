@@ -5,7 +5,6 @@ from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
 from clismo.engine.records.entities import NO_CLIENT, NO_LINE, Client, Demand, Line, Step
 from clismo.engine.records.plans import Gate
-from clismo.engine.records.states import Purpose
 from clismo.engine.resources import lines, queues
 from clismo.engine.runtime import signals
 from clismo.engine.state import Run
@@ -13,8 +12,7 @@ from clismo.engine.state import Run
 
 @inline
 def gate_of(run: Run, demand: Demand) -> int:
-    is_new = uses(run, Feature.READY) and demand.purpose == Purpose.NEW
-    return demand.step.plan.gate if is_new else Gate.NONE + 0
+    return demand.gate if uses(run, Feature.READY) else Gate.NONE + 0
 
 
 @inline

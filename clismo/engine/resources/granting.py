@@ -13,8 +13,8 @@ from clismo.engine.records.entities import (
     NO_CLIENT,
     NO_SERVER,
     Client,
+    Demand,
     Line,
-    Place,
     Pool,
     Server,
     Step,
@@ -32,9 +32,11 @@ from clismo.engine.resources import (
     matching,
     nominees,
     openings,
+    ordering,
     pools,
     queues,
     requests,
+    shortages,
     usage,
 )
 from clismo.engine.runtime import intrinsics, ranking
@@ -84,7 +86,8 @@ def is_quiet(run: Run) -> bool:
         return False
     woken = live.conditions.woken.address if uses(run, Feature.READY) else 0
     is_marked = (granting.pools.address | woken | (granting.marked & granting.announced)) != 0
-    return not is_marked and ranking.first_key(granting.lines) == NEVER
+    has_ranked = uses(run, Feature.MANY_LINES) and ranking.first_key(granting.lines) != NEVER
+    return not (is_marked or has_ranked)
 
 
 @inline
@@ -142,9 +145,12 @@ def come_on_duty(run: Run, pool: Pool) -> None:
 
 @inline
 def grant(run: Run) -> None:
-    if uses(run, Feature.MATCHING) and is_quiet(run):
+    if not uses(run, Feature.MATCHING):
+        return
+    run.live.granting.marked &= ~shortages.now(run)
+    if is_quiet(run):
         run.live.granting.marked = 0
-    elif uses(run, Feature.MATCHING):
+    else:
         grant_before(run, NO_CLIENT)
 
 
@@ -161,22 +167,23 @@ def grant_before(run: Run, limit: Client) -> None:
             has_room = pools.room(run, pool) > 0
             offered |= intrinsics.pick(has_room, pool.line_bits, 0)
             is_given = uses(run, Feature.PREFERS) and has_room and nominate_preferred(run, pool)
-            if has_room and not is_given and pool.lines.used:
+            if has_room and not is_given and pools.ranks_lines(run, pool.lines):
                 nominate(run, pool.lines)
             pool = pool.next_marked
         nominate_among(run, (offered | granting.marked) & granting.announced)
-        if granting.lines.used:
+        if pools.ranks_lines(run, granting.lines):
             nominate(run, granting.lines)
-        if not best.client or (limit and queues.precedes(limit, best.client)):
+        if not best.client or (limit and ordering.precedes(limit, best.client)):
             break
         start_waiting(run, best.client, best.server)
+        granting.marked &= ~shortages.now(run)
     if not best.client:
         granting.marked = 0
     while granting.pools:
         granting.pools.is_marked = False
         granting.pools.heir = NO_SERVER
         granting.pools = granting.pools.next_marked
-    while granting.aside:
+    while uses(run, Feature.MANY_LINES) and granting.aside:
         granting.aside.is_aside = False
         lines.announce(run, granting.aside)
         granting.aside = granting.aside.next_aside
@@ -254,7 +261,8 @@ def hindrance(run: Run, line: Line) -> int:
     demand = client.request.demand
     if lines.is_for_batch(run, demand) and line.is_gathering:
         return Finding.DORMANT + 0
-    if lines.keeps_order(run, demand) and lines.first_at(run, demand.step) != line:
+    has_rivals = uses(run, Feature.SEVERAL_LINES) and lines.keeps_order(run, demand)
+    if has_rivals and lines.first_at(run, demand.step) != line:
         return Finding.LACKS_SERVERS + 0
     if gates.gate_of(run, demand) != Gate.NONE and not gates.admits(run, client):
         return Finding.NEW_HEAD + 0 if client.request.is_parked else Finding.DORMANT + 0
@@ -288,14 +296,20 @@ def offer_pairs(run: Run, line: Line, head: Client, rank: int) -> bool:
     if lines.is_for_batch(run, demand) or lines.keeps_order(run, demand):
         return nominees.offer_pairs(run, head, demand, rank)
     found = False
-    ranked = line.queue.ranking
-    for slot in range(ranked.used):
-        place = Place(ranked.items[slot]) if ranking.is_placed(ranked, slot) else line.queue.ends[0]
+    for band in range(line.queue.bands):
+        place = ordering.end_of(run, line.queue, band).next
         while place.client:
             client, place = place.client, place.next
-            if batches.is_ready(run, client):
-                found |= nominees.offer_pairs(run, client, demand, rank)
+            found |= offer_if_ready(run, client, demand, rank)
+    alone = line.queue.ranking
+    for slot in range(alone.used):
+        if ranking.is_placed(alone, slot):
+            found |= offer_if_ready(run, Client(alone.items[slot]), demand, rank)
     return found
+
+
+def offer_if_ready(run: Run, client: Client, demand: Demand, rank: int) -> bool:
+    return batches.is_ready(run, client) and nominees.offer_pairs(run, client, demand, rank)
 
 
 def start_waiting(run: Run, client: Client, picked: Server) -> None:
@@ -310,20 +324,15 @@ def start_waiting(run: Run, client: Client, picked: Server) -> None:
 
 
 def end_wait(run: Run, client: Client) -> None:
-    """Takes the client out of its line, with the rest of its batch."""
-    line, granting = client.request.line, run.live.granting
+    """Takes the client out of its line, with the rest of its batch or its interrupted one."""
     if lines.is_for_batch(run, client.request.demand):
-        batches.fill(run, line)
-        granting.is_flushing = False
-        following = NO_CLIENT
-        for index in range(granting.batch.length - 1, -1, -1):
-            member = Client(granting.batch.items[index])
-            member.companion, following = following, member
-            lines.leave(run, member)
+        batches.take(run, client.request.line)
     else:
-        lines.leave(run, client)
+        lines.step_out(run, client)
     member = client
-    while member:
+    while True:
         requests.stop_waiting(run, member)
         requests.record_start(run, member)
         member = activities.next_member(run, member)
+        if not member:
+            return

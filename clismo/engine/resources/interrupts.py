@@ -50,7 +50,7 @@ def interrupt(run: Run, activity: Activity, manner: int) -> None:
         member = following
     if manner != Interruption.LEAVE:
         demands.settle_on(run, leader)
-        lines.enter(run, leader)
+        lines.enter_again(run, leader)
         lines.mark(run, leader.request.line)  # another member of its `any_of` may be free
 
 

@@ -11,20 +11,31 @@ and announces itself again when that may be over.
 import math
 
 from clismo.engine.features import Feature, uses
+from clismo.engine.limits import LINES_WITH_BITS, MAX_CLIENTS
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import size_of
 from clismo.engine.random import streams
-from clismo.engine.records.entities import NO_LINE, Client, Demand, Line, Order, Orders, Pool, Step
+from clismo.engine.records.entities import (
+    NO_LINE,
+    Client,
+    Demand,
+    Line,
+    OfType,
+    OfTypes,
+    Pool,
+    Step,
+)
 from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, Keyed, Ranking
-from clismo.engine.resources import ordering, queues, requests
+from clismo.engine.resources import ordering, pools, queues, requests, shortages
 from clismo.engine.runtime import arena, clock, intrinsics, lists, ranking, signals, tables
 from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Run
 
 LINE_SIZE = size_of(Line)
-ORDER_SIZE = size_of(Order)
-LINES_WITH_BITS = 12
+OF_TYPE_SIZE = size_of(OfType)
+# Sizes are floats, and ten of 0.1 must fill a batch of 1.
+TOLERANCE = 1e-9
 
 
 @rare
@@ -54,6 +65,7 @@ def prepare(run: Run, line: Line, step: Step) -> None:
 @shared
 def enlist(run: Run, line: Line, lines: Ranking) -> None:
     if not lists.contains(line.rankings, lines.address, Equality.WORDS):
+        line.is_ranked = True
         lists.add(run, line.rankings, lines.address)
         lists.add(run, line.slots, ranking.claim(run, lines, line.address))
 
@@ -67,8 +79,11 @@ def enlist_for(run: Run, line: Line, demand: Demand) -> None:
         if not pool.plan.is_notional:
             pool.needs_pass |= not is_simple or pool.plan.prefers.length > 0
             pool.line_bits |= line.bit
+            pool.last_line = line
             if not line.bit:
                 enlist(run, line, pool.lines)
+            elif not demand.is_for_batch:
+                shortages.note_need(run, pool, line.bit, demand.counts.items[index])
     if keeps_order(run, demand):
         enlist_at_step(run, line, demand.step)
 
@@ -88,8 +103,8 @@ def enlist_at_step(run: Run, line: Line, step: Step) -> None:
 @inline
 def first_at(run: Run, step: Step) -> Line:
     """The line of the best client, at a step where nobody may overtake."""
-    if step.only_line:
-        return step.only_line if queues.head(run, step.only_line) else NO_LINE
+    if step.only_line or not uses(run, Feature.SEVERAL_LINES):
+        return step.only_line if step.only_line and queues.head(run, step.only_line) else NO_LINE
     return front(run, step.lines)
 
 
@@ -102,15 +117,18 @@ def with_bit(run: Run, bits: int) -> Line:
 @inline
 def best_for(run: Run, pool: Pool) -> Line:
     """Of the announced lines that want the pool, the one with the best head."""
-    best = front(run, pool.lines) if pool.lines.used else NO_LINE
+    if not (uses(run, Feature.SHARED_POOLS) or uses(run, Feature.MANY_LINES)):
+        is_announced = run.live.granting.announced & pool.line_bits
+        return pool.last_line if is_announced and queues.head(run, pool.last_line) else NO_LINE
+    best = front(run, pool.lines) if pools.ranks_lines(run, pool.lines) else NO_LINE
     bits = run.live.granting.announced & pool.line_bits
     while bits:
         line = with_bit(run, bits)
-        bits &= bits - 1
         head = queues.head(run, line)
+        bits &= bits - 1
         if head:
             best = best if best else line
-            is_better = queues.precedes(head, queues.head(run, best))
+            is_better = ordering.precedes(head, queues.head(run, best))
             best = Line(intrinsics.pick(is_better, line.address, best.address))
     return best
 
@@ -122,15 +140,12 @@ def is_any_announced(run: Run, pool: Pool) -> bool:
 
 @inline
 def keeps_order(run: Run, demand: Demand) -> bool:
-    """Whether nobody may start at its step before a better client."""
-    is_service = uses(run, Feature.OVERTAKE) and demand.purpose != Purpose.REPAIR
-    return is_service and not demand.step.plan.overtake
+    return uses(run, Feature.OVERTAKE) and demand.keeps_order
 
 
 @inline
 def is_for_batch(run: Run, demand: Demand) -> bool:
-    is_new = uses(run, Feature.BATCHES) and demand.purpose == Purpose.NEW
-    return is_new and demand.step.plan.is_batch
+    return uses(run, Feature.BATCHES) and demand.is_for_batch
 
 
 @rare
@@ -170,6 +185,20 @@ def line_of_demand(run: Run, demand: Demand, waited: int) -> Line:
     return line
 
 
+@inline
+def create_for_batches(run: Run, step: Step) -> Line:
+    line, counts = create(run, step), step.plan.combine
+    if counts.length:
+        line.by_type = OfTypes(arena.allocate(run, counts.length * OF_TYPE_SIZE))
+    else:
+        line.lacking = math.ceil(min(step.plan.min_batch * (1 - TOLERANCE), float(MAX_CLIENTS + 1)))
+    for number in range(counts.length):
+        ordering.prepare(run, line.by_type[number].queue)
+        line.by_type[number].surplus = -counts.items[number]
+        line.lacking += counts.items[number] > 0
+    return line
+
+
 @shared
 def line_of_group(run: Run, step: Step, group: int) -> Line:
     """Groups come and go, so the line of one that has emptied is used again."""
@@ -179,13 +208,8 @@ def line_of_group(run: Run, step: Step, group: int) -> Line:
         if Line(found.address).step == step and Line(found.address).group == group:
             return Line(found.address)
         found = found.next_in_bucket
-    line = step.spare_line if step.spare_line else create(run, step)
+    line = step.spare_line if step.spare_line else create_for_batches(run, step)
     step.spare_line = line.later
-    types = step.plan.combine.length
-    if types and not line.by_type:
-        line.by_type = Orders(arena.allocate(run, types * ORDER_SIZE))
-        for number in range(types):
-            ordering.prepare(run, line.by_type[number])
     line.hash, line.group = hash, group
     line.smallest = math.inf
     tables.add(run, groups, Keyed(line.address))
@@ -197,23 +221,16 @@ def is_of_group(line: Line, group: int) -> bool:
     return line.members > 0 and line.group == group
 
 
+@inline
 def enter(run: Run, client: Client) -> None:
     request, waited = client.request, requests.waited_at_step(run, client)
     demand, due = request.demand, NEVER
     if is_for_batch(run, demand):
-        step = demand.step
-        line = step.latest_line
-        if not line or (uses(run, Feature.GROUPS) and not is_of_group(line, request.group)):
-            line = step.latest_line = line_of_group(run, step, request.group)
-        if line.demand != demand:
-            line.demand = demand
-            enlist_for(run, line, demand)
-        request.is_overdue = waited >= step.batch_wait
-        due = NEVER if request.is_overdue else step.batch_wait
-        line.overdue += request.is_overdue
-        line.smallest = min(line.smallest, request.size)
-        line.size += request.size
-        run.live.granting.gathered += 1
+        line = join_group(run, client)
+        if uses(run, Feature.DEADLINES):
+            request.is_overdue = waited >= demand.step.batch_wait
+            due = NEVER if request.is_overdue else demand.step.batch_wait
+            line.overdue += request.is_overdue
     else:
         line = line_of_demand(run, demand, waited)
     if uses(run, Feature.OVERFLOW) and demand.has_overflow:
@@ -224,13 +241,44 @@ def enter(run: Run, client: Client) -> None:
     request.line = line
     line.members += 1
     queues.push(run, line, client)
-    is_head = queues.head(run, line) == client
-    run.live.granting.announced |= intrinsics.pick(is_head, line.bit, 0)
-    if intrinsics.seldom(line.slots.length > 0) and is_head:
-        announce_in_rankings(run, line)
+    # Only a gate leaves a line asleep.
+    is_news = not uses(run, Feature.READY) or queues.head(run, line) == client
+    run.live.granting.announced |= intrinsics.pick(is_news, line.bit, 0)
+    if uses(run, Feature.MANY_LINES) and intrinsics.seldom(line.is_ranked):
+        announce_if_head(run, client)
+
+
+def enter_again(run: Run, client: Client) -> None:
+    """`enter`, for the callers that are not worth a copy of it."""
+    enter(run, client)
+
+
+@inline
+def join_group(run: Run, client: Client) -> Line:
+    request, demand = client.request, client.request.demand
+    line = demand.step.latest_line
+    if not line or (uses(run, Feature.GROUPS) and not is_of_group(line, request.group)):
+        line = demand.step.latest_line = line_of_group(run, demand.step, request.group)
+    if intrinsics.seldom(line.demand != demand):
+        line.demand = demand
+        enlist_for(run, line, demand)
+    if uses(run, Feature.SIZES):
+        line.smallest = min(line.smallest, request.size)
+        line.size += request.size
+    if uses(run, Feature.DRAIN):
+        run.live.granting.gathered += 1
+    return line
 
 
 def leave(run: Run, client: Client) -> None:
+    if is_for_batch(run, client.request.demand):
+        leave_group(run, client)
+    else:
+        step_out(run, client)
+
+
+@inline
+def step_out(run: Run, client: Client) -> None:
     request = client.request
     line = request.line
     request.line = NO_LINE
@@ -245,15 +293,23 @@ def leave(run: Run, client: Client) -> None:
     if uses(run, Feature.DEADLINES) and request.due_slot:
         ranking.remove(run.live.due, request.due_slot - 1)
         request.due_slot = 0
-    if is_for_batch(run, request.demand):
-        line.overdue -= request.is_overdue
-        line.size -= request.size
+
+
+@inline
+def leave_group(run: Run, client: Client) -> None:
+    request, line = client.request, client.request.line
+    step_out(run, client)
+    if uses(run, Feature.DRAIN):
         run.live.granting.gathered -= 1
-        if line.members == 0:
-            line.size, line.smallest = 0.0, math.inf
-        if uses(run, Feature.GROUPS) and line.members == 0:
-            tables.remove(run.live.granting.groups, Keyed(line.address))
-            line.later, line.step.spare_line = line.step.spare_line, line
+    if uses(run, Feature.DEADLINES):
+        line.overdue -= request.is_overdue
+    if uses(run, Feature.SIZES):
+        line.size -= request.size
+    if uses(run, Feature.SIZES) and line.members == 0:
+        line.size, line.smallest = 0.0, math.inf
+    if uses(run, Feature.GROUPS) and line.members == 0:
+        tables.remove(run.live.granting.groups, Keyed(line.address))
+        line.later, line.step.spare_line = line.step.spare_line, line
 
 
 def mark_successor(run: Run, line: Line) -> None:
@@ -269,8 +325,14 @@ def mark_successor(run: Run, line: Line) -> None:
 @inline
 def announce(run: Run, line: Line) -> None:
     run.live.granting.announced |= intrinsics.pick(bool(queues.head(run, line)), line.bit, 0)
-    if line.slots.length:
+    if uses(run, Feature.MANY_LINES) and line.is_ranked:
         announce_in_rankings(run, line)
+
+
+@shared
+def announce_if_head(run: Run, client: Client) -> None:
+    if queues.head(run, client.request.line) == client:
+        announce_in_rankings(run, client.request.line)
 
 
 @shared
@@ -291,7 +353,7 @@ def mark(run: Run, line: Line) -> None:
     """The next pass of granting tries this line."""
     announce(run, line)
     run.live.granting.marked |= line.bit
-    if not line.bit:
+    if uses(run, Feature.MANY_LINES) and not line.bit:
         mark_in_ranking(run, line)
 
 
@@ -336,6 +398,6 @@ def advance_due(run: Run) -> None:
     while ranking.first_key(live.due) <= live.now:
         client, order = Client(ranking.first(live.due)), ranking.first_order(live.due)
         leave(run, client)
-        enter(run, client)
+        enter_again(run, client)
         announce(run, client.request.line)
         ranking.add(run, live.deadlines, client.request.line.address, live.now, order)

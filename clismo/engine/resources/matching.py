@@ -55,10 +55,18 @@ def can_meet(run: Run, demand: Demand, waited: int) -> bool:
         return fits(run, demand, 0, waited)
     if not uses(run, Feature.SEVERAL_NEEDS):
         return pools.room(run, Pool(demand.pools.items[0])) > 0
-    has_enough = True
-    for index in range(demand.pools.length):
-        has_enough &= pools.room(run, Pool(demand.pools.items[index])) >= demand.counts.items[index]
-    return has_enough
+    first, last, is_met = 0, demand.pools.length - 1, True
+    while first <= last:  # in threes, since a loop over them is mispredicted
+        is_met &= has_enough(run, demand, first)
+        is_met &= has_enough(run, demand, min(first + 1, last))
+        is_met &= has_enough(run, demand, min(first + 2, last))
+        first += 3
+    return is_met
+
+
+@inline
+def has_enough(run: Run, demand: Demand, member: int) -> bool:
+    return pools.room(run, Pool(demand.pools.items[member])) >= demand.counts.items[member]
 
 
 @inline

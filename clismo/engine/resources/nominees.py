@@ -10,7 +10,7 @@ from clismo.engine.records.entities import NO_SERVER, Client, Demand, Pool, Serv
 from clismo.engine.records.plans import Choice
 from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, List
-from clismo.engine.resources import matching, pools, queues, requests
+from clismo.engine.resources import matching, ordering, pools, requests
 from clismo.engine.runtime import callbacks, intrinsics, lists
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
@@ -44,7 +44,7 @@ def offer(run: Run, client: Client, rank: int, cost: List, server: Server) -> No
             if server and breaks_tie(run, client.request.wanted.step.source, server, best.server):
                 best.server = server
             return
-        if order > 0 or (order == 0 and queues.precedes(best.client, client)):
+        if order > 0 or (order == 0 and ordering.precedes(best.client, client)):
             return
     best.client, best.rank, best.server = client, rank, server
     if uses(run, Feature.PICK):

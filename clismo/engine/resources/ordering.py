@@ -1,133 +1,177 @@
 """Clients in order of priority and then of joining, at a cost that does not follow their number.
 
 Most models have a few priorities, and clients join at the end of their own. Each of the first
-priorities therefore has a band: a ring of places in order, whose first alone is in the ranking.
-Any other client has a slot of the ranking to itself.
+priorities therefore has a band: a ring of places in order. The bands are sorted, and a word says
+which hold anybody. Any other client stands alone, in a ranking.
 """
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import fields_of, size_of
-from clismo.engine.records.entities import CLIENT_SIZE, Client, Order, Place, Places, Request
-from clismo.engine.records.values import NEVER
+from clismo.engine.records.entities import CLIENT_SIZE, Band, Bands, Client, Order, Place, Request
 from clismo.engine.runtime import arena, intrinsics, ranking
 from clismo.engine.state import Run
 
 MOST_BANDS = 8
-PLACE_SIZE = size_of(Place)
+BAND_SIZE = size_of(Band)
 PLACE_OFFSET = fields_of(Client)["request"].offset + fields_of(Request)["place"].offset
-LONG_QUEUE = 500
+
+
+@inline
+def precedes(client: Client, other: Client) -> bool:
+    a, b = client.request, other.request
+    return intrinsics.precedes(a.priority, a.order, b.priority, b.order)
 
 
 @rare
 def prepare(run: Run, order: Order) -> None:
-    """A ring ends in a place without a client. One more such follows all who are in no band."""
-    order.ends = Places(arena.allocate(run, (MOST_BANDS + 1) * PLACE_SIZE))
-    ranking.grow(run, order.ranking)
-    for band in range(MOST_BANDS + 1):
-        end = order.ends[band]
-        end.key, end.next, end.previous = NEVER, end, end
+    """A ring ends in a place without a client. One more ring stays empty, and counts as filled."""
+    if may_stand_alone(run):
+        ranking.grow(run, order.ranking)
+    if uses(run, Feature.PRIORITIES):
+        order.ends = Bands(arena.allocate(run, (MOST_BANDS + 1) * BAND_SIZE))
+        order.filled = 1 << MOST_BANDS
+        for band in range(MOST_BANDS + 1):
+            order.ends[band].bit = 1 << band
+            empty(end_of(run, order, band))
+    else:
+        order.bands = 1
+        empty(end_of(run, order, 0))
+
+
+@inline
+def end_of(run: Run, order: Order, band: int) -> Place:
+    is_one_of_several = uses(run, Feature.PRIORITIES)
+    return Place(order.ends[band].address if is_one_of_several else order.only_end.address)
+
+
+@inline
+def empty(end: Place) -> None:
+    end.next = end.previous = end
+
+
+@inline
+def band_for(run: Run, order: Order, priority: int) -> int:
+    """`MOST_BANDS`, if the priority has none."""
     if not uses(run, Feature.PRIORITIES):
-        open_band(run, order, 0)
+        return 0
+    found = MOST_BANDS
+    for band in range(order.bands):
+        found = intrinsics.pick(order.ends[band].priority == priority, band, found)
+    if intrinsics.seldom(found == MOST_BANDS and order.bands < MOST_BANDS):
+        found = open_band(run, order, priority)
+    return found
 
 
 @rare
-def open_band(run: Run, order: Order, priority: int) -> None:
-    end = order.ends[order.bands]
-    end.band_key = priority
-    end.slot = ranking.claim(run, order.ranking, end.address)
+def open_band(run: Run, order: Order, priority: int) -> int:
+    """The worse bands each move one further."""
+    band = order.bands
     order.bands += 1
+    while band > 0 and order.ends[band - 1].priority > priority:
+        order.ends[band].priority = order.ends[band - 1].priority
+        old = end_of(run, order, band - 1)
+        if old.next != old:
+            link(end_of(run, order, band), old.previous, old.next)
+            empty(old)
+            order.filled ^= order.ends[band - 1].bit | order.ends[band].bit
+        band -= 1
+    order.ends[band].priority = priority
+    return band
 
 
 @inline
-def end_for(run: Run, order: Order, priority: int) -> Place:
-    if not uses(run, Feature.PRIORITIES):
-        return order.ends[0]
-    found = MOST_BANDS
-    for band in range(order.bands):
-        found = intrinsics.pick(order.ends[band].band_key == priority, band, found)
-    if intrinsics.seldom(found == MOST_BANDS and order.bands < MOST_BANDS):
-        found = order.bands
-        open_band(run, order, priority)
-    return order.ends[found]
+def link(place: Place, before: Place, after: Place) -> None:
+    place.previous, place.next = before, after
+    before.next = after.previous = place
 
 
 @inline
-def show(order: Order, slot: int, place: Place) -> None:
-    """Makes a place the one that stands in the ranking for its band."""
-    order.ranking.items[slot] = place.address
-    if order.ranking.capacity == 1:
-        ranking.place_only(order.ranking, place.key, place.order)
-        order.first = place.client
-    else:
-        ranking.place(order.ranking, slot, place.key, place.order)
-        note_first(order)
+def first(run: Run, order: Order) -> Client:
+    return order.first if may_stand_alone(run) else order.only_end.next.client
 
 
 @inline
-def note_first(order: Order) -> None:
-    is_empty = ranking.first_key(order.ranking) == NEVER
-    order.first = Place(
-        intrinsics.pick(is_empty, order.ends.address, ranking.first(order.ranking))
-    ).client
+def note_first(run: Run, order: Order) -> None:
+    if may_stand_alone(run):
+        order.first = end_of(run, order, intrinsics.lowest_bit(order.filled)).next.client
+        if intrinsics.seldom(order.alone > 0):
+            compare_with_those_alone(order)
+
+
+@shared
+def compare_with_those_alone(order: Order) -> None:
+    best = Client(ranking.first(order.ranking))
+    if not order.first or precedes(best, order.first):
+        order.first = best
+
+
+@inline
+def may_stand_alone(run: Run) -> bool:
+    return uses(run, Feature.PRIORITIES) or uses(run, Feature.REJOINING)
 
 
 @inline
 def add(run: Run, order: Order, place: Place, client: Client) -> None:
-    place.client, place.key, place.order = client, client.request.priority, client.request.order
-    order.count += 1
-    end = end_for(run, order, place.key)
-    last = end.previous
-    place.is_alone = end == order.ends[MOST_BANDS] or last.order > place.order
-    if place.is_alone:
-        add_alone(run, order, place)
-        return
-    place.slot, place.previous, place.next = end.slot, last, end
-    last.next = end.previous = place
-    show(order, end.slot, end.next)
+    place.client = client
+    band = band_for(run, order, client.request.priority)
+    is_back = uses(run, Feature.REJOINING) and client.request.order < order.latest
+    if intrinsics.seldom(band == MOST_BANDS or is_back):
+        add_out_of_turn(run, order, place, band)
+    else:
+        end = end_of(run, order, band)
+        link(place, end.previous, end)
+        if uses(run, Feature.REJOINING):
+            order.latest = client.request.order
+        if uses(run, Feature.PRIORITIES):
+            order.filled |= order.ends[band].bit
+    note_first(run, order)
 
 
 @shared
-def add_alone(run: Run, order: Order, place: Place) -> None:
-    place.next = order.ends[MOST_BANDS]
-    place.slot = ranking.claim(run, order.ranking, place.address)
-    show(order, place.slot, place)
+def add_out_of_turn(run: Run, order: Order, place: Place, band: int) -> None:
+    client, end, has_band = place.client, end_of(run, order, band), band < MOST_BANDS
+    if has_band and (end.next == end or precedes(client, end.next.client)):
+        link(place, end, end.next)
+        order.filled |= 1 << band
+    elif has_band and precedes(end.previous.client, client):
+        link(place, end.previous, end)
+    else:
+        request = client.request
+        order.alone += 1
+        slot = ranking.add(run, order.ranking, client.address, request.priority, request.order)
+        place.slot = slot + 1
+
+
+@shared
+def bring_back(run: Run, order: Order, place: Place) -> None:
+    """Undoes the removal of the first."""
+    add_out_of_turn(run, order, place, band_for(run, order, place.client.request.priority))
+    note_first(run, order)
 
 
 @inline
-def remove(order: Order, place: Place) -> None:
-    order.count -= 1
-    if place.is_alone:
+def remove(run: Run, order: Order, place: Place) -> None:
+    if may_stand_alone(run) and intrinsics.seldom(place.slot > 0):
         remove_alone(order, place)
-        return
-    if intrinsics.seldom(order.count > LONG_QUEUE):
-        fetch_client(place.next.next)
-    place.previous.next, place.next.previous = place.next, place.previous
-    shown = order.ranking.items[place.slot]
-    show(
-        order, place.slot, Place(intrinsics.pick(shown == place.address, place.next.address, shown))
-    )
+    else:
+        before, after = place.previous, place.next
+        before.next, after.previous = after, before
+        if uses(run, Feature.PRIORITIES):  # only the band's end can be on both sides
+            order.filled ^= intrinsics.pick(before == after, Band(before.address).bit, 0)
+    note_first(run, order)
 
 
 @shared
-def fetch_client(place: Place) -> None:
+def fetch_third(place: Place) -> None:
     """Those who near the head of a long queue have dropped out of the processor's cache."""
-    for offset in range(0, CLIENT_SIZE + arena.CACHE_LINE, arena.CACHE_LINE):
-        intrinsics.prefetch(place.address - PLACE_OFFSET + offset)
+    if not place.slot:
+        for offset in range(0, CLIENT_SIZE + arena.CACHE_LINE, arena.CACHE_LINE):
+            intrinsics.prefetch(place.next.next.address - PLACE_OFFSET + offset)
 
 
 @shared
 def remove_alone(order: Order, place: Place) -> None:
-    ranking.remove(order.ranking, place.slot)
-    note_first(order)
-
-
-@inline
-def pass_over(order: Order, place: Place) -> None:
-    """Hides the first, until `bring_back` is called for all who are hidden, last first."""
-    show(order, place.slot, place.next)
-
-
-@inline
-def bring_back(order: Order, place: Place) -> None:
-    show(order, place.slot, place)
+    ranking.remove(order.ranking, place.slot - 1)
+    place.slot = 0
+    order.alone -= 1

@@ -16,12 +16,12 @@ from clismo.engine.records.entities import (
 )
 from clismo.engine.records.plans import Choice
 from clismo.engine.records.states import Duty
-from clismo.engine.records.values import Variables
+from clismo.engine.records.values import Ranking, Variables
 from clismo.engine.resources import absences, usage
 from clismo.engine.runtime import arena, attributes, intrinsics, lists, ranking
 from clismo.engine.state import Run
 
-UNNAMED = -1
+UNNAMED = NO_SLOT = -1
 MOST_USED = fields_of(Activity)["slot"].offset
 # Stands for unlimited room, and can be added to.
 AMPLE = 1 << 40
@@ -61,15 +61,30 @@ def next_claimed(run: Run, server: Server) -> Server:
 
 
 @rare
+def give_slot(run: Run, activity: Activity) -> None:
+    activity.slot = ranking.claim(run, run.live.activities, activity.address)
+
+
+@inline
+def need_slot(run: Run, activity: Activity) -> None:
+    """A server that only ever assists has no timer, and should not deepen the ranking."""
+    if uses(run, Feature.SEVERAL_NEEDS) and activity.slot == NO_SLOT:
+        give_slot(run, activity)
+
+
+@rare
 def create(run: Run, pool: Pool, kind: int) -> Server:
     shape = run.outline.servers
     size = ACTIVITY_SIZE + SERVER_SIZE + shape.variables * WORD
     activity = Activity(arena.allocate_aligned(run, size, MOST_USED))
     server = Server(activity.address + ACTIVITY_SIZE)
     activity.lead = server
-    activity.slot = ranking.claim(run, run.live.activities, activity.address)
+    activity.slot = NO_SLOT
+    if not uses(run, Feature.SEVERAL_NEEDS):
+        give_slot(run, activity)
     if kind != UNNAMED:
-        attributes.initialise(run, Variables(server.address + SERVER_SIZE), shape, kind)
+        row = attributes.row_of(run, shape, kind)
+        attributes.initialise(run, Variables(server.address + SERVER_SIZE), shape, row)
     server.kind = kind
     server.pool = pool
     pool.size += 1
@@ -231,13 +246,18 @@ def withdraw(pool: Pool, server: Server) -> None:
 
 
 @inline
+def ranks_lines(run: Run, lines: Ranking) -> bool:
+    return uses(run, Feature.MANY_LINES) and lines.used > 0
+
+
+@inline
 def mark(run: Run, pool: Pool) -> None:
     """The next pass of granting tries those who wait for this pool."""
     live = run.live
     has_preferences = uses(run, Feature.PREFERS) and pool.plan.prefers.length > 0
     may_gain_lines = uses(run, Feature.DEADLINES) and ranking.first_key(live.due) <= live.now
-    needs_visit = pool.lines.used > 0 or has_preferences or may_gain_lines or is_distinct(run, pool)
-    if not needs_visit:
+    needs_visit = ranks_lines(run, pool.lines) or has_preferences or may_gain_lines
+    if not (needs_visit or is_distinct(run, pool)):
         live.granting.marked |= intrinsics.pick(room(run, pool) > 0, pool.line_bits, 0)
     elif not pool.is_marked:
         pool.is_marked = True

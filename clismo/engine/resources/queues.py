@@ -7,6 +7,8 @@ from clismo.engine.resources import ordering
 from clismo.engine.runtime import intrinsics
 from clismo.engine.state import Run
 
+LONG_QUEUE = 500
+
 
 @inline
 def of_step(step: Step) -> Line:
@@ -27,14 +29,8 @@ def place_in_type(client: Client) -> Place:
 @inline
 def head(run: Run, line: Line) -> Client:
     if uses(run, Feature.RANKED_QUEUE):
-        return line.queue.first
+        return ordering.first(run, line.queue)
     return line.head
-
-
-@inline
-def precedes(client: Client, other: Client) -> bool:
-    a, b = client.request, other.request
-    return intrinsics.precedes(a.priority, a.order, b.priority, b.order)
 
 
 @inline
@@ -42,8 +38,13 @@ def push(run: Run, line: Line, client: Client) -> None:
     request = client.request
     if uses(run, Feature.RANKED_QUEUE):
         ordering.add(run, line.queue, place_of(client), client)
-        if uses(run, Feature.BATCHES) and line.by_type:
-            ordering.add(run, line.by_type[client.kind], place_in_type(client), client)
+        if uses(run, Feature.COMBINE) and line.by_type:
+            own = line.by_type[client.kind]
+            ordering.add(run, own.queue, place_in_type(client), client)
+            own.surplus += 1
+            line.lacking -= own.surplus == 0
+        elif uses(run, Feature.BATCHES):
+            line.lacking -= 1
         return
     if uses(run, Feature.PATIENCE):
         request.previous = line.tail
@@ -58,9 +59,16 @@ def push(run: Run, line: Line, client: Client) -> None:
 @inline
 def pull_head(run: Run, line: Line, client: Client) -> None:
     if uses(run, Feature.RANKED_QUEUE):
-        ordering.remove(line.queue, place_of(client))
-        if uses(run, Feature.BATCHES) and line.by_type:
-            ordering.remove(line.by_type[client.kind], place_in_type(client))
+        if uses(run, Feature.PRIORITIES) and intrinsics.seldom(line.step.queue.level > LONG_QUEUE):
+            ordering.fetch_third(place_of(client))
+        ordering.remove(run, line.queue, place_of(client))
+        if uses(run, Feature.COMBINE) and line.by_type:
+            own = line.by_type[client.kind]
+            ordering.remove(run, own.queue, place_in_type(client))
+            line.lacking += own.surplus == 0
+            own.surplus -= 1
+        elif uses(run, Feature.BATCHES):
+            line.lacking += 1
     else:
         line.head = client.request.next
 

@@ -31,6 +31,8 @@ def run_events(run: Run) -> int:
         when = min(when, shift)
         if when >= live.alarm or live.countdown <= 0:
             return when
+        # Stored before the branches, so that it is loaded while a wrong guess is being undone.
+        ending = live.next_ending = Activity(ranking.first(live.activities))
         live.now = when
         live.countdown -= 1
         if uses(run, Feature.ROTA) and shift == when:
@@ -38,18 +40,25 @@ def run_events(run: Run) -> int:
         elif uses(run, Feature.TIMERS) and timer == when:
             timers.ring(run, Timer(ranking.first(live.timers)))
         elif activity == when:
-            end_phase(run, Activity(ranking.first(live.activities)))
+            end_phase(run, ending)
         elif uses(run, Feature.DEADLINES) and deadline == when:
             reach_deadline(run)
         elif uses(run, Feature.PATIENCE) and patience == when:
             joining.renege(run)
         else:
-            arrivals.arrive(run, ClientType(ranking.first(live.sources)))
+            arrivals.arrive(run, next_source(run))
         settling.settle(run)
         if uses(run, Feature.CHECKED):
             invariants.check(run)
             if uses(run, Feature.MATCHING):
                 invariants.check_nobody_could_start(run)
+
+
+@inline
+def next_source(run: Run) -> ClientType:
+    sources = run.live.sources
+    is_one_of_several = uses(run, Feature.SEVERAL_SOURCES)
+    return ClientType(ranking.first(sources) if is_one_of_several else sources.items[0])
 
 
 @inline

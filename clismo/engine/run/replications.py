@@ -138,4 +138,4 @@ def finish(run: Run) -> None:
     run.effort += limits.EVENTS_BETWEEN_CHECKS - live.countdown + structures * EFFORT_OF_A_STRUCTURE
     run.replication = intrinsics.wrapping_add(run.replication, 1)
     run.replications_left -= 1
-    live.begun = False
+    run.is_second_try = live.begun = False

@@ -5,7 +5,7 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD, size_of
 from clismo.engine.observe import measures, occupancy, own, periods, series
 from clismo.engine.random import streams
-from clismo.engine.records.entities import NO_STEP, Pool, Step, Steps
+from clismo.engine.records.entities import NO_STEP, Askings, Pool, Step, Steps
 from clismo.engine.records.origins import ClientType, ClientTypes
 from clismo.engine.records.plans import NOBODY, Choice, Gate, PoolPlan, StepPlan
 from clismo.engine.records.states import Purpose
@@ -81,6 +81,7 @@ def prepare_extras(run: Run) -> None:
     granting.best.cost, live.conditions.reads = lists.create(run), lists.create(run)
     live.fed_steps, live.gated_steps = lists.create(run), lists.create(run)
     live.deeper_scratch, granting.bit_lines = lists.create(run), lists.create(run)
+    granting.counted_pools = lists.create(run)
 
 
 @inline
@@ -97,6 +98,8 @@ def prepare_types(run: Run) -> None:
         kind = live.types[number]
         kind.number = number
         kind.key = streams.derive(live.key, shape.keys.items[number])
+        kind.client_key = kind.gap_key = kind.key
+        kind.values = attributes.row_of(run, shape, number)
         prepare_sample(run, kind.times, number)
     targets = run.plan.time_targets
     for number in range(targets.length):
@@ -107,6 +110,8 @@ def prepare_types(run: Run) -> None:
     for index in range(run.outline.arriving.length):
         kind = live.types[run.outline.arriving.items[index]]
         kind.source_slot = ranking.claim(run, live.sources, kind.address)
+    for index in range(run.outline.drawing_ahead.length):
+        live.types[run.outline.drawing_ahead.items[index]].draws_ahead = not run.is_second_try
 
 
 @shared
@@ -188,6 +193,7 @@ def prepare_step(run: Run, plan: StepPlan) -> None:
     step.source = live.steps[plan.servers]
     step.pool = step.source.pool
     step.queue_limit = plan.queue_limit
+    step.draws_ahead = plan.draws_ahead and not run.is_second_try
     step.wait_target = clock.ticks_of(run, plan.wait_target)
     step.opening_slot = ranking.claim(run, live.openings, step.address)
     step.next, live.first_step = live.first_step, step
@@ -226,7 +232,7 @@ def prepare_demand(run: Run, step: Step) -> None:
     demands.begin_needs(run, step)
     step.demand = demands.find(run, step, Purpose.NEW, False)
     if step.plan.asks_needs:
-        step.asked = Addresses(arena.allocate(run, demands.REMEMBERED * WORD))
+        step.asked = Askings(arena.allocate(run, demands.REMEMBERED * demands.ASKING_SIZE))
     list_if_fed(run, step)
     if step.plan.gate != Gate.NONE:
         lists.add(run, run.live.gated_steps, step.address)

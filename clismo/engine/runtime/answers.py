@@ -41,13 +41,8 @@ def unsorted(word: int) -> float:
 
 @inline
 def needs(run: Run, site: int, numbers: List) -> List:
-    for index in range(numbers.length):
-        number = numbers.items[index]
-        step = NO_STEP if number == hooks.EXIT else run.live.steps[number]
-        if not step or not step.source or step.source.pool_plan.is_notional:
-            callbacks.fail(run, Fault.BAD_NEED, site, number)
-        if step.plan and step.plan.time_sharing:
-            callbacks.fail(run, Fault.BAD_NEED, site, number)
+    """Only an answer that is new is checked, by `demands.remember`."""
+    run.site = site
     return numbers
 
 

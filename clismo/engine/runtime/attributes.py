@@ -4,8 +4,8 @@ from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
 from clismo.engine.records.entities import CLIENT_SIZE, SERVER_SIZE, Instance, Server
 from clismo.engine.records.plans import Shape
-from clismo.engine.records.values import NAMES_END, List, Variables
-from clismo.engine.runtime import arena, callbacks, lists
+from clismo.engine.records.values import NAMES_END, List, Variables, Words
+from clismo.engine.runtime import arena, callbacks, intrinsics, lists
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
@@ -16,15 +16,25 @@ def name_of(value: int) -> int:
 
 
 @inline
-def initialise(run: Run, variables: Variables, shape: Shape, number: int) -> None:
+def row_of(run: Run, shape: Shape, number: int) -> Words:
+    return Words(run.values.address + (shape.start + number * shape.width) * WORD)
+
+
+@inline
+def initialise(run: Run, variables: Variables, shape: Shape, row: Words) -> None:
     """Gives an instance the design's values. A record that is used again keeps its lists."""
-    row = shape.start + number * shape.width
     for index in range(shape.scalars):
-        variables[index] = run.values[row + index]
+        variables[index] = row[index]
+    if intrinsics.seldom(shape.variables > shape.scalars):
+        initialise_lists(run, variables, shape, row)
+
+
+@shared
+def initialise_lists(run: Run, variables: Variables, shape: Shape, row: Words) -> None:
     for index in range(shape.scalars, shape.variables):
         if not variables[index]:
             variables[index] = lists.create(run).address
-        lists.assign(run, List(variables[index]), List(run.values[row + index]))
+        lists.assign(run, List(variables[index]), List(row[index]))
 
 
 @shared
@@ -33,7 +43,7 @@ def of_all(run: Run, shape: Shape) -> Variables:
     stride = shape.variables * WORD
     start = arena.allocate(run, 2 * shape.count * stride)
     for number in range(shape.count):
-        initialise(run, Variables(start + number * stride), shape, number)
+        initialise(run, Variables(start + number * stride), shape, row_of(run, shape, number))
     return Variables(start)
 
 

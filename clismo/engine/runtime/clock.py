@@ -47,7 +47,9 @@ def time(run: Run) -> float:
 
 @inline
 def after(run: Run, duration: int) -> int:
-    return run.live.now + min(duration, NEVER - run.live.now)
+    if intrinsics.seldom(intrinsics.add_overflows(run.live.now, duration)):
+        return NEVER
+    return run.live.now + duration
 
 
 @shared

@@ -84,6 +84,7 @@ class DrawRule(NamedTuple):
     quantile: Callable[..., Any] | None = None
     outcomes: Callable[..., Outcomes] | None = None
     deviation: str = ""
+    reads_clock: bool = False
 
 
 class Operation(NamedTuple):

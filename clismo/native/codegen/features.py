@@ -2,22 +2,29 @@
 
 from collections.abc import Iterator
 
-from clismo.engine.features import Feature
+from clismo.engine.features import DRAWING_AHEAD, Feature
+from clismo.engine.limits import LINES_WITH_BITS
 from clismo.ir.nodes import Call, Const, Program
 from clismo.ir.operations.periods import PARTIAL_READS
 from clismo.model import analysis
 from clismo.model.series import series_read
+from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.ancestry import may_read_grandparents
 from clismo.native.codegen.layout import Placement
 from clismo.semantics.statistics import OF_ONE_CLIENT
 from clismo.semantics.types import CLIENT, RESOURCE, SIMULATION, STEP, ListOf
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, STREAMS
 
+# A replication that draws ahead may begin again, which would repeat its log or its trace. Controls
+# weigh a draw by the state in which it is used.
+_NEED_DRAWS_IN_TURN = {Feature.LOG, Feature.TRACE, Feature.CONTROLS}
 
-def features_of(layout: Placement) -> set[Feature]:
-    mentions = set(_mentions(layout.program))
+
+def features_of(layout: Placement, asked: set[Feature]) -> frozenset[Feature]:
+    mentions = {*_mentions(layout.program), *(each.triggers[0] for each in asked)}
     mentions |= {fact for fact, holds in facts_about(layout, mentions).items() if holds}
-    return {feature for feature in Feature if not mentions.isdisjoint(feature.triggers)}
+    used = frozenset(feature for feature in Feature if not mentions.isdisjoint(feature.triggers))
+    return used - DRAWING_AHEAD if asked & _NEED_DRAWS_IN_TURN else used
 
 
 def _mentions(program: Program) -> Iterator[str]:
@@ -46,9 +53,17 @@ def facts_about(layout: Placement, mentions: set[str]) -> dict[str, bool]:
         attribute.assigned and attribute.type in (CLIENT, ListOf(CLIENT))
         for attribute in program.attributes.values()
     )
+    ahead = Ahead(layout)
     return {
+        "gaps that can be drawn ahead": bool(ahead.gaps),
+        "services that can be drawn ahead": bool(ahead.services),
         "several steps": several_steps,
+        "more steps than lines with bits": len(layout.tables[STEP].names) > LINES_WITH_BITS,
         "several sources": len(analysis.by_client_type(program, *STREAMS)) > 1,
+        "a step without servers": any(
+            each.kind is STEP and f"{name}.servers" not in program.attributes
+            for name, each in program.structures.items()
+        ),
         "any resource": any(each.kind is RESOURCE for each in program.structures.values()),
         "a queue limit after a step": "queue_limit" in mentions
         and (several_steps or "route()" in mentions),

@@ -43,7 +43,7 @@ class Placement:
         self.numbers = {EXIT: hooks.EXIT, ITS_ENTRY: hooks.DEFAULT}
         self.size = 0
         used = dict.fromkeys(_fields_used(program))
-        assigned = {
+        self.assigned = {
             (program.structures[attribute.owner].type, FieldKey(attribute.name, attribute.type))
             for attribute in program.attributes.values()
             if attribute.assigned
@@ -53,12 +53,12 @@ class Placement:
         read = (
             field_of(call) for call in calls(program, gates) if call.callee == "get" and call.target
         )
-        self.watched = assigned.intersection(read)  # what ready() reads, and a run can change
+        self.watched = self.assigned.intersection(read)  # what ready() reads, if it can change
         for kind in STRUCTURE_KINDS:
             names = tuple(name for name, each in program.structures.items() if each.type == kind)
             self.numbers |= {name: number for number, name in enumerate(names)}
             fields = [field for owner, field in used if owner == kind]
-            variables = [field for field in fields if (kind, field) in assigned]
+            variables = [field for field in fields if (kind, field) in self.assigned]
             scalars = [field for field in variables if not isinstance(field.type, ListOf)]
             in_order = dict.fromkeys([*scalars, *variables, *fields])
             columns = {field: column for column, field in enumerate(in_order)}

@@ -69,7 +69,7 @@ def compile_model(
     options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
     options[Feature.CONTROLS] = controls
     asked = {feature for feature, is_on in options.items() if is_on}
-    features = frozenset(features_of(layout) | asked)
+    features = features_of(layout, asked)
     text, symbols = _generate(model, layout, features)
     digest = cache.digest(engine_cache.VERSION.encode(), text.encode())
     name = f"model-objects-{digest}{'-quick' if quick else ''}.code"

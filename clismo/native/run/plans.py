@@ -21,6 +21,7 @@ from clismo.engine.records.values import NEVER, List
 from clismo.engine.runtime import clock
 from clismo.model.analysis import reads_client
 from clismo.model.settings import BatchSettings, Hours, PoolSettings, RunSettings, StepSettings
+from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.layout import Placement
 from clismo.native.codegen.values import native_list
 from clismo.semantics.types import CLIENT, RESOURCE
@@ -33,6 +34,7 @@ class Planner:
     def __init__(self, layout: Placement) -> None:
         self._layout, self._program = layout, layout.program
         self._empty = native_list([])
+        self._ahead = Ahead(layout)
 
     def run_plan(self, settings: RunSettings) -> RunPlan:
         limit, scale = settings.time_limit, float(clock.TICKS_PER_UNIT)
@@ -124,6 +126,7 @@ class Planner:
             has_sizes="size" in functions,
             combine=self._list(map(batch.combine.count, types)),
             becomes=self._number(step.becomes),
+            draws_ahead=name in self._ahead.services and step.batch is None,
         )
 
     def _number(self, name: str | None) -> int:

@@ -9,13 +9,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from clismo.engine.features import Feature
+from clismo.engine.features import DRAWING_AHEAD, Feature
 from clismo.engine.limits import EVENTS_BETWEEN_CHECKS
 from clismo.engine.observe import measures, own
 from clismo.engine.records.states import Status
 from clismo.engine.records.values import NEVER
 from clismo.engine.runtime import arena
+from clismo.engine.runtime.callbacks import NO_SITE
 from clismo.engine.state import Run
+from clismo.ir.faults import Fault, RunError
 from clismo.model.design import Design
 from clismo.native import abi, toolchain
 from clismo.native.build import engine_cache
@@ -232,12 +234,25 @@ class Runner:
                 if status == Status.FAILED:
                     if self._checker:
                         self._checker.raise_any_breach()
-                    raise self._callbacks.failure()
+                    failure = self._callbacks.failure()
+                    if not self._may_come_of_drawing_ahead(failure):
+                        raise failure
+                    state.is_second_try, state.live.begun, status = True, False, Status.PAUSED
                 if self._log and not keep_log:
                     self._log.chunks = []
                 yield status
         finally:
             self._rewind(state.address)
+
+    def _may_come_of_drawing_ahead(self, failure: BaseException) -> bool:
+        """A function that is called early may fail too soon, or for a client that is never served.
+
+        The replication is then run again, with every function called in its turn.
+        """
+        if self.state.is_second_try or DRAWING_AHEAD.isdisjoint(self.compiled.features):
+            return False
+        is_of_a_function = isinstance(failure, RunError) and self.state.site != NO_SITE
+        return is_of_a_function and self.state.fault != Fault.ENDLESS_FUNCTION
 
     def _start(self, design: Design, seed: int, replications: range, rows: Rows) -> None:
         if replications.step != 1:
@@ -248,7 +263,7 @@ class Runner:
         state.seed, state.replication = seed, replications.start
         state.replications_left = len(replications)
         state.output = Held(rows)  # type: ignore[assignment]
-        state.live.begun = False
+        state.is_second_try = state.live.begun = False
         if self._checker:
             self._checker.begin()
         if self._log:
