@@ -10,16 +10,23 @@ _FATAL = re.compile(
     r"Check failed.*|what\(\): [^/\n]*|mmap failed.*|\bMemoryError\b.*|\bImportError: .*"
     r"|.*(?:can't start new thread|[Cc]annot allocate memory|No space left on device).*"
 )
+_SLOW_AGENT = re.compile(r"Timed out waiting for file .*_port_")  # no setting changes that wait
 _MOST_CHARACTERS = 300
 
 
 def fatal_line(folder: Path) -> str | None:
     """What one of a private Ray's processes said as it died."""
     logs = [path for name in _RAY_LOGS for path in folder.glob(f"r/session_2*/logs/{name}")]
+    cause = None
     for path in [*logs, folder / BRIDGE_LOG]:
         if found := _FATAL.search(_text(path)):
-            return f"{path.stem}: {found[0].strip()[:_MOST_CHARACTERS]}"
-    return None
+            if not _SLOW_AGENT.search(found[0]):
+                return f"{path.stem}: {found[0].strip()[:_MOST_CHARACTERS]}"
+            cause = (  # unless the agent's own log has a better one
+                "its agent was not ready within Ray's 15 s, as happens on a slow or busy machine. "
+                "Try again, or use `clismo-exp run`, which needs no Ray"
+            )
+    return cause
 
 
 def last_line(folder: Path) -> str | None:

@@ -156,6 +156,15 @@ def test_the_start_has_a_deadline(monkeypatch):
 
 
 @pytest.mark.slow
+def test_an_agent_that_starts_too_slowly_is_named(tmp_path, monkeypatch):
+    dawdling = "import sys, time\nif 'agent.py' in str(sys.orig_argv[:4]):\n    time.sleep(100)\n"
+    (tmp_path / "sitecustomize.py").write_text(dawdling)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with pytest.raises(ClusterError, match="slow or busy machine"), RayExecutor() as executor:
+        executor.ready()
+
+
+@pytest.mark.slow
 def test_data_larger_than_the_object_store_reaches_the_workers(executor):
     column = np.ones(50_000_000)
     assert Driver(executor, lambda: column).run(Leaf(lambda: worker_state().sum())).value == 5e7
