@@ -1,6 +1,7 @@
 """Text, or a saved AST, to a tree of limited depth."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from clismo.syntax import tree
@@ -22,6 +23,7 @@ class Parsed(NamedTuple):
     wrong_lines: tuple[Line, ...] = ()
 
 
+@lru_cache(1)  # a study, and each move of the studio's controls, loads one text several times
 def parse(source: Source) -> tree.Module:
     """Raises `ModelError` with every line that is wrong."""
     parsed = parse_despite_errors(source)

@@ -14,7 +14,7 @@ import psutil
 
 import clismo_exp
 from benchmarks.measure import command_cost, timed
-from benchmarks.width_jobs import JOBS, MODEL, Call
+from benchmarks.width_jobs import JOBS, MODEL, STUDIES, Call
 from benchmarks.width_systems import SYSTEMS
 from clismo_exp.present.report.page import write_report
 
@@ -53,18 +53,14 @@ def features(folder: Path) -> Rows:
 
 
 def submitted(folder: Path) -> Rows:
-    """Each kind of study on local Ray, in seconds"""
-    yield "feature", "`run`", "`submit`", "ten times, `run`", "ten times, `submit`"
-    for name in JOBS:
-        seconds = []
+    """Each kind of study through `submit` on local Ray, in seconds"""
+    yield "feature", "wall time", "ten times", "the command's own CPU", "ten times"
+    for name in STUDIES:
+        costs = []
         for scale in _SCALES:
             place, call = _prepared(folder, name, scale)
-            if call.function != "run":
-                return
-            for function in "run", "submit":
-                words = call._replace(function=function).words()
-                seconds.append(command_cost([*_TOOL, *words], place).seconds)
-        yield name, *seconds
+            costs.append(command_cost([*_TOOL, *call._replace(function="submit").words()], place))
+        yield name, *(cost.seconds for cost in costs), *(cost.cpu_seconds for cost in costs)
 
 
 class _Studio:

@@ -130,13 +130,16 @@ def _animation(folder: Path, scale: int) -> Call:
     return Call("animate", (MODEL, "day.html"))
 
 
-JOBS = {
+STUDIES = {
     **{name: Job(usual, partial(_study, text)) for name, (usual, text) in systems.SYSTEMS.items()},
     "scenarios": Job("10 rows", _scenarios),
     "sensitivity": Job("3 rooms", _sensitivity),
     "front": Job("3 rooms, 1,000 replications", _front),
     "sweep": Job("200 designs", _sweep),
     "client log": Job("100 replications", _client_log),
+}
+JOBS = {
+    **STUDIES,
     "fit durations": Job("100,000 rows", partial(_fit, column="talk", by="queue", time="arrived")),
     "fit arrivals": Job("100,000 rows", partial(_fit, arrivals="arrived", cycle="week")),
     "validate": Job("100,000 rows", _validate),

@@ -62,10 +62,14 @@ class Volume:
         rows = np.argsort(-_merits(rays - reached), kind="stable")[:considered]
         rays = rays[rows]
         picked: list[int] = []
+        merits = np.full(len(rows), np.inf)
         for _ in range(min(count, len(rows))):
-            merits = _merits(rays - reached)
-            merits[picked] = -np.inf
+            # Merits only fall, so a row whose last one is below the leader's need not be looked at.
+            leader = merits.argmax()
+            rivals = merits >= _merits(rays[leader, None] - reached)[0]
+            merits[rivals] = _merits(rays[rivals] - reached)
             picked.append(int(merits.argmax()))
+            merits[picked[-1]] = -np.inf
             reached = np.maximum(reached, rays[picked[-1]])
         return [int(row) for row in rows[picked]]
 

@@ -18,6 +18,8 @@ from clismo_exp.store.parts import PartFolder, SlotSpan
 
 MOST_VALUES = 4_000_000  # held in memory before they are written
 FULL_PART_VALUES = 1_000_000  # a smaller part is written again with its next rows added
+# A part costs by its columns more than by its rows, so a very wide one has at least these.
+_VERY_WIDE, _LEAST_ROWS = 10_000, 64
 
 
 class Journal:
@@ -41,6 +43,8 @@ class Journal:
         self._part: list[RowBlock] = []
         self._unwritten = self._has_earlier = False  # earlier rows than those of `_part`
         self._part_values = self._early_values = 0
+        width = len(layout.row)
+        self._least_values = _LEAST_ROWS * width if width > _VERY_WIDE else 0
 
     @property
     def replaying(self) -> bool:
@@ -69,7 +73,7 @@ class Journal:
             self._early[block.slot] = block
             self._early_values += block.rows.size
             self._advance()
-        if self._early_values >= MOST_VALUES:
+        if self._early_values >= max(MOST_VALUES, self._least_values):
             self.flush()
 
     def held(self) -> dict[str, NDArray[Any]] | None:
@@ -78,7 +82,8 @@ class Journal:
 
     def flush(self, *, last: bool = False) -> None:
         """Put all finished work on disk."""
-        self._write_part(close=self._part_values >= FULL_PART_VALUES and not last)
+        is_full = self._part_values >= max(FULL_PART_VALUES, self._least_values)
+        self._write_part(close=is_full and not last)
         self._ahead.discard_before(self._cursor)
         if early := [self._early[slot] for slot in sorted(self._early) if slot >= self._cursor]:
             self._ahead.index(*self._ahead.write(early))
@@ -95,7 +100,7 @@ class Journal:
             self._cursor = request.stop if block.failure else block.slot + len(block.rows)
             if self._cursor == request.stop:
                 self._open.popleft()
-            if self._part_values >= MOST_VALUES:
+            if self._part_values >= max(MOST_VALUES, self._least_values):
                 self._write_part(close=True)
 
     def _next_block(self, request: ReplicationRequest) -> RowBlock | None:

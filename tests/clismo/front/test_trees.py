@@ -78,6 +78,7 @@ def test_the_grammar_cache_may_be_damaged_or_unwritable(tmp_path, monkeypatch):
 
     def parsed_afresh():
         grammar._parser.cache_clear()
+        parse.cache_clear()
         return to_json(parse(source))
 
     monkeypatch.setenv("CLISMO_CACHE_DIR", str(tmp_path))

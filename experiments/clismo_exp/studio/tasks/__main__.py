@@ -63,6 +63,8 @@ class _Worker:
         Thread(target=self._listen, daemon=True).start()
         for request in iter(self._requests.get, b""):
             self._channel.send(ANSWER, self._answer(request))
+            if self._requests.empty():
+                gc.collect()  # now, and not in the middle of the next task
 
     def _answer(self, request: bytes) -> bytes:
         task, arguments = json.loads(request)
@@ -104,7 +106,7 @@ class _Worker:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     try:
         _Worker().serve()
     finally:

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from typing import Any
 
 from clismo import Model
@@ -19,7 +20,9 @@ from clismo_exp.studio.workspace import Workspace
 from clismo_exp.study import prepare
 from clismo_exp.wording import counted
 
-_GLANCE_SECONDS = 0.08  # of simulation, which leaves time for the rest within 0.3 s
+# A glance is simulated for as long as its other work leaves, so that the page has it within 0.3 s.
+_GLANCE_SECONDS = 0.16
+_LEAST_SIMULATING, _MOST_SIMULATING = 0.02, 0.08
 _LEAST_AT_A_GLANCE = 4
 _FIRST_GLANCE = 10
 _TINY = """
@@ -55,14 +58,17 @@ def figures(
     model = _load(workspace, file, text, simulation)
     full = int(model.design()[f"{model.name}.replications"]) if model.random else 1
     count = min(full, _at_a_glance.get(file, _FIRST_GLANCE)) if glance else full
+    began = perf_counter()
     with TemporaryDirectory(dir=workspace.private("scratch")) as scratch:
         try:
             results = _study(model, changes, count, Path(scratch))
         except StudyFailed as error:
             return shown([], [failure_in(str(error), "error")], "", is_final=True)
         rows = list(rows_of(results, 2 if changes else 1))
-        fitting = int(count * _GLANCE_SECONDS / _seconds_simulating(results))
-    _at_a_glance[file] = max(fitting, _LEAST_AT_A_GLANCE)
+        simulating = _seconds_simulating(results)
+    left = _GLANCE_SECONDS - (perf_counter() - began - simulating)
+    allowed = min(max(left, _LEAST_SIMULATING), _MOST_SIMULATING)
+    _at_a_glance[file] = max(int(count * allowed / simulating), _LEAST_AT_A_GLANCE)
     if not model.random:
         basis = "The model has no randomness, so these are exact."
     elif count < full:
