@@ -139,8 +139,8 @@ def animate(
 
 
 def _start(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:
-    for name in keywords.keys() - Keywords.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
+    if unknown := keywords.keys() - Keywords.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if (scenarios := keywords.get("scenarios")) is None:
         return _launch(model, target, keywords)
     with as_file(scenarios, "scenarios.parquet") as path:
@@ -194,10 +194,10 @@ def study_of(model: ModelLike, keywords: Mapping[str, Any]) -> Study:
         study = prepare(Source("<model>", model), Options(**given), Path(), data)
     else:
         study = load_study(Path(model), Options(**given), data)
-    for file in sorted(data.keys() - study.model.data_files.keys()):
+    if unread := data.keys() - study.model.data_files.keys():
         read = ", ".join(map(repr, study.model.data_files)) or "none"
         raise InputError(
-            f"`data` has {file!r}, a file that the model does not read; it reads {read}"
+            f"`data` has {min(unread)!r}, a file that the model does not read; it reads {read}"
         )
     return study
 

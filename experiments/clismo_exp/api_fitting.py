@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from clismo_exp.errors import InputError
 from clismo_exp.fitting.fits import fit_file
 from clismo_exp.fitting.request import FitRequest
 from clismo_exp.frames import TableLike, as_file
+from clismo_exp.places import is_address
 from clismo_exp.present.fits.results import FitResults
 from clismo_exp.running.launch import require_empty
 from clismo_exp.store.atomic import make_folder
@@ -45,10 +47,16 @@ def fit(
     """
     request = FitRequest(column, where=[where] if isinstance(where, str) else where, **keywords)
     if out is not None:
-        require_empty(Path(out))
+        check_out(Path(out))
     with as_file(data, "the table") as path:
         results = FitResults(fit_file(path, request))
     if out is not None:
         make_folder(Path(out))
         results.write(Path(out))
     return results
+
+
+def check_out(out: Path) -> None:
+    if is_address(out):
+        raise InputError("fits are written on this machine, not to an s3:// address")
+    require_empty(out)

@@ -19,10 +19,8 @@ def slacks(model: Model, rows: Floats) -> Floats:
     relations = np.array([each.relation for each in model.requirements], dtype=str)
     static = np.array([each.static for each in model.requirements], dtype=bool)
     excess = _excess(sides[:, 0::2], sides[:, 1::2], static)
-    return (
-        np.where(relations == ">=", excess, np.where(relations == "<=", -excess, -abs(excess)))
-        + 0.0
-    )
+    slack = np.where(relations == ">=", excess, np.where(relations == "<=", -excess, -abs(excess)))
+    return slack + 0.0  # which turns -0.0 into 0.0
 
 
 def list_items(model: Model) -> list[bool]:
@@ -39,9 +37,8 @@ def static_limits(model: Model, design: Design) -> tuple[list[str], Floats]:
     left, right, signs = np.reshape([(*sides[each.name], sign) for each, sign in limits], (-1, 3)).T
     excess = signs * _excess(left, right, True)
     if model.lists:
-        excess[np.isnan(excess) & np.array([bool(each.list_name) for each, _ in limits], bool)] = (
-            0.0
-        )
+        is_item = np.array([bool(each.list_name) for each, _ in limits], bool)
+        excess[np.isnan(excess) & is_item] = 0.0
     return [each.name for each, _ in limits], excess
 
 

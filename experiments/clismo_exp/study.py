@@ -204,8 +204,8 @@ def _grid(source: Source, options: Options, files: Data) -> Grid:
         grid = Grid.of_scenarios(path, keys, options.sheet, addable, program.families)
     for key, text in options.sweep.items():
         grid.add_sweep(key, text)
-    for key in grid.cells.keys() & options.set.keys():
-        raise InputError(f"{key} cannot be both set and varied")
+    if both := grid.cells.keys() & options.set.keys():
+        raise InputError(f"{min(both)} cannot be both set and varied")
     return grid
 
 
@@ -256,8 +256,10 @@ def _check_period_rows(model: Model, grid: Grid) -> None:
 
 def _check(model: Model, options: Options, kind: Kind, grid: Grid) -> None:
     _check_period_rows(model, grid)
-    for key in grid.cells.keys() & {f"{model.name}.{name}" for name in _STUDY_SETTINGS}:
-        raise InputError(f"{key} belongs to the whole study, so it cannot differ between designs")
+    if varied := grid.cells.keys() & {f"{model.name}.{name}" for name in _STUDY_SETTINGS}:
+        raise InputError(
+            f"{min(varied)} belongs to the whole study, so it cannot differ between designs"
+        )
     if options.time_budget is not None and kind != "search":
         raise InputError("--time-budget ends a search, and this study is in run mode")
     if options.guarantee and kind == "run":

@@ -24,6 +24,12 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0:.4g}"
 
 
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 and so on that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * each for each in (1, 2, 5, 10) if power * each >= least)
+
+
 def interval(
     estimate: "Estimate",
     *,
@@ -72,6 +78,10 @@ def assignments(values: Mapping[str, object]) -> str:
 def listed(names: Sequence[str], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def joined(clauses: Sequence[str]) -> str:

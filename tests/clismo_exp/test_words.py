@@ -87,8 +87,9 @@ def test_measures_have_words_and_units(results, column, text, value, shown):
 
 
 def test_the_folder_keeps_the_words_and_the_terminal_shows_them(results):
-    words = Words(Manifest.read(results.folder))
-    assert (words.title, words.description) == ("A <b>clinic</b>", "One. Two.")
+    manifest = Manifest.read(results.folder)
+    words = Words(manifest)
+    assert (words.title, manifest.description) == ("A <b>clinic</b>", "One. Two.")
     values = {"TraumaBay.servers": 3, "Clinic.opens": 90}
     assert words.assignments(values) == "Trauma nurses = 3, Opens = 09:30"
     assert "£2,400 a day" in str(results)

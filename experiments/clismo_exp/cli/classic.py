@@ -11,7 +11,7 @@ from clismo_exp.cli.exits import reporting_errors
 from clismo_exp.cli.optimized import require_replaceable, write_optimized
 from clismo_exp.cli.options import PATH
 from clismo_exp.cli.pipes import ReaderLeft
-from clismo_exp.cli.startup import spare_the_collector
+from clismo_exp.cli.startup import put_off_garbage_collection
 from clismo_exp.errors import InputError, StudyFailed, StudyInterrupted, command
 from clismo_exp.options import Options
 from clismo_exp.version import __version__
@@ -32,7 +32,7 @@ def main(file: Path, dump: bool, verbose: bool) -> None:
 
     For replications, intervals, sweeps and clusters, see `clismo-exp`.
     """
-    spare_the_collector()
+    put_off_garbage_collection()
     with reporting_errors():
         _run_file(file, dump, verbose)
 

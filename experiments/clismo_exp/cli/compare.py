@@ -4,16 +4,14 @@ from pathlib import Path
 
 import click
 
-from clismo_exp.cli.options import PATH, json_option
-
-_DESIGN = click.IntRange(0, 2**62)
+from clismo_exp.cli.options import DESIGN, PATH, json_option
 
 
 @click.command()
 @click.argument("first", metavar="A", type=PATH)
 @click.argument("second", metavar="B", type=PATH)
-@click.option("--design-a", type=_DESIGN, metavar="N", help="[default: A's best, or else 0]")
-@click.option("--design-b", type=_DESIGN, metavar="N", help="[default: B's best, or else 0]")
+@click.option("--design-a", type=DESIGN, metavar="N", help="[default: A's best, or else 0]")
+@click.option("--design-b", type=DESIGN, metavar="N", help="[default: B's best, or else 0]")
 @click.option("--all", "everything", is_flag=True, help="Every measure that both have.")
 @json_option
 def compare(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from clismo.syntax.printing import printable
-from clismo_exp.cli.options import PATH
+from clismo_exp.cli.options import PATH, simulation_option
 from clismo_exp.errors import InputError
 
 FORMATS = {  # the first is the default
@@ -33,7 +33,7 @@ FORMATS = {  # the first is the default
 )
 @click.option("--out", type=PATH, metavar="FILE", help="A new file. [default: standard output]")
 @click.option("--optimised", is_flag=True, help="For llvm: the engine and the model, as they run.")
-@click.option("--simulation", metavar="NAME", help="Needed where the file has several.")
+@simulation_option
 def explain(study: Path, stage: str, format: str | None, out: Path | None, **rest: Any) -> None:
     """Show one stage of compiling STUDY.
 

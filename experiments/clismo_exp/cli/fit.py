@@ -6,8 +6,6 @@ from typing import Any
 import click
 
 from clismo_exp.cli.options import PATH, json_option
-from clismo_exp.errors import InputError
-from clismo_exp.places import is_address
 
 
 @click.command()
@@ -49,18 +47,16 @@ def fit(file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
 
     Prints the lines to paste into a model, and writes a page of charts.
     """
+    from clismo_exp.api_fitting import check_out
     from clismo_exp.cli.printing import print_found
     from clismo_exp.fitting.fits import fit_file
     from clismo_exp.fitting.request import FitRequest
     from clismo_exp.present.fits.results import FitResults
-    from clismo_exp.running.launch import require_empty
     from clismo_exp.store.folder import dated, new_folder
 
     request = FitRequest(**options)
     if out is not None:
-        if is_address(out):
-            raise InputError("fits are written on this machine, not to an s3:// address")
-        require_empty(out)
+        check_out(out)
     results = FitResults(fit_file(file, request))
     results.write(new_folder(out, dated(f"fit-{file.stem}")))
     print_found(results, as_json)

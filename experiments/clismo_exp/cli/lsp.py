@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from clismo_exp.cli.options import PATH
-from clismo_exp.cli.startup import collect_as_a_server
+from clismo_exp.cli.startup import resume_garbage_collection
 from clismo_exp.systems import private_input
 
 
@@ -31,5 +31,5 @@ def lsp(folder: Path | None) -> None:
     else:
         from clismo_exp.editor.server import server
 
-        collect_as_a_server()
+        resume_garbage_collection()
         server.start_io(private_input())

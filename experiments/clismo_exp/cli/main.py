@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from clismo_exp.cli.exits import reporting_errors
-from clismo_exp.cli.startup import spare_the_collector
+from clismo_exp.cli.startup import put_off_garbage_collection
 from clismo_exp.version import __version__
 
 COMMANDS = {
@@ -45,7 +45,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        spare_the_collector()
+        put_off_garbage_collection()
         with reporting_errors():
             return super().invoke(ctx)
 

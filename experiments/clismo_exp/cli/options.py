@@ -12,9 +12,8 @@ from clismo_exp.options import read_share
 Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path, readable=False)  # whoever opens it has the better message
+DESIGN = click.IntRange(0, 2**62)
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
-
-
 _MEMBERS_KEY = re.compile(r"\s*\w+\[.*?\]\.\w+(?=\s*=)")
 
 
@@ -51,10 +50,13 @@ def _together(*decorators: Any) -> Decorator:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+simulation_option = click.option(
+    "--simulation", metavar="NAME", help="Needed where the file has several."
+)
 
 # These two groups are the fields of `Options`.
 design_options = _together(
-    click.option("--simulation", metavar="NAME", help="Needed where the file has several."),
+    simulation_option,
     click.option(
         "--set",
         multiple=True,

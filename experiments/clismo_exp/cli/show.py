@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from clismo_exp.cli.options import PATH, json_option
+from clismo_exp.cli.options import DESIGN, PATH, json_option
 from clismo_exp.cli.pipes import print_while_read
 from clismo_exp.errors import InputError
 
@@ -19,7 +19,7 @@ _DEFAULT_ROWS = 50
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--design", type=click.IntRange(0, 2**62), metavar="N", help="Only this design.")
+@click.option("--design", type=DESIGN, metavar="N", help="Only this design.")
 @click.option("--all", "everything", is_flag=True, help="Every measure of the design.")
 @click.option("--table", metavar="NAME", help="A table's rows: summary, designs, replications, ...")
 @click.option(

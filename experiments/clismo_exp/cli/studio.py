@@ -6,7 +6,7 @@ import click
 
 from clismo.syntax.printing import printable
 from clismo_exp.cli.options import PATH
-from clismo_exp.cli.startup import collect_as_a_server
+from clismo_exp.cli.startup import resume_garbage_collection
 
 
 @click.command()
@@ -22,7 +22,7 @@ def studio(path: Path, port: int, no_browser: bool) -> None:
     """
     from clismo_exp.studio.server import serve
 
-    collect_as_a_server()
+    resume_garbage_collection()
     serve(path, port, not no_browser, _announce)
 
 

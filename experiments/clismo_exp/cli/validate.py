@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from clismo_exp.cli.options import PATH, json_option
+from clismo_exp.cli.options import DESIGN, PATH, json_option
 
 
 @click.command()
@@ -17,9 +17,7 @@ from clismo_exp.cli.options import PATH, json_option
 @click.option("--measure", metavar="NAME", help="What they are: Step.wait, or Simulation.time.")
 @click.option("--type", metavar="NAME", help="The log has only clients of this type.")
 @click.option("--served", is_flag=True, help="The log lacks the waits of those who gave up.")
-@click.option(
-    "--design", type=click.IntRange(0, 2**62), default=0, metavar="N", help="[default: 0]"
-)
+@click.option("--design", type=DESIGN, default=0, metavar="N", help="[default: 0]")
 @click.option(
     "--where", multiple=True, metavar="CONDITION", help="Only rows with queue=sales. Repeatable."
 )

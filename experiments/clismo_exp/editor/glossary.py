@@ -68,13 +68,10 @@ def _calls(name: str) -> str:
 
 def _written(form: Form) -> str:
     """A parameter that must be named is shown with its `=`."""
-    parameters = [
-        f"{name}={type}" if form.named else f"{name}: {type}"
-        for name, type in ({} if form.closed else form.parameters).items()
-    ]
-    for place, name in enumerate(() if form.closed else form.parameters):
-        if name in form.defaults:
-            parameters[place] += f" = {form.defaults[name]:g}"
+    parameters = []
+    for name, type in () if form.closed else form.parameters.items():
+        default = f" = {form.defaults[name]:g}" if name in form.defaults else ""
+        parameters.append(f"{name}{'=' if form.named else ': '}{type}{default}")
     text = f"{form.name}({', '.join(parameters)}) -> {form.result}"
     return re.sub(r"\b[NT]\b", lambda letter: _GENERIC[letter[0]], text)
 
@@ -94,7 +91,8 @@ def _of_attribute(symbol: Symbol) -> str:
     record = ENGINE_ATTRIBUTES[owners[0]][symbol.name]
     sentence = meaning("attribute", symbol.name, owners)
     default = "" if "by default" in sentence else _default(record)  # the study may work one out
-    return f"{sentence} It takes {record.wanted}{default and f'; by default {default}'}."
+    ending = f"; by default {default}" if default else ""
+    return f"{sentence} It takes {record.wanted}{ending}."
 
 
 def _default(record: EngineAttribute) -> str:

@@ -100,7 +100,8 @@ class Help:
             helper = self._analysis.nodes_at(*symbol.definitions[0].start)[-1]
             assert isinstance(helper, tree.Helper)
             head = f"function {helper.name}({', '.join(each.name for each in helper.parameters)})"
-            signature = " -> ".join([head, *signature.split(": ")[1:]])
+            _, _, result = signature.partition(": ")
+            signature = f"{head} -> {result}" if result else head
         if not doc and len(symbol.definitions) == 1:
             doc = self._comment_above(symbol.definitions[0].line)
         return Description(signature, doc)

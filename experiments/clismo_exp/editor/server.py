@@ -27,9 +27,15 @@ _ITEM_KINDS = {
     "function": types.CompletionItemKind.Method,
 }
 _TOKEN_TYPES = {
-    **{kind: kind for kind in ("keyword", "comment", "string", "number")},
-    **{"structure": "class", "constant": "enumMember", "attribute": "property"},
-    **{"builtin": "function", "function": "method"},
+    "keyword": "keyword",
+    "comment": "comment",
+    "string": "string",
+    "number": "number",
+    "structure": "class",
+    "constant": "enumMember",
+    "attribute": "property",
+    "builtin": "function",
+    "function": "method",
 }
 _LEGEND = types.SemanticTokensLegend(list(_TOKEN_TYPES.values()), [])
 

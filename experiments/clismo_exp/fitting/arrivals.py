@@ -69,7 +69,7 @@ class ArrivalFit:
         return None
 
 
-class Calendar:
+class Coverage:
     """The days and periods that a log covers. All the groups of one log share them."""
 
     def __init__(self, times: Floats, period_seconds: int, cycle_days: int) -> None:

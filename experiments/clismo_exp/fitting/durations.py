@@ -8,7 +8,7 @@ import numpy as np
 from clismo_exp.array_types import Floats, Ints
 from clismo_exp.fitting.families import SHIFT, Family, Parameters, families_for
 from clismo_exp.fitting.goodness import judge
-from clismo_exp.fitting.likelihood import estimate, log_likelihood, shortened
+from clismo_exp.fitting.likelihood import estimate, log_likelihood, rounded
 from clismo_exp.fitting.sample import Sample
 from clismo_exp.fitting.steadiness import doubts
 from clismo_exp.wording import counted, number
@@ -86,7 +86,7 @@ def _candidate(family: Family, sample: Sample) -> Candidate | None:
     size = len(exact) + family.is_shifted - len({*family.whole} - {"k"}) / 2
     bic = size * math.log(sample.events) - 2 * log_likelihood(family, exact, sample)
     goodness = judge(family, exact, sample)
-    short = shortened(family, exact, sample)
+    short = rounded(family, exact, sample)
     return Candidate(family.title, short, family.expression(short), bic, *goodness, family)
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from clismo.calendars import UNITS
 from clismo.data.sheets import TableError
 from clismo_exp.errors import InputError
-from clismo_exp.fitting.arrivals import ArrivalFit, Calendar
+from clismo_exp.fitting.arrivals import ArrivalFit, Coverage
 from clismo_exp.fitting.durations import DurationFit, fit_sample
 from clismo_exp.fitting.observations import Observations, observe
-from clismo_exp.fitting.request import CYCLE_DAYS, UNIT_SECONDS, FitRequest, period_seconds
+from clismo_exp.fitting.request import CYCLE_DAYS, FitRequest, period_seconds
 from clismo_exp.fitting.sample import Sample
 
 _RANGE = 1e-30, 1e30  # squares of these, and their ratios, are still floats
@@ -38,9 +39,9 @@ def fit_file(path: Path, request: FitRequest) -> Fits:
         if request.cycle == "week" and not found.has_dates:
             raise InputError("--cycle week needs dates; name their column with --date")
         cycle = request.cycle or ("week" if found.has_dates else "day")
-        calendar = Calendar(found.values, period, CYCLE_DAYS[cycle])
-        unit = UNIT_SECONDS[request.time_unit]
-        groups = {name: calendar.fit(found.values[at], unit) for name, at in found.groups.items()}
+        coverage = Coverage(found.values, period, CYCLE_DAYS[cycle])
+        unit = UNITS[request.time_unit]
+        groups = {name: coverage.fit(found.values[at], unit) for name, at in found.groups.items()}
     return Fits(request, found.source, found.unit, found.empty_rows, groups)
 
 

@@ -73,7 +73,7 @@ def _climb(family: Family, sample: Sample, start: Parameters, fixed: tuple[str, 
     return moved(best)
 
 
-def shortened(family: Family, parameters: Parameters, sample: Sample) -> Parameters:
+def rounded(family: Family, parameters: Parameters, sample: Sample) -> Parameters:
     """With four significant digits, or as many more as make a difference."""
     places = sample.cells[1]
     exact = np.exp(-family.cumulative_hazard(places, parameters))

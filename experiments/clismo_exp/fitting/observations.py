@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clismo.calendars import UNITS
 from clismo.data.headings import fold
 from clismo.data.logs import Log, read_log
 from clismo.data.times import DAY, SECOND, Times
 from clismo_exp.array_types import Bools, Floats, Ints
 from clismo_exp.errors import InputError
 from clismo_exp.fitting.conditions import Condition
-from clismo_exp.fitting.request import UNIT_SECONDS, FitRequest
+from clismo_exp.fitting.request import FitRequest
 from clismo_exp.systems import quote
 
 MAX_GROUPS = 100
@@ -98,15 +99,14 @@ def durations_in(log: Log, request: FitRequest) -> tuple[Floats, str | None]:
         values = _between(log, name, request.end, request)
     if (negative := values < 0).any():
         cause = f"{request.end!r} is before {name!r}" if request.end else f"{name!r} is negative"
-        condition = (
-            f"{request.end}>={name}" if request.end else f"{name}>={'0' if is_plain else '0:00'}"
-        )
+        zero = "0" if is_plain else "0:00"
+        condition = f"{request.end}>={name}" if request.end else f"{name}>={zero}"
         raise log.error(
             int(negative.argmax()),
             f"{cause}, so it is no duration (rows like this: {negative.sum():,}); "
             f"correct them, or leave them out with --where {quote(condition)}",
         )
-    return (values, None) if is_plain else (values / (UNIT_SECONDS[unit] * SECOND), unit)
+    return (values, None) if is_plain else (values / (UNITS[unit] * SECOND), unit)
 
 
 def _between(log: Log, first: str, last: str, request: FitRequest) -> Floats:
@@ -154,7 +154,7 @@ def _arrivals(log: Log, name: str, request: FitRequest) -> Times:
         return times
     if request.unit is None:
         raise InputError(f"column {name!r} holds numbers; give their --unit, as in --unit minute")
-    clock = log.numbers(name) * UNIT_SECONDS[request.time_unit] * SECOND
+    clock = log.numbers(name) * UNITS[request.time_unit] * SECOND
     if (clock < 0).any() or not (clock < _LATEST_NUMBER).any():
         raise InputError(
             f"column {name!r} holds numbers, which must count from a Monday 00:00 near the "

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from clismo.calendars import DAY, HOUR, MINUTE, UNITS
 from clismo_exp.errors import InputError
 
-UNIT_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 CYCLE_DAYS = {"day": 1, "week": 7}
-_PERIOD = re.compile(r"(\d+\.?\d*|\.\d+) ?(?:(m)(?:ins?|inutes?)?|(h)(?:ours?)?|(d)(?:ays?)?)")
+_PERIOD = re.compile(r"(\d+\.?\d*|\.\d+) ?(m|mins?|minutes?|h|hours?|d|days?)")
+_SECONDS = {"m": MINUTE, "h": HOUR, "d": DAY}
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class FitRequest:
             raise InputError("--period and --cycle go with --arrivals")
         if self.arrivals is not None and (self.censored or self.time):
             raise InputError("--censored and --time are for durations, and not for --arrivals")
-        if self.unit is not None and self.time_unit not in UNIT_SECONDS:
-            raise InputError(f"--unit is one of {', '.join(UNIT_SECONDS)}, not {self.unit!r}")
+        if self.unit is not None and self.time_unit not in UNITS:
+            raise InputError(f"--unit is one of {', '.join(UNITS)}, not {self.unit!r}")
         if self.cycle not in (None, *CYCLE_DAYS):
             raise InputError(f"--cycle is day or week, not {self.cycle!r}")
         if self.dates not in (None, "dmy", "mdy"):
@@ -56,9 +57,8 @@ class FitRequest:
 
 def period_seconds(period: str) -> int:
     found = _PERIOD.fullmatch(period)
-    size = found and (60 if found[2] else 3600 if found[3] else 86_400)
-    seconds = round(float(found[1]) * size) if found and size else 0
-    if seconds < 60 or seconds % 60 or 86_400 % seconds:
+    seconds = round(float(found[1]) * _SECONDS[found[2][0]]) if found else 0
+    if seconds < MINUTE or seconds % MINUTE or DAY % seconds:
         raise InputError(
             "--period is a number of minutes or hours that divides a day, such as 15m, 30m "
             f"or 1h, not {period!r}"

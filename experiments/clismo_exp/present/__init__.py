@@ -1,1 +1,1 @@
-"""ResultFolder and models as people read them."""
+"""Results and models as people read them."""

@@ -8,12 +8,6 @@ from clismo_exp.places import place_name
 from clismo_exp.present.notebook import show_tables_as_html
 from clismo_exp.results.reader import ResultFolder
 
-
-def open_results(folder: str | os.PathLike[str]) -> "Results":
-    """Open a result folder, also while its study runs. Raises InputError if it is not one."""
-    return Results(Path(folder))
-
-
 if TYPE_CHECKING:
     from clismo.native import CompiledModel
 
@@ -29,11 +23,18 @@ class Results(ResultFolder):
         return f"<Results of {self.manifest.study} in {place_name(self.folder)}: {self.status}>"
 
     def __str__(self) -> str:
-        from clismo_exp.present.answer.text import answer_text
+        from clismo_exp.present.answer.compose import compose
+        from clismo_exp.present.answer.text import blocks_text
 
-        return answer_text(self)
+        return blocks_text(compose(self))
 
     def _repr_html_(self) -> str:
-        from clismo_exp.present.answer.html import answer_html
+        from clismo_exp.present.answer.compose import compose
+        from clismo_exp.present.answer.html import blocks_html
 
-        return answer_html(self)
+        return blocks_html(compose(self))
+
+
+def open_results(folder: str | os.PathLike[str]) -> Results:
+    """Open a result folder, also while its study runs. Raises InputError if it is not one."""
+    return Results(Path(folder))

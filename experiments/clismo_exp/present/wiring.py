@@ -87,7 +87,8 @@ class Wiring:
             for need in dict.fromkeys([*taken, *self.may_take(step)]):
                 if need in needs:
                     count = {0: "at times", 1: ""}.get(taken.count(need), str(taken.count(need)))
-                    yield need, step, ", ".join(filter(None, [count, "kept" * (need in kept)]))
+                    words = [count, "kept" if need in kept else ""]
+                    yield need, step, ", ".join(filter(None, words))
         for owner, pool in self.pools.items():
             if pool.repaired_by in needs:
                 yield pool.repaired_by, owner, "repairs"

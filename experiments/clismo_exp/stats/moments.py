@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -35,6 +35,9 @@ class Estimate(NamedTuple):
         if self.n < 2 or not 0 < reach < math.inf or self.sd > 1e-6 * reach:
             return False
         return math.isclose(reach, unseen_effect(self.mean, self.n), rel_tol=1e-6)
+
+
+Estimates: TypeAlias = Mapping[str, Estimate]  # of one design, by measure
 
 
 @dataclass(frozen=True, slots=True)

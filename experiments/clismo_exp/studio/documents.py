@@ -60,7 +60,7 @@ def look(workspace: Workspace, file: str) -> dict[str, Any]:
         for draft in _drafts(workspace, _key(workspace.name_of(path)))
         if draft["text"] != text
     ]
-    return {"text": text, "revision": revision, "drafts": drafts, "fixed": _is_fixed(path)}
+    return {"text": text, "revision": revision, "drafts": drafts, "fixed": _is_read_only(path)}
 
 
 def keep_draft(workspace: Workspace, file: str, tab: str, text: str, base: str) -> None:
@@ -89,7 +89,7 @@ def save(
 ) -> dict[str, Any]:
     """Unless the file has changed since `base`. With `overrule`, that change is set aside."""
     path = workspace.model(file)
-    if _is_fixed(path):
+    if _is_read_only(path):
         raise InputError(f"{file} is read-only")
     present, revision = _read(path)
     kept = None
@@ -137,10 +137,10 @@ def _revision(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def _is_fixed(path: Path) -> bool:
+def _is_read_only(path: Path) -> bool:
     """A study whose copy of the model has changed can no longer be resumed or animated."""
-    is_a_studys = path.name == "study.csm" and path.with_name(MANIFEST).exists()
-    return is_a_studys or (path.exists() and not os.access(path, os.W_OK))
+    belongs_to_a_study = path.name == "study.csm" and path.with_name(MANIFEST).exists()
+    return belongs_to_a_study or (path.exists() and not os.access(path, os.W_OK))
 
 
 def _key(name: str) -> str:

@@ -13,7 +13,7 @@ from clismo_exp.errors import InputError
 from clismo_exp.fitting.request import period_seconds
 from clismo_exp.validating.placing import SLACK, Placed, Window
 from clismo_exp.validating.request import ValidationRequest, needed
-from clismo_exp.wording import number
+from clismo_exp.wording import number, round_step
 
 MOST_PERIODS = 700  # a week of quarter hours
 _MOST_CELLS = 20_000
@@ -49,12 +49,8 @@ class Timeline:
         start = period * self.period
         if self.calendar is None:
             return f"{number(start)} to {number(start + self.period)}"
-        span = self.cycle or self.window.length
-        return self.calendar.clock(start, span).removesuffix(" 00:00" * self._is_in_days)
-
-    @property
-    def _is_in_days(self) -> bool:
-        return self.calendar is not None and self.calendar.seconds(self.period) >= DAY
+        clock = self.calendar.clock(start, self.cycle or self.window.length)
+        return clock.removesuffix(" 00:00") if self.calendar.seconds(self.period) >= DAY else clock
 
     @property
     def _width(self) -> float:
@@ -113,9 +109,7 @@ def _usual(
         elif calendar.seconds(extent) > 2 * HOUR:
             is_long = calendar.seconds(window.length) > DAY
             return calendar.length(HOUR), calendar.length(DAY) if is_long else None
-    least = extent / _PLAIN_PERIODS
-    decade = 10.0 ** math.floor(math.log10(least))
-    return next(n * decade for n in (1, 2, 5, 10) if n * decade >= least), None
+    return round_step(extent / _PLAIN_PERIODS), None
 
 
 def _length(period: str | float, calendar: Calendar | None) -> float:

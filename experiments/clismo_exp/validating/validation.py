@@ -60,7 +60,7 @@ class Validation:
 
 
 def validate_file(results: ResultFolder, path: Path, request: ValidationRequest) -> Validation:
-    results.values(request.design)
+    results.values(request.design)  # which refuses a design that the folder lacks
     design = results.design(request.design)
     calendar = request.calendar(design.run_settings.calendar)
     try:

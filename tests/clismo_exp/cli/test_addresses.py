@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from clismo_exp.errors import command
+import clismo_exp
+from clismo_exp.errors import InputError, command
 
 
 @pytest.fixture(autouse=True)
@@ -33,3 +34,8 @@ def test_only_a_study_is_written_to_an_address(shop, run_study, clismo_cli):
         ["fit", "log.csv", "--column", "a", "--out", address],
     ):
         assert "on this machine" in clismo_cli(*arguments, status=2).stderr
+
+
+def test_a_fit_from_python_is_not_written_to_an_address():
+    with pytest.raises(InputError, match="on this machine"):
+        clismo_exp.fit("log.csv", "a", out="s3://bucket/a")

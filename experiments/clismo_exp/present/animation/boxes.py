@@ -9,7 +9,7 @@ from clismo.model.settings import PoolSettings
 from clismo.semantics.types import ListOf
 from clismo_exp.present.drawing.svg import text_width
 from clismo_exp.present.explain.network import Network
-from clismo_exp.wording import value_text
+from clismo_exp.wording import shortened, value_text
 
 Json = dict[str, Any]
 
@@ -21,7 +21,7 @@ _TITLE, _BELOW = 24, 6
 
 class Boxes:
     def __init__(self, model: Model, design: Design, network: Network) -> None:
-        self._model, self._design, self._network = model, design, network
+        self._model, self._network = model, network
         self._pools = network.wiring.pools
         self._users = {
             need
@@ -88,7 +88,3 @@ def _servers(pool: PoolSettings) -> Json:
     cells = pool.count if pool.count is not None and pool.count <= MOST_CELLS else 0
     lines = max(1, math.ceil(cells / CELLS_IN_LINE))
     return {"kind": "servers", "cells": cells, "lines": lines, "names": pool.names[:cells]}
-
-
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

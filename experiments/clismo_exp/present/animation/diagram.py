@@ -8,14 +8,14 @@ from clismo.model.reach import LOST
 from clismo.semantics.types import CLIENT
 from clismo.semantics.vocabulary import EXIT
 from clismo_exp.errors import InputError
-from clismo_exp.present.animation.boxes import CELLS_IN_LINE, LINE, Boxes, Json, shortened
+from clismo_exp.present.animation.boxes import CELLS_IN_LINE, LINE, Boxes, Json
 from clismo_exp.present.drawing.curves import WIDEST_TURN, curve
 from clismo_exp.present.drawing.folding import fold
 from clismo_exp.present.drawing.layout import lay_out
 from clismo_exp.present.drawing.svg import text_width
 from clismo_exp.present.explain.graph import MAX_NODES
 from clismo_exp.present.explain.network import Network, Way, network_of
-from clismo_exp.wording import value_text
+from clismo_exp.wording import shortened, value_text
 
 _ROOM = (1000, 560)
 _MOST_EDGES = 8  # of one kind at one box; more would hide the rest of the picture

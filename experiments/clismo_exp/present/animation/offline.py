@@ -7,7 +7,7 @@ import jinja2
 from clismo_exp.errors import InputError
 from clismo_exp.present.animation import PLAYER_CSS, Animation, player_script
 from clismo_exp.present.animation.boxes import Json
-from clismo_exp.store.atomic import replacing
+from clismo_exp.present.report.markup import save_page
 
 MOST_EVENTS = 20_000
 BEFORE_AN_ERROR = 1_000  # further events, where the error lies beyond the others
@@ -38,11 +38,7 @@ def write_page(animation: Animation, path: Path, title: str, start: float = 0) -
         opening={**animation.opening(), "windows": windows},
         lines=animation.model.source.lines,
     )
-    try:
-        with replacing(path) as temporary:
-            temporary.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    save_page(path, page)
     return extent
 
 

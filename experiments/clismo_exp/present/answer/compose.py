@@ -12,7 +12,6 @@ from clismo_exp.present.answer.guarantee import guarantees
 from clismo_exp.present.answer.headline import chosen_design, headline
 from clismo_exp.present.answer.lists import long_metrics, shown_headline
 from clismo_exp.present.answer.measures import (
-    Estimates,
     adjustment_note,
     author_words,
     cell,
@@ -24,6 +23,7 @@ from clismo_exp.present.answer.measures import (
 from clismo_exp.present.answer.sensitivity import sensitivity
 from clismo_exp.present.answer.several import evenly, several_designs
 from clismo_exp.results.reader import ResultFolder
+from clismo_exp.stats.moments import Estimates
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted, duration, listed

@@ -12,19 +12,23 @@ from clismo_exp.results.reader import ResultFolder
 MOST_DESIGNS = 1000
 
 _FROM_MANIFEST = (
-    *(
-        "study",
-        "simulation",
-        "kind",
-        "seed",
-        "goal",
-        "objectives",
-        "error",
-        "warnings",
-        "seconds",
-        "workers",
-    ),
-    *("done", "planned", "finalists", "ties", "infeasible", "ended_by", "neighbours"),
+    "study",
+    "simulation",
+    "kind",
+    "seed",
+    "goal",
+    "objectives",
+    "error",
+    "warnings",
+    "seconds",
+    "workers",
+    "done",
+    "planned",
+    "finalists",
+    "ties",
+    "infeasible",
+    "ended_by",
+    "neighbours",
 )
 
 
@@ -39,7 +43,7 @@ def answer_data(results: ResultFolder, design: int | None = None) -> dict[str, A
     manifest, total = results.manifest, results.count_designs()
     chosen = evenly(manifest.chosen, MOST_DESIGNS)
     if design is not None:
-        results.values(design)
+        results.values(design)  # which refuses a design that the folder lacks
         listed = {design}
     elif manifest.kind == "search":
         listed = {0, *manifest.finalists, *chosen, *scenarios_of(results, chosen).values()}

@@ -4,15 +4,9 @@ from collections.abc import Iterable
 from html import escape
 
 from clismo_exp.present.answer.blocks import Block, Listing
-from clismo_exp.present.answer.compose import compose
 from clismo_exp.present.notebook import html_table
-from clismo_exp.results.reader import ResultFolder
 
 _TAGS = {"plain": "span", "answer": "strong", "trouble": "strong", "aside": "small"}
-
-
-def answer_html(results: ResultFolder) -> str:
-    return blocks_html(compose(results))
 
 
 def blocks_html(blocks: Iterable[Block]) -> str:

@@ -7,12 +7,11 @@ from typing import Any
 
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.words import Words
-from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.moments import Estimates
 from clismo_exp.stats.verdicts import verdict
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import counted, listed
 
-Estimates = Mapping[str, Estimate]
 Item = Mapping[str, Any]  # one of a manifest's requirements
 
 _SHORT = 8  # a metric of no more items is shown whole

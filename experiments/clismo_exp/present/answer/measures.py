@@ -14,11 +14,10 @@ from clismo_exp.present.answer.lists import (
 )
 from clismo_exp.present.answer.servers import Statistic, blocked_share
 from clismo_exp.present.words import Words
-from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.moments import Estimate, Estimates
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.wording import NOTHING, interval, number
 
-Estimates: TypeAlias = Mapping[str, Estimate]
 Columns: TypeAlias = dict[str, list[Estimate]]
 _ColumnsOf: TypeAlias = Callable[[Statistic, Sequence[str]], Columns]
 
@@ -51,18 +50,11 @@ def statistic(manifest: Manifest, estimates: Estimates, structure: str, name: st
 
 
 def requirements(manifest: Manifest, estimates: Estimates) -> Iterator[Block]:
-    words = author_words(manifest)
-    rows = [
-        (
-            words.requirement(name),
-            joint_verdict(items, estimates),
-            cell(words, estimates, each["left"]),
-            each["relation"],
-            cell(words, estimates, each["right"]),
-        )
-        for name, items in requirement_groups(manifest).items()
-        for each in [tightest(items, estimates)]
-    ]
+    words, rows = author_words(manifest), []
+    for name, items in requirement_groups(manifest).items():
+        worst, verdict = tightest(items, estimates), joint_verdict(items, estimates)
+        value, limit = (cell(words, estimates, worst[side]) for side in ("left", "right"))
+        rows.append((words.requirement(name), verdict, value, worst["relation"], limit))
     if rows:
         yield Listing(("require", "verdict", "value", "", "limit"), rows, labels=2)
     yield from where_missed(manifest, words, estimates)
@@ -79,11 +71,10 @@ def structures(manifest: Manifest, estimates: Estimates, words: Words) -> Iterat
         shown = _first_and_last(names)
         if shown:
             columns = columns_of(figure, shown)
-            cells = [
-                [words.estimate(f"{name}.{_FORMAT_OF.get(key, key)}", each) for name, each in pairs]
-                for key, column in columns.items()
-                for pairs in [zip(shown, column, strict=True)]
-            ]
+            cells = []
+            for key, column in columns.items():
+                measures = [f"{name}.{_FORMAT_OF.get(key, key)}" for name in shown]
+                cells.append(list(map(words.estimate, measures, column)))
             header = (title, *(words.heading(shown[0], key) for key in columns))
             yield Listing(header, list(zip(map(words.structure, shown), *cells, strict=True)))
             yield from (Line(_NOTES[key], "aside") for key in columns if key in _NOTES)

@@ -1,6 +1,6 @@
 """An answer of several designs: a front, or the best of each scenario."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from clismo_exp.results.reader import ResultFolder
 from clismo_exp.wording import counted
 
 MOST_SHOWN = 40
+_MOST_READ = 1000
 
 
 def several_headline(results: ResultFolder) -> Line | None:
@@ -19,16 +20,14 @@ def several_headline(results: ResultFolder) -> Line | None:
         return Line("No design is feasible.", "trouble") if manifest.status == "done" else None
     fresh = ", on fresh replications" if manifest.kind == "search" and manifest.random else ""
     if manifest.goal:
-        total = max(results.designs["scenario"].to_pylist()) + 1
+        total = count_scenarios(results)
         which = "each" if len(chosen) == total else f"{len(chosen):,}"
         return Line(f"The best design for {which} of {counted(total, 'scenario')}{fresh}", "answer")
-    estimates = results.estimates(evenly(chosen, 1000)).values()
-
-    words = author_words(manifest)
+    words, ends = author_words(manifest), ranges_over_best(results, manifest.objectives)
 
     def reach(name: str) -> str:
         text, figure = words.measure(name), words.format(name).figure
-        low, high = (figure(end(each[name].mean for each in estimates)) for end in (min, max))
+        low, high = map(figure, ends[name])
         return f"{text} from {low} to {high}" if low != high else f"{text} {low}"
 
     what = "The front has"
@@ -57,6 +56,19 @@ def several_designs(results: ResultFolder) -> Iterator[Block]:
 def evenly(designs: list[int], most: int) -> list[int]:
     places = np.linspace(0, len(designs) - 1, min(most, len(designs))).round().astype(int)
     return [designs[place] for place in places]
+
+
+def ranges_over_best(
+    results: ResultFolder, measures: Iterable[str]
+) -> dict[str, tuple[float, float]]:
+    """The lowest and the highest mean of each."""
+    estimates = results.estimates(evenly(results.manifest.best_designs, _MOST_READ)).values()
+    means = {name: [each[name].mean for each in estimates] for name in measures}
+    return {name: (min(own), max(own)) for name, own in means.items()}
+
+
+def count_scenarios(results: ResultFolder) -> int:
+    return int(max(results.designs["scenario"].to_pylist())) + 1
 
 
 def scenarios_of(results: ResultFolder, designs: list[int]) -> dict[int, int]:

@@ -12,8 +12,6 @@ from rich.text import Text
 
 from clismo.syntax.printing import printable
 from clismo_exp.present.answer.blocks import Block, Line, Listing
-from clismo_exp.present.answer.compose import compose
-from clismo_exp.results.reader import ResultFolder
 
 _STYLES = {"plain": "", "answer": "bold green", "trouble": "bold red", "aside": "dim"}
 _UNLIMITED_WIDTH = 10_000
@@ -22,10 +20,6 @@ _GAP = 3
 
 def print_blocks(blocks: Iterable[Block]) -> None:
     _draw(blocks, Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH))
-
-
-def answer_text(results: ResultFolder) -> str:
-    return blocks_text(compose(results))
 
 
 def blocks_text(blocks: Iterable[Block]) -> str:

@@ -29,7 +29,7 @@ def curve(route: Sequence[Box], width: float, downward: bool) -> Curve:
     leaving = 1 if route[1].layer > source.layer else -1
     entering = -1 if source is target else leaving
     # Edges that lead back meet a node off its middle, so as not to hide those that lead on.
-    aside = min(source.breadth, target.breadth) / 4 * (entering < 0)
+    aside = min(source.breadth, target.breadth) / 4 if entering < 0 else 0
     aside *= 1 if route[-2].across >= target.across else -1
     outward, inward = leaving * source.heading, entering * target.heading
     start = source.along + outward * source.length / 2

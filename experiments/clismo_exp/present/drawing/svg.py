@@ -43,7 +43,7 @@ def draw(nodes: Sequence[Node], edges: Sequence[Edge], *, downward: bool = True)
 
 
 def text_width(text: str) -> float:
-    return _LETTER * sum(1 + (east_asian_width(letter) == "W") for letter in text)
+    return _LETTER * sum(2 if east_asian_width(letter) == "W" else 1 for letter in text)
 
 
 def _label_width(text: str) -> float:
@@ -52,7 +52,8 @@ def _label_width(text: str) -> float:
 
 def _size(node: Node) -> tuple[float, float]:
     width = max([1.2 * text_width(node.title), *map(text_width, node.lines)])
-    return width + 16, _LINE * (1 + len(node.lines)) + 12 + _GAUGE * (node.gauge is not None)
+    gauge = 0 if node.gauge is None else _GAUGE
+    return width + 16, _LINE * (1 + len(node.lines)) + 12 + gauge
 
 
 def _text(x: float, y: float, words: str, style: str = "") -> str:
@@ -77,8 +78,8 @@ class _Pen:
         corner = 14 if node.style == "terminal" else 6
         yield _rectangle(left, top, width, height, f'rx="{corner}" fill="{fill}" stroke="{line}"')
         for row, words in enumerate([node.title, *node.lines]):
-            is_bold = row == 0 and node.style != "terminal"
-            yield _text(x, top + 6 + _LINE * (row + 0.5), words, ' font-weight="600"' * is_bold)
+            weight = ' font-weight="600"' if row == 0 and node.style != "terminal" else ""
+            yield _text(x, top + 6 + _LINE * (row + 0.5), words, weight)
         if node.gauge is not None:
             for share, colour in (1.0, "#d9dfe8"), (node.gauge, line):
                 style = f'rx="2" fill="{colour}"'

@@ -2,6 +2,7 @@
 
 from clismo_exp.errors import InputError
 from clismo_exp.present.drawing import Edge, Node, draw
+from clismo_exp.wording import shortened
 
 MAX_NODES = 2_000
 _LONGEST_TEXT = 40
@@ -18,16 +19,12 @@ class Graph:
                 f"a picture holds at most {MAX_NODES:,} boxes: "
                 "choose one part with --function, or use --format text"
             )
-        title, *lines = map(_shortened, [node.title, *node.lines])
+        title, *lines = (shortened(text, _LONGEST_TEXT) for text in (node.title, *node.lines))
         self.nodes.append(node._replace(title=title, lines=lines))
         return len(self.nodes) - 1
 
     def link(self, source: int, target: int, label: str = "") -> None:
-        self.edges.append(Edge(source, target, _shortened(label)))
+        self.edges.append(Edge(source, target, shortened(label, _LONGEST_TEXT)))
 
     def svg(self, *, downward: bool = True) -> str:
         return draw(self.nodes or [Node("nothing to draw")], self.edges, downward=downward)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."

@@ -92,7 +92,8 @@ def _of_pool(pool: PoolSettings) -> Iterator[str]:
 def _of_step(wiring: Wiring, step: str) -> Iterator[str]:
     settings = wiring.steps[step]
     if settings.owner == step:
-        yield from () if settings.pool.is_notional else _of_pool(settings.pool)
+        if not settings.pool.is_notional:
+            yield from _of_pool(settings.pool)
     elif settings.owner in wiring.steps:
         yield f"shares the servers of {settings.owner}"
     else:

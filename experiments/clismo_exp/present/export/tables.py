@@ -70,15 +70,15 @@ FIGURES = {"mean", "plain_mean", "sd", "ci_low", "ci_high", "min", "max", "swing
 
 def tables_of(results: ResultFolder, names: Sequence[str]) -> list[Table]:
     """Those that are named, or else the usual ones that have any rows."""
-    maker = _Maker(results)
+    maker = _TableMaker(results)
     tables = [maker.table(name) for name in dict.fromkeys(names) or _USUAL]
-    for table in tables if names else ():
-        if not table.rows:
+    for table in tables:
+        if names and not table.rows:
             raise InputError(f"the table {table.name} of {place_name(results.folder)} has no rows")
     return [table for table in tables if table.rows]
 
 
-class _Maker:
+class _TableMaker:
     def __init__(self, results: ResultFolder) -> None:
         self._results, self._manifest = results, results.manifest
         self._words = Words(results.manifest)

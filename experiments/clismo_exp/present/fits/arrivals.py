@@ -102,14 +102,12 @@ def figures(fit: ArrivalFit) -> Iterator[Figure]:
     if days == 1:
         ticks = [(size * hour / 24, f"{hour:02}:00") for hour in range(0, 24, 4)]
     chart = Chart(Axis(0, size, ticks), numeric(0, fit.counts), height=220)
-    chart.line(np.arange(size + 1).repeat(2)[1:-1], fit.counts.repeat(2))
+    chart.steps(np.arange(size + 1), fit.counts)
     yield Figure("Arrivals in each period", chart.svg(), "the mean over the days", wide=True)
     if fit.variation:
         places, expected = np.arange(1, len(fit.totals) + 1), fit.expected_totals
-        low, high = (
-            np.maximum(expected - 2 * np.sqrt(expected), 0),
-            expected + 2 * np.sqrt(expected),
-        )
+        reach = 2 * np.sqrt(expected)
+        low, high = np.maximum(expected - reach, 0), expected + reach
         edges = (places[:, None] + [-0.5, 0.5]).ravel()
         chart = Chart(numeric(edges, title="day of the log"), numeric(0, fit.totals, high), 220)
         chart.band(edges, np.nan_to_num(low).repeat(2), np.nan_to_num(high).repeat(2), FAINT)

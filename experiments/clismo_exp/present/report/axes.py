@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from clismo_exp.array_types import Floats
 from clismo_exp.present.words import Format
+from clismo_exp.wording import round_step, shortened
 
 _MOST_TICKS = 6
 _MOST_NAMES = 12
@@ -56,12 +57,6 @@ def numeric(
     return Axis(low, high, ticks, f"{title} ({unit})" if title and unit else title or unit)
 
 
-def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, 20 and so on that is at least this."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * each for each in (1, 2, 5, 10) if power * each >= least)
-
-
 def _widened(low: float, high: float, room: float) -> tuple[float, float]:
     """An axis from 0 still starts there."""
     return (low - room if low else low), high + room
@@ -71,10 +66,6 @@ def categories(names: Sequence[str], title: str = "") -> Axis:
     """Names at 0, 1, 2 and so on. Where they would crowd, only some are written."""
     ticks = [(place, shortened(name, 16)) for place, name in enumerate(names)]
     return Axis(-0.5, len(names) - 0.5, ticks[:: math.ceil(len(names) / _MOST_NAMES)], title)
-
-
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _tick(value: float, step: float) -> str:

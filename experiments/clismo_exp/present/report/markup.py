@@ -6,6 +6,7 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
+from clismo_exp.errors import InputError
 from clismo_exp.present.answer.blocks import Line, Listing
 from clismo_exp.present.report.parts import (
     MET,
@@ -18,6 +19,7 @@ from clismo_exp.present.report.parts import (
     Section,
     Tile,
 )
+from clismo_exp.store.atomic import replacing
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -58,6 +60,14 @@ def render_page(title: str, lead: Sequence[Part], sections: Sequence[Section]) -
     return "\n".join(page) + "\n"
 
 
+def save_page(path: Path, page: str) -> None:
+    try:
+        with replacing(path) as temporary:
+            temporary.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
 def _parts(parts: Iterable[Part]) -> str:
     pieces = []
     for kind, group in groupby(parts, type):
@@ -78,7 +88,8 @@ def _part(part: Part) -> str:
         return f'<div class="tile">{title}<p><b>{figure}</b>{unit}</p><small>{note}</small></div>'
     if isinstance(part, Panel):
         heading = f"<h3>{escape(part.title)}</h3>"
-        return f'<div class="panel{" wide" * part.wide}">{heading}{_parts(part.parts)}</div>'
+        style = "panel wide" if part.wide else "panel"
+        return f'<div class="{style}">{heading}{_parts(part.parts)}</div>'
     if isinstance(part, Code):
         lines = "\n".join(f"<code>{escape(line)}</code>" for line in part.lines)
         return f'<pre class="scroll">{lines}</pre>'
@@ -111,7 +122,7 @@ def _swatch(style: str) -> str:
 
 def _table(listing: Listing) -> Iterator[str]:
     is_stacked = len(listing.header) > _MOST_COLUMNS or len("".join(listing.header)) > _MOST_LETTERS
-    yield f'<div class="scroll"><table{" class=stacked" * is_stacked}>'
+    yield f'<div class="scroll"><table{" class=stacked" if is_stacked else ""}>'
     if listing.header:
         cells = (_cell("th", text, at >= listing.labels) for at, text in enumerate(listing.header))
         yield f"<thead><tr>{''.join(cells)}<tbody>"
@@ -120,24 +131,21 @@ def _table(listing: Listing) -> Iterator[str]:
             _cell("td", text, at >= listing.labels, listing.header[at] if is_stacked else "")
             for at, text in enumerate(row)
         )
-        yield f"<tr{' class=marked' * (place == listing.marked)}>{''.join(cells)}"
+        yield f"<tr{' class=marked' if place == listing.marked else ''}>{''.join(cells)}"
     yield "</table></div>"
 
 
 def _cell(tag: str, text: str, is_figure: bool, column: str = "") -> str:
     """A second line is smaller."""
-    style = " ".join(
-        filter(
-            None, ["n" * is_figure, "long" * (len(text) > _LONGEST_FIGURE), _TONES.get(text[:1])]
-        )
-    )
+    is_long, tone = len(text) > _LONGEST_FIGURE, _TONES.get(text[:1])
+    style = " ".join(filter(None, ["n" if is_figure else "", "long" if is_long else "", tone]))
     heading = escape(", ".join(column.splitlines()))
     attributes = f' class="{style}"' if style else ""
     attributes += f' data-column="{heading}"' if column else ""
-    if text[:1] in _TONES:
+    if tone:
         text = text.replace(" ", "\u00a0", 1)
     first, _, rest = "<wbr>".join(map(escape, _LONG_WORD.split(text))).partition("\n")
-    return f"<{tag}{attributes}>{first}{rest and f' <small>{rest}</small>'}"
+    return f"<{tag}{attributes}>{first}" + (f" <small>{rest}</small>" if rest else "")
 
 
 def _prose(text: str) -> str:

@@ -12,7 +12,7 @@ from clismo.syntax.diagnostics import ModelError
 from clismo_exp.errors import InputError
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.report.decision.opening import opening
-from clismo_exp.present.report.markup import render_page
+from clismo_exp.present.report.markup import render_page, save_page
 from clismo_exp.present.report.method.figures import all_figures
 from clismo_exp.present.report.method.provenance import provenance
 from clismo_exp.present.report.method.spread import spread
@@ -36,7 +36,6 @@ from clismo_exp.present.report.system.time_use import time_use
 from clismo_exp.present.report.system.waits import waits
 from clismo_exp.results.reader import ResultFolder
 from clismo_exp.store.access import pass_on
-from clismo_exp.store.atomic import replacing
 
 _Parts = Iterable[Part]
 
@@ -49,11 +48,7 @@ def write_report(study: Path | ResultFolder) -> Path:
         sections = [Section(key, title, list(parts)) for key, title, parts in _sections(subject)]
     page = render_page(subject.words.title, list(_lead(subject)), [s for s in sections if s.parts])
     path = subject.results.folder / "report.html"
-    try:
-        with replacing(path) as temporary:
-            temporary.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    save_page(path, page)
     pass_on(path)
     return path
 

@@ -24,7 +24,7 @@ class Rows:
         grid = "".join(f'<line x1="{at:.1f}%" x2="{at:.1f}%" y2="100%"/>' for at in places)
         margin = max(overhang(self._x, 0), overhang(self._x, -1))
         rows = [
-            f'<div class="row{" marked" * is_marked}"><span>{escape(name)}</span>'
+            f'<div class="row{" marked" if is_marked else ""}"><span>{escape(name)}</span>'
             f'<div>{chart.plot(grid)}</div><span class="value">{escape(figures)}</span></div>'
             for name, chart, figures, is_marked in self._rows
         ]

@@ -10,13 +10,13 @@ import numpy as np
 from clismo_exp.array_types import Floats
 from clismo_exp.causes import is_run_failure
 from clismo_exp.present.answer.headline import chosen_design
-from clismo_exp.present.answer.measures import Estimates, statistic
-from clismo_exp.present.report.axes import shortened
+from clismo_exp.present.answer.measures import statistic
 from clismo_exp.present.words import Format, Words, in_sentence
 from clismo_exp.results.reader import ResultFolder, stored_values
-from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.moments import Estimate, Estimates
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.manifest import Manifest
+from clismo_exp.wording import shortened
 
 STARTING_DESIGN = "the starting design"
 _LONGEST_NAME = 90
@@ -53,7 +53,8 @@ class Subject:
         self.baseline: Estimates = found.get(0, {}) if is_compared else {}
         # The options of a sweep or a front may be far apart, and so keep the model's unit.
         is_alone = not (self.compares_options or self.manifest.has_several_answers)
-        self.words = _SuitedWords(self.manifest, [self.estimates, self.baseline] * is_alone)
+        suited_to = [self.estimates, self.baseline] if is_alone else []
+        self.words = _SuitedWords(self.manifest, suited_to)
 
     @property
     def compares_options(self) -> bool:
@@ -200,3 +201,9 @@ class Subject:
                 found[place][:, designs[rows]] = [column[rows] for column in figures]
             seen += len(batch)
         return found
+
+    def without_failures(self, intervals: Floats) -> Floats:
+        """With NaN for each design whose replications were cut short."""
+        causes = self.results.designs["cause"].to_pylist()[: intervals.shape[2]]
+        intervals[:, :, [at for at, cause in enumerate(causes) if is_run_failure(cause)]] = np.nan
+        return intervals[:, :, : len(causes)]

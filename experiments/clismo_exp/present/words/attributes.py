@@ -42,9 +42,8 @@ def phrase_of(name: str) -> Phrase | None:
         return _ATTRIBUTES[name]
     if drawn := re.fullmatch(r"(init|route|balk|entry)_(p|chance)(_\d+)?", name):
         link = "of" if drawn[1] in ("init", "entry") else "at"
-        return Phrase(
-            f"chance {drawn[3][1:] + ' ' if drawn[3] else ''}in {drawn[1]}()", "share", link
-        )
+        number = (drawn[3] or "").replace("_", " ")
+        return Phrase(f"chance{number} in {drawn[1]}()", "share", link)
     for function, (time, rate) in _FUNCTIONS.items():
         *specs, role = name.removeprefix(f"{function}_").split("_")
         if name.startswith(f"{function}_") and (role in _ROLES or role == "rate"):

@@ -10,8 +10,12 @@ from clismo_exp.stats.moments import Estimate
 from clismo_exp.wording import NOTHING, interval, number, value_text
 
 _LEAST_WHOLE_MONEY = 1000  # from here on, nobody wants the pence
-_SMALLER_UNITS = {"week": ("day", 7), "day": ("hour", 24), "hour": ("minute", 60)}
-_SMALLER_UNITS["minute"] = "second", 60
+_SMALLER_UNITS = {
+    "week": ("day", 7),
+    "day": ("hour", 24),
+    "hour": ("minute", 60),
+    "minute": ("second", 60),
+}
 _SYMBOLS = {"second": "s", "minute": "min", "hour": "h", "day": "days", "week": "weeks"}
 
 

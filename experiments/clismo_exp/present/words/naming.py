@@ -45,7 +45,6 @@ class Words:
         if manifest.time_unit and not unit:
             self.duration = Format.of_time(manifest.time_unit)
         self.title = manifest.title or self.structure(manifest.simulation)
-        self.description = manifest.description
 
     def structure(self, name: str) -> str:
         """A family's member takes the place of `{}` in its label, or else follows that."""

@@ -54,7 +54,7 @@ class _Worker:
         self._workspace = Workspace(Path.cwd())
         self._input, self._channel = private_input(), _Channel()
         self._requests: SimpleQueue[bytes] = SimpleQueue()
-        self._can_be_interrupted = self._is_alone = False
+        self._can_be_interrupted = self._server_has_left = False
 
     def serve(self) -> None:
         confine(self._workspace.root)
@@ -73,7 +73,7 @@ class _Worker:
             function = getattr(_loaded(module), name)
             try:
                 self._can_be_interrupted = True
-                if self._is_alone:
+                if self._server_has_left:
                     raise KeyboardInterrupt
                 self._channel.send(BEGUN)
                 return answer_of(partial(function, self._workspace, **arguments))
@@ -98,7 +98,7 @@ class _Worker:
                 interrupt_main()
             else:
                 self._requests.put(request)
-        self._is_alone = True
+        self._server_has_left = True
         self._requests.put(b"")
         interrupt_main()
         time.sleep(_SECONDS_TO_LEAVE)

@@ -12,10 +12,10 @@ from clismo_exp.present.answer.lists import (
     shown_headline,
     tightest,
 )
-from clismo_exp.present.answer.measures import Estimates, cell, statistic
+from clismo_exp.present.answer.measures import cell, statistic
 from clismo_exp.present.results import Results
 from clismo_exp.present.words import Words
-from clismo_exp.stats.moments import Estimate
+from clismo_exp.stats.moments import Estimate, Estimates
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.studio.pages import render
 from clismo_exp.studio.tasks.failures import Failure

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from clismo_exp import api_results
 from clismo_exp.errors import InputError
+from clismo_exp.present.answer.compose import compose
 from clismo_exp.present.answer.headline import headline
-from clismo_exp.present.answer.html import answer_html, blocks_html
+from clismo_exp.present.answer.html import blocks_html
 from clismo_exp.present.report.page import write_report
 from clismo_exp.present.results import Results
 from clismo_exp.running.status import latest_tracks, progress_of, track_tree
@@ -23,7 +24,7 @@ _LIVE = ("starting", "running", "stopping")
 Runs = dict[str, dict[str, Any]]
 
 
-class Entry(NamedTuple):
+class ListedStudy(NamedTuple):
     folder: str
     status: str
     kind: str = ""
@@ -38,9 +39,11 @@ def listing(workspace: Workspace, runs: Runs) -> dict[str, Any]:
     entries = []
     for name in found[:_MOST_LISTED]:
         with suppress(OSError, ValueError):  # other programs write a manifest.json too
-            entries.append(_entry(name, _open(workspace, name), runs.get(name)))
+            entries.append(_listed(name, _open(workspace, name), runs.get(name)))
     entries.sort(key=lambda entry: entry.started, reverse=True)
-    unwritten = [Entry(name, _status(None, run)) for name, run in runs.items() if name not in found]
+    unwritten = [
+        ListedStudy(name, _status(None, run)) for name, run in runs.items() if name not in found
+    ]
     entries = [*reversed(unwritten), *entries]
     page = render("listing", entries=entries, left_out=len(found) - _MOST_LISTED)
     return {"html": page, "live": any(each.status in _LIVE for each in entries)}
@@ -106,11 +109,11 @@ def _open(workspace: Workspace, folder: str) -> Results:
     return Results(workspace.result_folder(folder).relative_to(workspace.root))
 
 
-def _entry(name: str, results: Results, run: dict[str, Any] | None) -> Entry:
+def _listed(name: str, results: Results, run: dict[str, Any] | None) -> ListedStudy:
     manifest = results.manifest
     started = datetime.fromisoformat(manifest.started).astimezone()
     status = _status(results, run)
-    return Entry(name, status, manifest.kind, f"{started:%Y-%m-%d %H:%M:%S}", manifest.done)
+    return ListedStudy(name, status, manifest.kind, f"{started:%Y-%m-%d %H:%M:%S}", manifest.done)
 
 
 def _status(results: Results | None, run: dict[str, Any] | None) -> str:
@@ -129,6 +132,6 @@ def _status(results: Results | None, run: dict[str, Any] | None) -> str:
 def _answer(results: Results, status: str) -> str:
     """While a study runs, its figures would have to be worked out from all its rows each time."""
     if status not in _LIVE:
-        return answer_html(results)
+        return blocks_html(compose(results))
     leading = headline(results) if results.manifest.kind == "search" else None
     return blocks_html([leading] if leading else [])

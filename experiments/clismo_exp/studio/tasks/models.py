@@ -19,9 +19,8 @@ def outline(workspace: Workspace, file: str, text: str, simulation: str | None) 
     """The diagram and the controls; or else the errors, among them those in attributes' values."""
     try:
         names = simulation_names(Source(file, text))
-        model = load(
-            workspace, file, text, simulation if simulation in names else [*names, None][0]
-        )
+        chosen = simulation if simulation in names else next(iter(names), None)
+        model = load(workspace, file, text, chosen)
     except ModelError as error:
         return {"problems": [problem(each)._asdict() for each in error.diagnostics]}
     controls = controls_of(model)

@@ -25,7 +25,7 @@ def opening(workspace: Workspace, which: dict[str, Any]) -> dict[str, Any]:
         caption = f"{which['folder']}: {chosen.which}"
     else:
         caption = ", ".join(f"{key} = {value}" for key, value in which["changes"].items())
-        caption = caption and f"What if {caption}"
+        caption = f"What if {caption}" if caption else ""
     source = chosen.model.source
     text = None if source.is_tree else "\n".join(line.rstrip("\r") for line in source.lines)
     return {"opening": animation.opening(), "caption": caption, "text": text}

@@ -67,7 +67,7 @@ def resume(workspace: Workspace, folder: str, budget: str) -> None:
 
 def cluster_of(workspace: Workspace) -> Target:
     """As the commands find it in this folder, which is the worker's current one."""
-    workspace.path(CONFIG_NAME)
+    workspace.path(CONFIG_NAME)  # which refuses a link that leads out of the folder
     return find_target()
 
 

@@ -3,16 +3,16 @@
 const MOST_LISTED = 40;
 
 class Details {
-  /** `host` gives `chooseClient(number)`, `chooseNothing()`, `goTo(event)`, `clock` and `focus()`. */
-  constructor(host) {
-    this.host = host;
+  /** `player` gives `chooseClient(number)`, `chooseNothing()`, `goTo(event)`, `clock` and `focus()`. */
+  constructor(player) {
+    this.player = player;
     this.body = html("div");
-    const close = button("×", "Close (Escape)", () => host.chooseNothing(), "cp-close");
+    const close = button("×", "Close (Escape)", () => player.chooseNothing(), "cp-close");
     this.element = html("aside", {class: "cp-details", hidden: "", "aria-label": "Details"}, close, this.body);
   }
 
   showClient(reel, scene, chosen) {
-    const {state} = reel, {clock} = this.host, client = state.clients.get(chosen.number);
+    const {state} = reel, {clock} = this.player, client = state.clients.get(chosen.number);
     const parts = [html("h3", {}, `${chosen.type} ${chosen.number}`)];
     if (client) {
       const doing = {waiting: "Waiting", served: "In service", blocked: "Blocked"}[client.state];
@@ -32,7 +32,7 @@ class Details {
     const lines = [...earlier, ...reel.history(chosen.number)].slice(-MOST_LISTED);
     const history = lines.map(([event, time, words], place) => [
       time === lines[place - 1]?.[1] ? "" : html("div", {class: "cp-when"}, clock(time)),
-      this.link(words.replace(`${chosen.type} ${chosen.number} `, ""), () => this.host.goTo(event)),
+      this.link(words.replace(`${chosen.type} ${chosen.number} `, ""), () => this.player.goTo(event)),
     ]);
     if (!reel.fetchWindow && first > 1 && client?.arrived < reel.window.frames[0].time) {
       history.unshift(["Its earlier events are not in this file."]);
@@ -52,7 +52,7 @@ class Details {
     for (const [row, title] of [["served", "In service"], ["waiting", "Waiting, from the front"]]) {
       const clients = state.inOrder(node.name, row);
       const lines = clients.slice(0, MOST_LISTED).map(client => [
-        this.link(`${client.type} ${client.number}`, () => this.host.chooseClient(client.number)),
+        this.link(`${client.type} ${client.number}`, () => this.player.chooseClient(client.number)),
         client.state === "blocked" ? ", blocked" : "",
       ]);
       if (clients.length > MOST_LISTED) lines.push([`and ${counted(clients.length - MOST_LISTED)} more`]);
@@ -74,7 +74,7 @@ class Details {
   }
 
   hide() {
-    if (this.element.contains(document.activeElement)) this.host.focus();
+    if (this.element.contains(document.activeElement)) this.player.focus();
     this.element.hidden = true;
   }
 }

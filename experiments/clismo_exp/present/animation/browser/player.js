@@ -67,12 +67,6 @@ class Player {
     this.element.focus({preventScroll: true});
   }
 
-  destroy() {
-    this.setReel(null);
-    this.stage.observer.disconnect();
-    this.element.remove();
-  }
-
   setReel(reel) {
     this.play(false);
     Object.assign(this, {reel, chosen: null, wanted: null, isSeeking: false});

@@ -5,9 +5,9 @@ const FLIGHT_MS = 450, MOST_FLIGHTS = 200, TRACK_POINTS = 24;
 const LARGEST_FIT = 1.5, SMALLEST_FIT = 0.3;
 
 class Stage {
-  /** `host` is told of `chooseNode(node)`, `chooseClient(number)` and `redraw()`. */
-  constructor(host) {
-    this.host = host;
+  /** `player` is told of `chooseNode(node)`, `chooseClient(number)` and `redraw()`. */
+  constructor(player) {
+    this.player = player;
     this.picture = svg("g");
     this.canvas = html("canvas");
     this.element = html(
@@ -25,8 +25,7 @@ class Stage {
     this.isFitted = true;
     this.flights = [];
     this.listen();
-    this.observer = new ResizeObserver(() => (this.isFitted ? this.fit() : this.moved()));
-    this.observer.observe(this.element);
+    new ResizeObserver(() => (this.isFitted ? this.fit() : this.moved())).observe(this.element);
   }
 
   show(scene, colours) {
@@ -63,7 +62,7 @@ class Stage {
       {
         class: `cp-node cp-${kind}`, transform: `translate(${node.x} ${node.y})`,
         tabindex: 0, role: "button", "aria-label": node.name,
-        onkeydown: event => event.key === "Enter" && this.host.chooseNode(node),
+        onkeydown: event => event.key === "Enter" && this.player.chooseNode(node),
         onfocus: event => event.target.matches(":focus-visible") && this.reveal(node),
       },
       svg("rect", {width, height, rx: isTerminal ? 16 : 6}),
@@ -95,8 +94,8 @@ class Stage {
     element.addEventListener("pointerup", event => {
       const {spot, node} = drag && !drag.hasMoved ? this.under(event) : {};
       drag = null;
-      if (spot?.client) this.host.chooseClient(spot.client);
-      else if (node) this.host.chooseNode(node);
+      if (spot?.client) this.player.chooseClient(spot.client);
+      else if (node) this.player.chooseNode(node);
     });
     element.addEventListener("wheel", event => {
       event.preventDefault();
@@ -157,7 +156,7 @@ class Stage {
 
   moved() {
     this.size = [this.element.clientWidth, this.element.clientHeight];
-    this.host.redraw();
+    this.player.redraw();
   }
 
   /** Moves take no time in a model, so a mark flies along the edge after its client has arrived. */

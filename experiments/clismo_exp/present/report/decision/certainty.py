@@ -51,12 +51,11 @@ def _of_change(subject: Subject) -> str:
     what = subject.noun(measure)
     if measure in subject.manifest.constant:
         return f"The figure for {what} does not depend on chance."
+    kind = "rise" if is_clear(change) else "change"
     if is_clear(change) and change.mean < 0:
-        change = change._replace(low=-change.high, high=-change.low)
+        kind, change = "fall", change._replace(low=-change.high, high=-change.low)
     if not (ends := between(format, change)):
         return ""
-    kind = "change" if not is_clear(subject.changes[measure]) else "rise"
-    kind = "fall" if kind == "rise" and change.mean < 0 else kind
     return f"With 95% confidence, the {kind} in {what} is {ends}."
 
 

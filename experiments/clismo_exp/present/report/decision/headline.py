@@ -7,7 +7,7 @@ import numpy as np
 from clismo_exp.causes import is_run_failure
 from clismo_exp.goal import cost_sign
 from clismo_exp.present.answer.sensitivity import rankings
-from clismo_exp.present.answer.several import evenly
+from clismo_exp.present.answer.several import count_scenarios, ranges_over_best
 from clismo_exp.present.report.decision.changes import changed_values, name_of
 from clismo_exp.present.report.decision.gains import is_clear
 from clismo_exp.present.report.decision.targets import targets_sentence
@@ -126,9 +126,7 @@ def _gain(subject: Subject, who: str) -> str:
 
 def _range(subject: Subject) -> str:
     measure, what = subject.headline[0], _what(subject)
-    means, _, _ = subject.intervals("summary", [measure])[0]
-    causes = subject.results.designs["cause"].to_pylist()
-    means[[at for at, cause in enumerate(causes[: len(means)]) if is_run_failure(cause)]] = np.nan
+    means, _, _ = subject.without_failures(subject.intervals("summary", [measure]))[0]
     if np.isnan(means).all():
         return f"No option has a figure for {what}."
     ends = int(np.nanargmin(means)), int(np.nanargmax(means))
@@ -165,7 +163,7 @@ def _most_sensitive(subject: Subject) -> str:
 
 
 def _of_scenarios(subject: Subject) -> str:
-    total = max(subject.results.designs["scenario"].to_pylist()) + 1
+    total = count_scenarios(subject.results)
     found = len(subject.manifest.best_designs)
     which = "each" if found == total else f"{found:,}"
     rest = "" if found == total else " The others have no feasible design."
@@ -183,9 +181,8 @@ def _of_front(subject: Subject) -> str:
 
 
 def _reach(subject: Subject, measure: str) -> str:
-    estimates = subject.results.estimates(evenly(subject.manifest.best_designs, 1000)).values()
     format = subject.words.format(measure)
-    low, high = (end(each[measure].mean for each in estimates) for end in (min, max))
+    low, high = ranges_over_best(subject.results, [measure])[measure]
     if format.figure(low) == format.figure(high):
         return f"{_what(subject, measure)} at {format.figure(low)}"
     return f"{_what(subject, measure)} from {format.short.figure(low)} to {format.figure(high)}"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from clismo_exp.present.answer.blocks import Line, Listing
 from clismo_exp.present.answer.lists import Item, joint_verdict, requirement_groups, where_missed
-from clismo_exp.present.answer.measures import Estimates
 from clismo_exp.present.report.parts import MET, MISSED
 from clismo_exp.present.report.subject import Subject
+from clismo_exp.stats.moments import Estimates
 from clismo_exp.stats.verdicts import verdict
 from clismo_exp.wording import NOTHING, counted, joined
 

@@ -9,11 +9,10 @@ import pyarrow as pa
 
 from clismo_exp.options import Options
 from clismo_exp.present.answer.blocks import Line, Listing
-from clismo_exp.present.report.axes import shortened
 from clismo_exp.present.report.parts import Code, Fold, Part
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.version import __version__
-from clismo_exp.wording import counted
+from clismo_exp.wording import counted, shortened
 
 _LONGEST_SOURCE = 300_000
 _LONGEST_OPTION = 500

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from clismo_exp.array_types import Floats
-from clismo_exp.present.report.axes import Axis, numeric, shortened
+from clismo_exp.present.report.axes import Axis, numeric
 from clismo_exp.present.report.chart import MAIN, Chart
 from clismo_exp.present.report.parts import Figure, Fold, Part
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.store.arrays import to_numpy
-from clismo_exp.wording import counted, duration, number
+from clismo_exp.wording import counted, duration, number, shortened
 
 _SLOTS = 160
 _MOST_WORKERS = 24

@@ -44,7 +44,8 @@ def course(subject: Subject) -> Iterator[Part]:
     if start:
         chart.line([0, chart.x.high], [start.mean] * 2, OTHER)
         misses = subject.rows.get(0, {}).get("feasible") is False
-        legend.append((OTHER, subject.baseline_name + ", which misses a target" * misses))
+        remark = ", which misses a target" if misses else ""
+        legend.append((OTHER, subject.baseline_name + remark))
     chart.steps(np.append(spent, spent[-1]), scores)
     if fails.any():
         is_new = np.diff(leaders, prepend=-1) != 0

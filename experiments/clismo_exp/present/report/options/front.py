@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clismo_exp.array_types import Floats, Ints
+from clismo_exp.array_types import Bools, Floats, Ints
 from clismo_exp.present.answer.blocks import Line
 from clismo_exp.present.answer.several import MOST_SHOWN, evenly, scenarios_of
-from clismo_exp.present.report.axes import numeric, shortened
+from clismo_exp.present.report.axes import numeric
 from clismo_exp.present.report.chart import COLOURS, FAINT, LETTER, Chart
 from clismo_exp.present.report.options.levels import thinned
 from clismo_exp.present.report.options.search import search_means
 from clismo_exp.present.report.parts import Figure, Part, left_out
 from clismo_exp.present.report.subject import STARTING_DESIGN, Subject
 from clismo_exp.results.reader import stored_values
+from clismo_exp.wording import shortened
 
 _MOST_PAIRS = 6
 _MOST_DOTS = 300
@@ -57,8 +57,8 @@ def _chart(subject: Subject, names: list[str], figures: Floats, others: Floats) 
     chart.cloud(others[0], others[1], FAINT)
     rows = subject.rows_of(shown)
     tips = {d: words.assignments(stored_values(row, manifest.varied)) for d, row in rows.items()}
-    legend = []
-    for colour, (label, designs) in zip(COLOURS, _groups(subject, shown).items(), strict=False):
+    groups, legend = _groups(subject, shown), []
+    for colour, (label, designs) in zip(COLOURS, groups.items(), strict=False):
         if len(manifest.objectives) == 2:
             chart.line(xs[0, designs], ys[0, designs], colour)
         for design in designs.tolist():
@@ -75,13 +75,11 @@ def _chart(subject: Subject, names: list[str], figures: Floats, others: Floats) 
     if is_one_search and _are_within(chart, xs[0, :1], ys[0, :1]).all():
         chart.dot(xs[0, 0], ys[0, 0], "ring", STARTING_DESIGN)
         legend.append(("dot ring", STARTING_DESIGN))
-    note = (
-        f"the first {len(COLOURS)} scenarios" if len(_groups(subject, shown)) > len(COLOURS) else ""
-    )
+    note = f"the first {len(COLOURS)} scenarios" if len(groups) > len(COLOURS) else ""
     return Figure(up, chart.svg(), note, legend, wide=len(manifest.objectives) == 2)
 
 
-def _are_within(chart: Chart, xs: Floats, ys: Floats) -> NDArray[np.bool_]:
+def _are_within(chart: Chart, xs: Floats, ys: Floats) -> Bools:
     return np.asarray((abs(chart.x.share(xs) - 0.5) <= 0.5) & (abs(chart.y.share(ys) - 0.5) <= 0.5))
 
 

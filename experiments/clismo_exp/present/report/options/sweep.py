@@ -42,11 +42,9 @@ class Series(NamedTuple):
 
     @property
     def legend(self) -> list[tuple[str, str]]:
-        return (
-            []
-            if np.isnan(self.target)
-            else [(TARGET, f"target: {self.format.figure(self.target)}")]
-        )
+        if np.isnan(self.target):
+            return []
+        return [(TARGET, f"target: {self.format.figure(self.target)}")]
 
 
 def sweep(subject: Subject) -> Iterator[Part]:
@@ -60,8 +58,8 @@ def differences(subject: Subject) -> Iterator[Part]:
     """Of the first main measure that has any noise to pair away."""
     if not _can_be_drawn(subject) or is_run_failure(subject.rows.get(0, {}).get("cause")):
         return
-    for name in [each for each in subject.main_measures if subject.estimates[each].sd > 0][:1]:
-        [figures] = _without_failures(subject, subject.intervals("comparisons", [name]))
+    if name := next((m for m in subject.main_measures if subject.estimates[m].sd > 0), None):
+        [figures] = subject.without_failures(subject.intervals("comparisons", [name]))
         if not np.isnan(figures).all():
             figures[:, 0] = 0
             yield Line(
@@ -76,12 +74,6 @@ def differences(subject: Subject) -> Iterator[Part]:
 def _can_be_drawn(subject: Subject) -> bool:
     is_listed = subject.design < subject.results.count_designs()
     return subject.compares_options and bool(subject.estimates) and is_listed
-
-
-def _without_failures(subject: Subject, figures: Floats) -> Floats:
-    causes = subject.results.designs["cause"].to_pylist()[: figures.shape[2]]
-    figures[:, :, [at for at, cause in enumerate(causes) if is_run_failure(cause)]] = np.nan
-    return figures[:, :, : len(causes)]
 
 
 def _charts(subject: Subject, series: Sequence[Series]) -> Iterator[Part]:
@@ -109,7 +101,7 @@ def _charts(subject: Subject, series: Sequence[Series]) -> Iterator[Part]:
 def _series(subject: Subject) -> list[Series]:
     names, words = subject.main_measures[:_MOST_MEASURES], subject.words
     sides = {each["left"]: each["right"] for each in subject.requirements if each["left"] in names}
-    figures = _without_failures(subject, subject.intervals("summary", [*names, *sides.values()]))
+    figures = subject.without_failures(subject.intervals("summary", [*names, *sides.values()]))
     limits = (np.unique(finite(each[0])) for each in figures[len(names) :])
     targets = {name: found[0] for name, found in zip(sides, limits, strict=True) if len(found) == 1}
     return [
@@ -150,7 +142,8 @@ def _curves(
             chart.line(xs, means, colour)
         for at, design in enumerate(members if len(members) <= _MOST_DOTS else ()):
             chart.whisker([xs[at]] * 2, [lows[at], highs[at]])
-            chart.dot(xs[at], means[at], colour + " hollow" * fails[design], series.text(design))
+            style = f"{colour} hollow" if fails[design] else colour
+            chart.dot(xs[at], means[at], style, series.text(design))
         if family:
             legend.append((colour, f"{family.name} = {family.format.exact(family.values[code])}"))
     if len(along.values) <= _MOST_DOTS and any(fails[design] for design in designs):
@@ -186,7 +179,8 @@ def _heat_map(
         row = int(np.searchsorted(rows, up.codes[design]))
         shade = 0.1 + 0.55 * int(np.searchsorted(ranks, mean)) / max(len(ranks), 1)
         style = "cell hatched" if fails[design] else f"cell {MAIN}"
-        style += " chosen" * (design in subject.manifest.chosen)
+        if design in subject.manifest.chosen:
+            style += " chosen"
         sides = (column - 0.49, column + 0.49), (row - 0.48, row + 0.48)
         chart.box(*sides, style, 0.45 if fails[design] else shade, series.text(design))
         if has_numbers:
@@ -215,7 +209,8 @@ def _rows(subject: Subject, series: Series, fails: Sequence[bool]) -> Figure:
     rows = Rows(x)
     for design, name in subject.option_names(designs).items():
         mean, *ends = series.figures[:, design]
-        told = f"{MISSED} " * fails[design] + series.format.figure(mean)
+        figure = series.format.figure(mean)
+        told = f"{MISSED} {figure}" if fails[design] else figure
         chart = rows.add(name, told, is_marked=design in subject.manifest.chosen)
         style = "bar hatched" if fails[design] else "bar pale"
         chart.box((0, mean), (0.18, 0.82), style, tip=series.text(design))

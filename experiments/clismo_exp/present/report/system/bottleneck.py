@@ -77,11 +77,10 @@ class _Accounts:
         for need, step in keeping:
             for owner in wiring.pools[need].members:
                 self._kept[owner].append((need, step))
-        self._down: dict[str | None, float] = defaultdict(float)  # servers, by their repairer
+        self._down: dict[str, float] = defaultdict(float)  # servers, by their repairer
         for owner, pool in wiring.pools.items():
-            self._down[pool.repaired_by] += (
-                self._total(owner, "mean_down") if pool.repaired_by else 0
-            )
+            if pool.repaired_by:
+                self._down[pool.repaired_by] += self._total(owner, "mean_down")
 
     def use(self, owner: str) -> ServerUse | None:
         wiring, pool = self._wiring, self._wiring.pools[owner]

@@ -4,17 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from clismo.semantics.vocabulary import EXIT
-from clismo_exp.present.drawing import Edge, Node, draw
-from clismo_exp.present.report.axes import shortened
+from clismo_exp.present.drawing import Edge, Node
 from clismo_exp.present.report.parts import Figure, Fold, Part
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.system.bottleneck import Bottleneck, ServerUse, find_bottleneck
 from clismo_exp.present.report.system.flows import LOST, Flows
 from clismo_exp.present.report.system.folded import between_runs, fold_families
 from clismo_exp.present.report.system.replay import Replay
-from clismo_exp.present.report.system.resources import LEAST_SHARE, gauge, resources, use_in_words
+from clismo_exp.present.report.system.resources import (
+    LEAST_SHARE,
+    drawn,
+    gauge,
+    resources,
+    use_in_words,
+)
 from clismo_exp.present.wiring import Wiring, rules_in_words, servers_in_words
-from clismo_exp.wording import counted
+from clismo_exp.wording import counted, shortened
 
 _MOST_STEPS = 30
 _MOST_OPEN = 12  # a longer diagram would fill several screens
@@ -49,13 +54,8 @@ def network(subject: Subject, replay: Replay) -> Iterator[Part]:
         note += f" Only the {len(shown)} busiest of {len(busiest)} steps are shown."
     if len(flows) > _MOST_FLOWS:
         note += f" At most the {_MOST_FLOWS} largest of {len(flows):,} flows are shown."
-    # A small graph is drawn both ways, and the style sheet shows the one that suits the screen.
     ways = {"roomy": False, "tight": True} if len(shown) <= _LONGEST_LINE else {"scroll": True}
-    svg = "".join(
-        f'<div class="graph {style}">{draw(nodes, edges, downward=downward)}</div>'
-        for style, downward in ways.items()
-    )
-    figure = Figure("Steps", svg, note.strip(), wide=True)
+    figure = Figure("Steps", drawn(nodes, edges, ways), note.strip(), wide=True)
     yield figure if len(shown) <= _MOST_OPEN else Fold(f"A diagram of {len(shown)} steps", [figure])
     yield from resources(subject, wiring, uses, bottleneck.need if bottleneck else None)
 
@@ -83,8 +83,9 @@ def _step(
             lines.append(f"{use.utilization:.0%} over all steps")
         if settings.keep and use.kept_idle >= LEAST_SHARE:
             lines.append(f"{use.kept_idle:.0%} held idle")
-    if (batch := subject.statistic(step, "mean_batch")) > 1 and settings.batch:
-        lines += [] if settings.batch.combine else [f"mean batch {batch:.3g}"]
+    batch = subject.statistic(step, "mean_batch")
+    if batch > 1 and settings.batch and not settings.batch.combine:
+        lines.append(f"mean batch {batch:.3g}")
     if subject.statistic(step, "mean_wait") > 0:
         lines.append(f"wait {subject.figure(step, 'mean_wait')}")
     bar = gauge(subject.statistic(step, "utilization"))
@@ -122,7 +123,7 @@ def _with_flows(boxes: list[Node], steps: list[str], flows: Flows) -> tuple[list
         leaving[source] += count
     entrance = [Node("in", style="terminal")] if leaving[None] else []
     nodes = [*entrance, *boxes]
-    places = {step: place for place, step in enumerate([*(None for _ in entrance), *steps])}
+    places = {step: place for place, step in enumerate([None, *steps] if entrance else steps)}
     known = [(a, b) for a, b in flows if a in places and (b in places or b in (EXIT, LOST))]
     edges, largest = [], max(flows.values(), default=1)
     for source, target in sorted(known, key=lambda move: -flows[move])[:_MOST_FLOWS]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from clismo_exp.array_types import Floats
 from clismo_exp.present.answer.lists import Item, requirement_groups
-from clismo_exp.present.answer.measures import Estimates
 from clismo_exp.present.report.axes import categories, numeric
 from clismo_exp.present.report.chart import OTHER, TARGET, Chart
 from clismo_exp.present.report.parts import Figure, Part, left_out
@@ -17,6 +16,7 @@ from clismo_exp.present.report.system.period_table import PeriodTable
 from clismo_exp.present.report.system.replay import Replay
 from clismo_exp.present.report.timeline import MOST_BARS, shown_periods, time_axis
 from clismo_exp.present.words import Format
+from clismo_exp.stats.moments import Estimates
 
 _MOST_CHARTS = 8
 _USUAL_CHARTS = 3

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 
 from clismo_exp.present.answer.servers import blocked_share
 from clismo_exp.present.drawing import Edge, Node, draw
-from clismo_exp.present.report.axes import shortened
 from clismo_exp.present.report.parts import Figure
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.system.bottleneck import ServerUse
 from clismo_exp.present.wiring import Wiring, servers_in_words
+from clismo_exp.wording import shortened
 
 LEAST_SHARE = 0.005  # less would be shown as 0%
 _MOST_RESOURCES = 16
@@ -42,11 +42,15 @@ def resources(
     if len(edges) < len(links):
         note += f" Only {len(edges)} of {len(links):,} arrows are shown."
     ways = {"roomy": True, "tight": False} if len(nodes) <= _MOST_THAT_FIT else {"scroll": True}
-    svg = "".join(
-        f'<div class="graph {style}">{draw(list(nodes.values()), edges, downward=downward)}</div>'
+    yield Figure("Resources", drawn(list(nodes.values()), edges, ways), note, wide=True)
+
+
+def drawn(nodes: list[Node], edges: list[Edge], ways: Mapping[str, bool]) -> str:
+    """Downward or not, for each style. The style sheet shows the one that suits the screen."""
+    return "".join(
+        f'<div class="graph {style}">{draw(nodes, edges, downward=downward)}</div>'
         for style, downward in ways.items()
     )
-    yield Figure("Resources", svg, note, wide=True)
 
 
 def _user(subject: Subject, wiring: Wiring, name: str, bottleneck: str | None) -> Node:
@@ -61,10 +65,8 @@ def _user(subject: Subject, wiring: Wiring, name: str, bottleneck: str | None) -
 def _resource(
     subject: Subject, wiring: Wiring, name: str, use: ServerUse | None, bottleneck: str | None
 ) -> Node:
-    used, title = (
-        subject.statistic(name, "utilization"),
-        shortened(subject.words.structure(name), 28),
-    )
+    used = subject.statistic(name, "utilization")
+    title = shortened(subject.words.structure(name), 28)
     # A tray or a bed is no server to a reader.
     size = re.sub(" servers?$", " available", servers_in_words(wiring.pools[name]))
     lines = [size, *use_in_words(subject, name)]

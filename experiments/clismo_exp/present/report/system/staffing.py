@@ -33,7 +33,7 @@ _ABOUT = (
 class Team(NamedTuple):
     """Owners of servers that stand in for each other, and how many of them each step takes."""
 
-    name: list[str]
+    needs: list[str]
     owners: list[str]
     takes: dict[str, int]
 
@@ -90,7 +90,7 @@ def _teams(wiring: Wiring) -> list[Team]:
             joined = {id(teams[owner]): teams[owner] for owner in members if owner in teams}
             team = Team([], [], {})
             for other in (*joined.values(), Team([need], list(members), {step: 1})):
-                team.name.extend(each for each in other.name if each not in team.name)
+                team.needs.extend(each for each in other.needs if each not in team.needs)
                 team.owners.extend(each for each in other.owners if each not in team.owners)
                 team.takes.update({s: team.takes.get(s, 0) + n for s, n in other.takes.items()})
             teams |= dict.fromkeys(team.owners, team)
@@ -100,10 +100,8 @@ def _teams(wiring: Wiring) -> list[Team]:
 
 def _slots(replay: Replay, team: Team) -> Floats:
     """The edges of the slots in one turn of the longest rota, or in a week of open hours."""
-    pools, calendar = (
-        [replay.wiring.pools[owner] for owner in team.owners],
-        replay.settings.calendar,
-    )
+    pools = [replay.wiring.pools[owner] for owner in team.owners]
+    calendar = replay.settings.calendar
     end = min(replay.end, replay.settings.time_limit)
     if calendar and any(pool.hours or any(pool.own_hours) for pool in pools):
         cycle = min(end, calendar.length(WEEK))
@@ -176,5 +174,5 @@ def _demand(subject: Subject, team: Team, day: Day) -> Floats:
 
 
 def _title(subject: Subject, team: Team) -> str:
-    names = team.name if len(team.name) == 1 else team.owners
+    names = team.needs if len(team.needs) == 1 else team.owners
     return listed(list(map(subject.words.structure, names)), 4)

@@ -8,13 +8,13 @@ import numpy as np
 
 from clismo_exp.array_types import Floats
 from clismo_exp.present.answer.blocks import Line
-from clismo_exp.present.report.axes import Axis, numeric, round_step
+from clismo_exp.present.report.axes import Axis, numeric
 from clismo_exp.present.report.chart import OTHER, TARGET, Chart
 from clismo_exp.present.report.parts import Figure, Part
 from clismo_exp.present.report.subject import Subject
 from clismo_exp.present.report.system.replay import Replay
 from clismo_exp.present.words import PERCENT, Format
-from clismo_exp.wording import listed
+from clismo_exp.wording import listed, round_step
 
 _MOST_STEPS, _MOST_TYPES, _MOST_OBSERVED = 6, 4, 2
 _MOST_BARS = 12
@@ -123,7 +123,7 @@ def _axis(edges: Floats, has_none: bool, has_more: bool, format: Format) -> Axis
     ticks = [(edge, figure(edge)) for edge in edges[::stride].tolist()]
     unit = f"{format.time_unit}s" if format.time_unit else format.unit or "time"
     title = f"{unit}; the last bar is all beyond {figure(edges[-1])}" if has_more else unit
-    return Axis(-width * has_none, edges[-1] + width * has_more, ticks, title)
+    return Axis(-width if has_none else 0, edges[-1] + (width if has_more else 0), ticks, title)
 
 
 def _note(subject: Subject, quantity: _Quantity, none: float) -> str:
