@@ -195,7 +195,7 @@ class Sampler:
 
     def _shortfalls(self, headline: list[Estimate]) -> list[float]:
         if not self._study.precision:
-            return [0.0]
+            return [0.0] * len(headline)
         # An item that is 0 throughout, such as a closed hour's, holds up no list that has others.
         pairs = zip(self._lists, headline, strict=True)
         seen = {name for name, each in pairs if name and abs(each.mean) > 0}
