@@ -20,7 +20,7 @@ from clismo.semantics.units import Varied
 from clismo.syntax.diagnostics import Diagnostic, ModelError, Refusal, in_order
 from clismo.syntax.parser import parse, parse_despite_errors
 from clismo.syntax.source import Source
-from clismo.syntax.tree import Module, Structure
+from clismo.syntax.tree import Module, simulations_in
 from clismo.syntax.writer import write_module
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def analyse(source: Source, read_table: TableReader | None = None) -> "Analysis"
     from clismo.semantics.editor.consequences import independent
 
     parsed = parse_despite_errors(source)
-    first = next(iter(_simulations(parsed.tree)), None)
+    first = next((each.name for each in simulations_in(parsed.tree)), None)
     checked = check(source, parsed.tree, BUILTINS, first, {}, {}, not parsed.errors, read_table)
     if parsed.errors:
         found = [*parsed.errors, *independent(checked.errors, parsed)]
@@ -92,12 +92,7 @@ def analyse(source: Source, read_table: TableReader | None = None) -> "Analysis"
 
 
 def simulation_names(source: Source) -> list[str]:
-    return _simulations(parse(source))
-
-
-def _simulations(module: Module) -> list[str]:
-    structures = [each for each in module.definitions if isinstance(each, Structure)]
-    return [structure.name for structure in structures if structure.kind == "simulation"]
+    return [each.name for each in simulations_in(parse(source))]
 
 
 def families_of(source: Source, read_table: TableReader) -> dict[str, Family]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from clismo.frontend import translate
 from clismo.ir.faults import RunError
 from clismo.model.data import Data, Places
-from clismo.model.model import Varied
 from clismo.runnable import RunnableModel
+from clismo.semantics.units import Varied
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source, read_source
 

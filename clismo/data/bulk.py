@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from clismo.data.delimited import head_of
 from clismo.data.layouts import Layout
 from clismo.data.numerals import Unclear, decimal_mark
-from clismo.data.sheets import MAX_ROWS, Cell, TableError
+from clismo.data.sheets import Cell
 from clismo.data.tables import begins_with_units
 from clismo.data.totals import NOTE, SUMMARY_WORD, columns_totalled, has_sums_of
 
@@ -114,8 +114,7 @@ def _parse(
         )
     except pa.ArrowException:
         return None
-    if len(table) > MAX_ROWS:
-        raise TableError(f"{sheet} has more than {MAX_ROWS:,} rows")
+    sheet.check_length(len(table))
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
     if b'"' in data and len(table) != lines - layout.header_row:
         return None  # a stray quote may have taken in some rows
@@ -130,8 +129,7 @@ def parquet_columns(layout: Layout, indexes: list[int]) -> dict[int, Any]:
     from clismo.data.parquet import open_parquet
 
     with open_parquet(layout.sheet.path) as file:
-        if file.metadata.num_rows > MAX_ROWS:
-            raise TableError(f"{layout.sheet} has more than {MAX_ROWS:,} rows")
+        layout.sheet.check_length(file.metadata.num_rows)
         return {index: file.read([layout.header[index]]).column(0) for index in indexes}
 
 

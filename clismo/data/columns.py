@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from clismo.calendars import Calendar
 from clismo.data.layouts import Layout, find_layout, format_of
-from clismo.data.sheets import MAX_ROWS, TableError
+from clismo.data.sheets import TableError
 from clismo.data.tables import read_table
 from clismo.data.typed import no_value, numbers_in
 
@@ -28,8 +28,6 @@ def read_column(
         values = _read_with_care(layout, index, calendar)
     if not len(values):
         raise TableError(f"{layout.sheet} has no values in column {name!r}")
-    if len(values) > MAX_ROWS:
-        raise TableError(f"{layout.sheet} has more than {MAX_ROWS:,} rows")
     return values
 
 

@@ -44,6 +44,10 @@ class Sheet:
     def error(self, row: int, cause: str) -> TableError:
         return TableError(f"{self.place(row)}: {cause}")
 
+    def check_length(self, rows: int) -> None:
+        if rows > MAX_ROWS:
+            raise TableError(f"{self} has more than {MAX_ROWS:,} rows")
+
 
 def is_blank(cells: list[Cell]) -> bool:
     return cells.count("") == len(cells)

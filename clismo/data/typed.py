@@ -38,14 +38,6 @@ class TypedColumn:
             raise no_value(self.table, self.index, row, self.kind)
         return value
 
-    def all(self) -> list[Value]:
-        return [self.value(row) for row in range(len(self.values))]
-
-    @property
-    def texts(self) -> list[str]:
-        """The cells as they are written."""
-        return list(map(str, self.table.cells(self.index)))
-
 
 class TypedTable:
     """A column is worked out when it is asked for, so one that no model reads may hold anything."""

@@ -174,6 +174,7 @@ class _PreparedFunction:
 
 
 def _apply(function: Callable[..., Any], slots: list[int], target: int, at: Span) -> _Action:
+    # Given fewer than two places, `itemgetter` gives a sequence only for a slice.
     first = slice(slots[0], slots[0] + 1) if slots else slice(0)
     operands = itemgetter(*slots) if len(slots) > 1 else itemgetter(first)
 

@@ -77,10 +77,10 @@ def _advance(
     if isinstance(stride, Const):
         step = int(stride.value)
         _leave_unless(out, "lt" if step > 0 else "gt", counter, stop, at)
-        end = int(stop.value) if isinstance(stop, Const) else MAX_INT if step > 0 else MIN_INT
+        clamp, edge = ("min", MAX_INT) if step > 0 else ("max", MIN_INT)
+        end = int(stop.value) if isinstance(stop, Const) else edge
         if MIN_INT - 1 <= end + step <= MAX_INT + 1:
             return counter
-        clamp, edge = ("min", MAX_INT) if step > 0 else ("max", MIN_INT)
         return out.compute(clamp, [counter, Const(edge - step, INT)], INT, at)
     held, arms = out.fresh(INT), []
     upwards = out.compute("gt", [stride, Const(0, INT)], BOOL, at)

@@ -61,9 +61,9 @@ class _Reads:
     def _any(self, reads: frozenset[str], name: str) -> frozenset[str]:
         """The attributes of this name among `reads`, with each member's for its family's."""
         if (reads, name) not in self._of_any_member:
-            families, parts = self._program.families, (key.rpartition(".") for key in reads)
+            parts = (key.rpartition(".") for key in reads)
             owners = {family_name(owner) for owner, _, each in parts if each == name}
-            members = (e for o in owners for e in (families[o].members if o in families else [o]))
+            members = self._program.spelt_out(owners)
             self._of_any_member[reads, name] = self._existing(members, name)
         return self._of_any_member[reads, name]
 

@@ -64,7 +64,7 @@ class _Members:
     def __init__(self, program: Program, checked: Checked) -> None:
         self._program, self._checked = program, checked
         self._families = program.families
-        self.spelt_out = cache(self._spelt_out)
+        self.spelt_out = cache(program.spelt_out)  # so that members share their long lists of names
 
     def of(self, structure: Structure) -> Iterator[Structure]:
         if structure.name not in self._families:
@@ -117,10 +117,6 @@ class _Members:
             raise Refusal(f"each value of {key} must be the same for all members", value.at, hint)
         is_member = family_name(owner) != owner
         return self._function(value, owner) if is_member else value
-
-    def _spelt_out(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        families = self._families
-        return tuple(e for n in names for e in (families[n].members if n in families else [n]))
 
     def _specs(
         self, owner: str, function: Function, constants: Mapping[str, int | str]
@@ -175,8 +171,9 @@ def _operand(operand: Operand, constants: Mapping[str, int | str]) -> Operand:
 def _refuse_empty_cells(program: Program) -> None:
     """Those that a function reads whenever it is called are found without waiting for a run."""
     gappy = {name for table in program.tables for name, c in table.columns.items() if c.gaps}
-    functions = (f for s in program.structures.values() for f in s.functions if gappy)
-    for function in functions:
+    if not gappy:
+        return
+    for function in (f for s in program.structures.values() for f in s.functions):
         reads_cells = any(call.callee == "cell" for call in calls_in(function.body))
         if reads_cells and function.name not in _SELDOM_CALLED:
             for call, error in Foresight(program, function).failures:

@@ -8,7 +8,7 @@ list variable once, to a new list, and changes it only in place (`assign`, `appe
 it copies a helper's result at once, and any reference that must outlive a change.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -152,6 +152,13 @@ class Program:
     calendar: Calendar | None = None  # as written; a design's own may start at another time
     families: Mapping[str, Family] = field(default_factory=dict)  # their members are structures
     tables: tuple[Table, ...] = ()
+
+    def spelt_out(self, names: Iterable[str]) -> tuple[str, ...]:
+        """These names of structures, with its members in place of each family."""
+        found: list[str] = []
+        for name in names:
+            found += self.families[name].members if name in self.families else [name]
+        return tuple(found)
 
 
 def walk(block: Block) -> Iterator[Statement]:

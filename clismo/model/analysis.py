@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from clismo.ir.nodes import Call, Const, Function, Program, calls_in
 from clismo.ir.operations import OPERATIONS
 from clismo.semantics.types import CLIENT
+from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES
 
 
 def run_functions(program: Program) -> list[Function]:
@@ -43,6 +44,11 @@ def specs_of(program: Program, *names: str) -> tuple[str, ...]:
 def by_client_type(program: Program, *names: str) -> dict[str, Function]:
     """The function, such as `arrive`, that each type has among these; in file order."""
     return {kind: f for f in functions_named(program, *names) for kind in f.subjects}
+
+
+def configures_engine(program: Program, key: str) -> bool:
+    attribute = program.attributes[key]
+    return attribute.name in ENGINE_ATTRIBUTES[program.structures[attribute.owner].kind]
 
 
 def derived_from(program: Program, keys: Collection[str]) -> list[str]:

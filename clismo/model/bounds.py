@@ -24,7 +24,7 @@ SHARE = Bounds(0, 1)
 def bounds_of_statistics(model: Model, can: Possibilities) -> dict[str, Bounds]:
     program = model.program
     bounds = {}
-    for owner in (model.name, *model.client_types, *model.steps, *model.resources):
+    for owner in model.measured:
         for name, statistic in REPORTED[program.structures[owner].kind].items():
             most = can.most_busy(owner) if statistic.counts_servers else None
             is_share = statistic.kind.format == "share"

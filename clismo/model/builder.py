@@ -7,7 +7,12 @@ from typing import Any, NamedTuple
 from clismo.ir.interpreter import Interpreter, Routine
 from clismo.ir.nodes import Program
 from clismo.ir.state import State
-from clismo.model.analysis import derived_from, derived_from_each, functions_named
+from clismo.model.analysis import (
+    configures_engine,
+    derived_from,
+    derived_from_each,
+    functions_named,
+)
 from clismo.model.configuration import Configuration, Reader
 from clismo.model.data import Data
 from clismo.model.design import Design, DesignError, Overlay, Value
@@ -62,7 +67,7 @@ class Builder:
     def evaluate(self, key: str, state: State) -> Any:
         value = _result(self._routines[key], state)
         # A column stays where it is, unless settings are to be made of it.
-        if type(value) is memoryview and self._configures(key):
+        if type(value) is memoryview and configures_engine(self.program, key):
             return tuple(value)
         return value
 
@@ -161,10 +166,6 @@ class Builder:
             steps += [s.name for s in self.program.structures.values() if s.kind is STEP]
         return tuple(dict.fromkeys(steps))
 
-    def _configures(self, key: str) -> bool:
-        attribute = self.program.attributes[key]
-        return attribute.name in ENGINE_ATTRIBUTES[self.program.structures[attribute.owner].kind]
-
 
 class _Drafts(dict[str, Any]):
     """A design's values while its genes are drawn. A derived one is recomputed only when read,
@@ -204,9 +205,8 @@ def _common(aliases: Mapping[str, list[str]], values: Mapping[str, Any]) -> dict
     """A family's key has the value that all its members have, and None if they differ."""
     found = {}
     for key, (first, *others) in aliases.items():
-        found[key] = (
-            values[first] if all(values[each] == values[first] for each in others) else None
-        )
+        agree = all(values[each] == values[first] for each in others)
+        found[key] = values[first] if agree else None
     return found
 
 

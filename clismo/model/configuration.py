@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from clismo.ir.nodes import Program
+from clismo.model.analysis import configures_engine
 from clismo.model.design import DesignError, Overlay
 from clismo.model.settings import PoolSettings, RunSettings, StepSettings
 from clismo.model.validation.pools import pool_of
@@ -13,7 +14,7 @@ from clismo.model.validation.reading import Reading
 from clismo.model.validation.runs import read_run
 from clismo.model.validation.steps import read_step
 from clismo.semantics.types import RESOURCE, SERVER, STEP, ListOf
-from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, EXIT
+from clismo.semantics.vocabulary import EXIT
 from clismo.syntax.source import Source
 
 REMEMBERED = 512  # sets of values, for each step
@@ -44,7 +45,8 @@ class Configuration:
 
     def reader(self, keys: Collection[str]) -> Reader:
         """What gives the settings of a design from the values of its changed attributes, `keys`."""
-        changed = [key for key in self.program.attributes if key in keys and self._configures(key)]
+        in_order = (key for key in self.program.attributes if key in keys)
+        changed = [key for key in in_order if configures_engine(self.program, key)]
         if any(map(self._reaches_far, changed)):
             return self._memo(changed, self._read_all)
         run, steps, resources = self.as_written
@@ -65,10 +67,6 @@ class Configuration:
             )
 
         return reader
-
-    def _configures(self, key: str) -> bool:
-        attribute = self.program.attributes[key]
-        return attribute.name in ENGINE_ATTRIBUTES[self.program.structures[attribute.owner].kind]
 
     def _reaches_far(self, key: str) -> bool:
         """Whether any structure's settings may depend on it."""

@@ -23,7 +23,7 @@ class Kept(NamedTuple):
 
 def kept_series(model: Model) -> list[Kept]:
     usual = list(_usual(model)) if model.most_periods else []
-    owners = {model.name, *model.client_types, *model.steps, *model.resources}
+    owners = set(model.measured)
     histograms = pooled_histograms(model)
     twins = _twins(model, usual)
     return [
@@ -73,12 +73,13 @@ def _is_made(model: Model, client_type: str | None) -> bool:
 def _usual(model: Model) -> Iterator[Series]:
     """Those that are reported whether or not the model reads them."""
     program, fixed = model.program, fixed_statistics(model, Possibilities(model))
-    for owner in (model.name, *model.client_types, *model.steps, *model.resources):
+    for owner in model.measured:
         for name, statistic in REPORTED[program.structures[owner].kind].items():
             is_dull = statistic.listed is Listed.UNLESS_FIXED and f"{owner}.{name}" in fixed
             if statistic.has_periods and statistic.listed is not Listed.IF_READ and not is_dull:
                 yield Series(owner, name)
-    for attribute in map(program.attributes.__getitem__, program.tracked):
+    for key in program.tracked:
+        attribute = program.attributes[key]
         yield from (Series(attribute.owner, name) for name in named_after(attribute.name, OF_TRACK))
     for name in program.observed:
         yield from (Series(model.name, f"{word}_{name}") for word in ("count", *OF_TRACK))

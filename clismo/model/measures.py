@@ -3,16 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from clismo.ir.nodes import (
-    Call,
-    Const,
-    Function,
-    Operand,
-    Program,
-    Return,
-    calls_in,
-    walk,
-)
+from clismo.ir.nodes import Call, Const, Function, Operand, Program, Return, calls_in, walk
 from clismo.ir.operations.periods import PARTIAL_READS
 from clismo.model import analysis
 from clismo.model.bounds import SHARE, Bounds, bounds_of_statistics, is_yes_or_no
@@ -47,7 +38,8 @@ def measures_of(model: Model) -> list[Measure]:
         read, results = _statistic_in(model.program, function, side), _results(function, side)
         constant = is_constant(model.program, function, results, fixed)
         name = whole = statistic_read(read) if read else None
-        if series := read and series_named(read):
+        series = series_named(read) if read else None
+        if series:
             name, whole = series.name, series.whole
             constant = is_fixed_in_part(series, fixed)
         within = SHARE if is_yes_or_no(function, results) else bounds.get(whole or "", Bounds())
@@ -99,13 +91,13 @@ def series_listed(model: Model) -> dict[tuple[str, str], Series]:
     found = {}
     for function in list_functions(model.program):
         call = _call_in(model.program, function, _sides_of(function)[0])
-        if (series := call and series_named(call)) and series.by_period:
+        if call and (series := series_named(call)) and series.by_period:
             found[function.name, function.specs[0]] = series
     return found
 
 
 def _name_read(call: Call | None) -> str | None:
-    if series := call and series_named(call):
+    if call and (series := series_named(call)):
         return series.name
     match call:
         case Call(callee="statistic" | "get", args=(Const(owner), Const(name))):

@@ -30,10 +30,9 @@ from clismo.model.samples import Samples
 from clismo.model.series import series_read
 from clismo.model.validation.periods import check_series
 from clismo.model.values import literal
+from clismo.semantics.units import Varied
 from clismo.syntax.diagnostics import ModelError, error
 from clismo.syntax.source import Source
-
-Varied = Mapping[str, Sequence[str | int | float | bool]]
 
 _DATA_PROBES = 500
 _PERIOD_ATTRIBUTES = ("time_limit", "report_period", "report_cycle")
@@ -97,8 +96,12 @@ class Model:
         self.lists = list_measures(self._builder, samples, longest)
         self.metrics = metrics_of(program, self.lists)
         self.requirements = tuple(requirements_of(program, self.lists))
-        measured = (self.name, *self.client_types, *self.steps, *self.resources)
-        self.columns = columns_of(program, measured, self.lists)
+        self.columns = columns_of(program, self.measured, self.lists)
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """The structures whose statistics are reported."""
+        return self.name, *self.client_types, *self.steps, *self.resources
 
     @property
     def folder(self) -> Path:

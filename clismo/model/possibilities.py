@@ -86,9 +86,10 @@ class Possibilities:
     @cached_property
     def _is_rewired(self) -> bool:
         """Whether designs may differ in whose servers a step takes."""
+        variable = (self._program.attributes[key] for key in self._variable)
         return any(
             each.name in ("servers", "needs", "any_of") and each.type in (STEP, ListOf(STEP))
-            for each in map(self._program.attributes.__getitem__, self._variable)
+            for each in variable
         )
 
     @cached_property

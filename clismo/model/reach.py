@@ -1,6 +1,6 @@
 """The structures that a model's functions can name, as type inference found them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Reach(NamedTuple):
 def reach_of(checked: Checked, program: Program) -> Reach:
     @cache
     def members(names: frozenset[str]) -> list[str]:
-        return list(_spelt_out(program, sorted(names)))
+        return list(program.spelt_out(sorted(names)))
 
     of_helpers = [each for unit in checked.helpers for each in unit.found.destinations]
     returned: dict[tuple[str, str], list[str]] = {}
@@ -32,7 +32,7 @@ def reach_of(checked: Checked, program: Program) -> Reach:
     for unit in checked.units.functions:
         if unit.owner:
             results = members(structures_in(unit.found.returns))
-            returned |= {(o, unit.name): results for o in _spelt_out(program, [unit.owner.name])}
+            returned |= {(o, unit.name): results for o in program.spelt_out([unit.owner.name])}
             destinations.setdefault(unit.owner.name, [*of_helpers]).extend(unit.found.destinations)
     units = *checked.units.functions, *checked.helpers
     return Reach(
@@ -40,9 +40,9 @@ def reach_of(checked: Checked, program: Program) -> Reach:
         {
             member: members(structures_in(each))
             for owner, each in destinations.items()
-            for member in _spelt_out(program, [owner])
+            for member in program.spelt_out([owner])
         },
-        frozenset(_spelt_out(program, (client for unit in units for client in unit.found.sent))),
+        frozenset(program.spelt_out(client for unit in units for client in unit.found.sent)),
     )
 
 
@@ -59,8 +59,3 @@ def members_returned(
     function = next(each for each in program.structures[owner].functions if each.name == name)
     known = Foresight(program, function, fixed).results
     return returned if known is None or len(known) == len(returned) else sorted(known)
-
-
-def _spelt_out(program: Program, names: Iterable[str]) -> Iterator[str]:
-    for name in names:
-        yield from program.families[name].members if name in program.families else [name]

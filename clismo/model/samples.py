@@ -54,10 +54,10 @@ class Samples:
         for key, values in choices.items():
             for value in dict.fromkeys([*_ends(values), *values[:_MOST_OF_A_KIND]]):
                 yield partial(builder.given, {key: value})
-        generator = random.Random(0)
-        shares = [lambda: 0.0, lambda: 1.0, *[generator.random] * _MOST_OF_A_KIND]
-        for share in shares if self._has_genes else ():
-            yield partial(builder.drawn, partial(_answer, share), {})
+        if self._has_genes:
+            generator = random.Random(0)
+            for share in (lambda: 0.0, lambda: 1.0, *[generator.random] * _MOST_OF_A_KIND):
+                yield partial(builder.drawn, partial(_answer, share), {})
 
 
 def _ends(values: Sequence[Value]) -> list[Value]:

@@ -1,7 +1,7 @@
 """The built-ins that act on a run: `send`, `move` and `observe`."""
 
-from clismo.semantics.operators import apply
-from clismo.semantics.overloads import bind
+from clismo.semantics.operators import apply, count_bool
+from clismo.semantics.overloads import bind, passing_order, wrong_arguments
 from clismo.semantics.own_statistics import observed_name
 from clismo.semantics.scope import Scope
 from clismo.semantics.typed import Action, Constant, Expression, Mode
@@ -18,7 +18,7 @@ def check_send(scope: Scope, call: tree.Call) -> Expression:
     given.setdefault("child", Constant(BOOL, call.at, True))
     scope.found.sent |= given["type"].may_be
     scope.found.destinations.append(given["step"])
-    order = tuple(map(list(given).index, ("type", "step", "child")))
+    order = passing_order(given, ("type", "step", "child"))
     client = apply("send", CLIENT, call.at, list(given.values()), order=order)
     client.may_be = given["type"].may_be
     return client
@@ -30,18 +30,16 @@ def check_move(scope: Scope, call: tree.Call) -> Action:
         hint = "move one client, such as current_client or Step.queue[0]"
         raise Refusal(f"{given['client'].value} is a type of client", given["client"].at, hint)
     scope.found.destinations.append(given["step"])
-    values, order = tuple(given.values()), tuple(map(list(given).index, ("client", "step")))
+    values, order = tuple(given.values()), passing_order(given, ("client", "step"))
     return Action(call.at, "move_client", values, tuple(each.type for each in values), order)
 
 
 def check_observe(scope: Scope, call: tree.Call) -> Action:
     usage = 'observe("late", x), with a word in quotes and a number or a bool'
     given = _arguments(scope, call, {"name": STR, "value": None}, 2, usage)
-    value = given["value"]
-    if not observed_name(call) or value.type not in (INT, FLOAT, BOOL):
-        raise Refusal("these are not the arguments of observe()", call.at, f"write {usage}")
-    if value.type is BOOL:
-        value = apply("to_int", INT, value.at, [value])
+    value = count_bool(given["value"])
+    if not observed_name(call) or value.type not in (INT, FLOAT):
+        raise wrong_arguments(call, f"write {usage}")
     return Action(call.at, "observe", (given["name"], value), (STR, FLOAT))
 
 
@@ -54,7 +52,7 @@ def _arguments(
         raise Refusal(f"{call.name}() cannot be called in {scope.unit.mode.value}", call.at, hint)
     names = bind(call, list(types), optional=list(types)[required:])
     if names is None:
-        raise Refusal(f"these are not the arguments of {call.name}()", call.at, f"write {usage}")
+        raise wrong_arguments(call, f"write {usage}")
     given = dict(zip(names, scope.values(each.value for each in call.arguments), strict=True))
     for name, value in given.items():
         if (wanted := types[name]) and value.type is not wanted:

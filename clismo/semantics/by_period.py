@@ -2,6 +2,7 @@
 
 from clismo.semantics.families import family_in
 from clismo.semantics.operators import apply
+from clismo.semantics.overloads import positional
 from clismo.semantics.scope import Scope
 from clismo.semantics.statistics import declared
 from clismo.semantics.typed import Apply, Constant, Expression, Member, Mode
@@ -17,7 +18,7 @@ def check_by_period(scope: Scope, call: tree.Call) -> Expression:
     if scope.unit.mode is Mode.CONDITION:
         hint = "let a timer read it and set an attribute, and read that"
         raise Refusal("ready() cannot call by_period()", call.at, hint)
-    [value] = _arguments(scope, call, 1, _BY_PERIOD)
+    [value] = scope.values(positional(call, _BY_PERIOD, 1))
     if isinstance(value, Apply) and value.action.callee == "of_type":
         operation, arguments = "by_period_of_type", value.action.arguments
     else:
@@ -39,7 +40,7 @@ def check_by_period(scope: Scope, call: tree.Call) -> Expression:
 
 
 def check_of_type(scope: Scope, call: tree.Call) -> Expression:
-    value, client_type = _arguments(scope, call, 2, _OF_TYPE)
+    value, client_type = scope.values(positional(call, _OF_TYPE, 2))
     if isinstance(value, Apply) and value.action.callee == "by_period":
         raise Refusal("of_type() goes inside by_period()", call.at, _BY_PERIOD)
     owner, name = _statistic(value, call.name, _OF_TYPE)
@@ -57,12 +58,6 @@ def check_of_type(scope: Scope, call: tree.Call) -> Expression:
         hint = f"name one member, as in {family.name}[0]" if family else _OF_TYPE
         raise Refusal(message, client_type.at, hint)
     return apply("of_type", value.type, call.at, [owner, name, client_type])
-
-
-def _arguments(scope: Scope, call: tree.Call, count: int, usage: str) -> list[Expression]:
-    if len(call.arguments) != count or any(argument.name for argument in call.arguments):
-        raise Refusal(f"these are not the arguments of {call.name}()", call.at, usage)
-    return scope.values(argument.value for argument in call.arguments)
 
 
 def _statistic(value: Expression, function: str, usage: str) -> tuple[Expression, Constant]:

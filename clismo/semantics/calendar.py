@@ -21,13 +21,12 @@ def written_calendar(
 
     Lengths and tables' cells are constants, so the unit is the same in every design.
     """
-    node = _simulation(module, simulation)
+    node = next((s for s in tree.simulations_in(module) if simulation in (None, s.name)), None)
     if node is None:
         return None
     errors = [] if errors is None else errors
     values = {each.name: each.value for each in node.members if isinstance(each, tree.Attribute)}
-    functions = (each for each in node.members if isinstance(each, tree.Function))
-    searched = [spec.name for each in functions if each.name == "possible" for spec in each.specs]
+    searched = tree.searched_in(node.members)
 
     def varies(name: str) -> bool:
         key = f"{node.name}.{name}"
@@ -54,9 +53,3 @@ def written_calendar(
         if not varies("start_at"):
             return Calendar.of(unit, text_of("start_at") or DEFAULT_START)
     return Calendar.of(unit)
-
-
-def _simulation(module: tree.Module, name: str | None) -> tree.Structure | None:
-    structures = (each for each in module.definitions if isinstance(each, tree.Structure))
-    simulations = (each for each in structures if each.kind == "simulation")
-    return next((each for each in simulations if name in (None, each.name)), None)

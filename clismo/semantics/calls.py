@@ -13,13 +13,13 @@ from clismo.semantics.columns import read_beforehand
 from clismo.semantics.families import family_in, is_member, size_of
 from clismo.semantics.helpers import call_helper
 from clismo.semantics.names import member_of
-from clismo.semantics.operators import apply, item_of
-from clismo.semantics.overloads import call_builtin
+from clismo.semantics.operators import apply, count_bool, item_of
+from clismo.semantics.overloads import call_builtin, positional
 from clismo.semantics.rows import check_table
 from clismo.semantics.scope import Scope
 from clismo.semantics.signatures import Builtins
 from clismo.semantics.typed import Action, Appended, Apply, Change, Expression, Local, Member, Mode
-from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, Scalar, type_of_kind
+from clismo.semantics.types import FLOAT, INT, ListOf, Scalar, type_of_kind
 from clismo.semantics.widening import common
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal, suggest
@@ -79,11 +79,7 @@ def _values(scope: Scope, call: tree.Call) -> list[Expression]:
 
 
 def _positional(call: tree.Call, usage: str, count: int | None = None) -> list[tree.Expression]:
-    named = any(argument.name for argument in call.arguments)
-    if named or count not in (None, len(call.arguments)):
-        message = f"these are not the arguments of {call.name}()"
-        raise Refusal(message, call.at, f"write {call.name}({usage})")
-    return [argument.value for argument in call.arguments]
+    return positional(call, f"write {call.name}({usage})", count)
 
 
 def _attribute_name(node: tree.Expression) -> str:
@@ -156,12 +152,8 @@ def _log(scope: Scope, call: tree.Call) -> CallResult:
     if len(values) != 2 or call.arguments[1].name not in (None, "base"):
         return call_builtin(scope.shared.builtins, call, values)
     single = replace(call, arguments=call.arguments[:1])
-    return apply(
-        "div",
-        FLOAT,
-        call.at,
-        [call_builtin(scope.shared.builtins, single, [value]) for value in values],
-    )
+    logarithms = [call_builtin(scope.shared.builtins, single, [value]) for value in values]
+    return apply("div", FLOAT, call.at, logarithms)
 
 
 def _float(scope: Scope, call: tree.Call) -> CallResult:
@@ -189,10 +181,6 @@ def _column(scope: Scope, call: tree.Call) -> CallResult:
     assert isinstance(column, Apply)
     is_direct = scope.unit.mode is Mode.ATTRIBUTE or scope.unit.is_uncalled
     return column if is_direct else read_beforehand(scope, call, column)
-
-
-def count_bool(value: Expression) -> Expression:
-    return apply("to_int", INT, value.at, [value]) if value.type is BOOL else value
 
 
 _SPECIAL: dict[str, Callable[[Scope, tree.Call], CallResult]] = {

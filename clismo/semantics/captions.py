@@ -20,10 +20,9 @@ _FORMATS_HINT = f'write {", ".join(FORMATS)}, or a unit in quotes, such as "£" 
 def caption_errors(
     captions: Iterable[Caption], structures: Mapping[str, Structure]
 ) -> Iterator[Refusal]:
-    owners = {name.partition("[")[0]: each for name, each in structures.items()}
     lines: dict[tuple[str, str, str | None], int] = {}
     for caption in captions:
-        owner = owners.get(caption.owner)
+        owner = structures.get(caption.owner)
         first = lines.setdefault((caption.owner, caption.word, caption.name), caption.at.line)
         if first != caption.at.line and caption.word != "description":
             message = f"{caption.name or caption.owner} has a {caption.word} already"

@@ -49,11 +49,10 @@ def _slots(scope: Scope, place: Local | Member) -> list[Slot]:
     if not place.attributes:
         hint = "declare an attribute of your own, and count in that"
         raise Refusal(f"the statistic '{name}' cannot be assigned", at, hint)
-    if scope.unit.mode.in_run and not scope.unit.mode.may_assign:
+    if not scope.unit.mode.may_assign:
         message = f"{scope.unit.mode.value} cannot change the attribute '{name}'"
-        raise Refusal(message, at, "it may be asked many times; assign in attend_client()")
-    if not scope.unit.mode.in_run:
-        message = f"{scope.unit.mode.value} cannot change the attribute '{name}'"
+        if scope.unit.mode.in_run:
+            raise Refusal(message, at, "it may be asked many times; assign in attend_client()")
         raise Refusal(message, at, "copy it with 'var', or make a new list with 'xs + [x]'")
     if place.attributes[0].engine:
         message = f"'{name}' configures the engine, and cannot be assigned in a run"

@@ -21,13 +21,7 @@ from clismo.semantics.types import CLIENT, SIMULATION, STEP
 from clismo.semantics.units import Units, Varied, make_units
 from clismo.semantics.vocabulary import SOURCES
 from clismo.syntax import tree
-from clismo.syntax.diagnostics import (
-    MAX_SHOWN,
-    Diagnostic,
-    Refusal,
-    error,
-    suggest,
-)
+from clismo.syntax.diagnostics import MAX_SHOWN, Diagnostic, Refusal, error, suggest
 from clismo.syntax.limits import MAX_CALL_DEPTH
 from clismo.syntax.source import Source
 from clismo.syntax.span import START, Span
@@ -86,7 +80,6 @@ def check(
         a: unit for a, unit in shared.columns.values() if any(a in u.found.reads for u in live)
     }
     units.values |= columns
-    searched = {unit.result.name for unit in units.functions if unit.result}
     assigned = {attribute for unit in live for attribute in unit.found.writes}
     reads = _attribute_reads(units, helpers, found)
     chosen = _choose_simulation(structures, simulation, found.errors if whole else [])
@@ -96,7 +89,7 @@ def check(
         *_too_deep([*helpers, *roots]),
         *rules.engine_types(structures.values(), units.values),
         *rules.reads_by_type(live, assigned),
-        *rules.varied_rows(units.values, searched | units.varied),
+        *rules.varied_rows(units.values, units.varied_or_searched()),
         *rules.changing_columns(columns.values(), assigned),
         *rules.bad_groups(units.functions),
         *untrackable(each for structure in structures.values() for each in structure.tracked),
@@ -132,7 +125,9 @@ def _calls_that_declare(
     names = [
         name for name in ("send", "observe") if name in source.text and name not in found.helpers
     ]
-    nodes = (node for each in module.definitions if names for node, _ in tree.descendants(each))
+    if not names:
+        return []
+    nodes = (node for each in module.definitions for node, _ in tree.descendants(each))
     calls = [node for node in nodes if isinstance(node, tree.Call) and node.name in names]
     return sorted(calls, key=lambda call: call.at)
 
@@ -148,11 +143,11 @@ def _possible_clients(
 ) -> frozenset[str]:
     """What `send` is given is not known before the types are, so it may be any type."""
     attributes = [*(each.name for each in found.values), *(key.rpartition(".")[2] for key in keys)]
+    types = [each for each in found.structures.values() if each.kind is CLIENT]
     if any(call.name == "send" for call in calls) or any(name in _MAKERS for name in attributes):
-        return frozenset(each.name for each in found.structures.values() if each.kind is CLIENT)
+        return frozenset(each.name for each in types)
     functions = (each for structure in found.structures.values() for each in structure.functions)
     specs = (spec for each in functions if each.name in SOURCES for spec in each.specs)
-    types = (each for each in found.structures.values() if each.kind is CLIENT)
     own = (each.name for each in types if any(f.name in SOURCES for f in each.functions))
     return frozenset([*(spec.name for spec in specs if spec.name in found.structures), *own])
 
@@ -175,8 +170,8 @@ def _infer(
         _recursive(found),
         tables,
         client_types,
+        calendar,
     )
-    shared.calendar = calendar
     for stage in (units.of_attributes(), [*units.functions, *units.misnamed]):
         inference.add(stage)
         inference.run()

@@ -2,6 +2,7 @@
 
 from clismo.calendars import ADD_A_UNIT, UNITS, Calendar, CalendarError, read_weekly_time
 from clismo.semantics.operators import apply
+from clismo.semantics.overloads import positional
 from clismo.semantics.scope import Scope
 from clismo.semantics.typed import Constant, Expression, Mode
 from clismo.semantics.types import FLOAT, INT, SIMULATION, STR, in_words
@@ -46,10 +47,8 @@ def read_clock(scope: Scope, name: str, at: Span) -> Expression:
 
 
 def _argument(scope: Scope, call: tree.Call, example: str) -> Expression:
-    if len(call.arguments) != 1 or call.arguments[0].name:
-        message = f"these are not the arguments of {call.name}()"
-        raise Refusal(message, call.at, f"write, for example, {call.name}({example})")
-    return scope.value(call.arguments[0].value)
+    [node] = positional(call, f"write, for example, {call.name}({example})", 1)
+    return scope.value(node)
 
 
 def _require_clock(scope: Scope, what: str, at: Span) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import permutations
 from types import MappingProxyType
 
 from clismo.semantics.heads import add_members, names_in_brackets
@@ -46,18 +47,16 @@ class Declarations:
         member = _member_in(key, structure, inside) if structure and inside is not None else None
         if structure and member and member in structure.own.get(name, ()):
             return structure.own[name][member]
-        if structure and name == "tracked" and name in ENGINE_ATTRIBUTES[structure.kind]:
+        engine = ENGINE_ATTRIBUTES[structure.kind] if structure else {}
+        if structure and name == "tracked" and name in engine:
             message = f"cannot set '{key}': it decides which results there are"
             raise Refusal(message, structure.at, "change it in the file")
-        engine = ENGINE_ATTRIBUTES[structure.kind] if structure else {}
         has_no_default = name in _WITHOUT_DEFAULT and name in engine
         if structure and has_no_default and structure.attributes.get(name) not in self.values:
             message = f"cannot set '{key}': {owner} has no '{name}', and it has no default"
             remedy = f"add '{name} = ...' to {owner}; that value can then be set or varied"
             raise Refusal(message, structure.at, remedy)
-        if structure and (
-            name in structure.attributes or name in ENGINE_ATTRIBUTES[structure.kind]
-        ):
+        if structure and (name in structure.attributes or name in engine):
             if member:
                 return _add_own(structure, member, name)
             return add_attribute(structure, name, structure.at, declared=False)
@@ -135,10 +134,8 @@ def declare(
 def add_attribute(structure: Structure, name: str, at: Span, declared: bool) -> Attribute:
     """Gives the one that is there already, if any."""
     if name not in structure.attributes:
-        slot, is_engines = (
-            Slot(f"{structure.name}.{name}"),
-            name in ENGINE_ATTRIBUTES[structure.kind],
-        )
+        slot = Slot(f"{structure.name}.{name}")
+        is_engines = name in ENGINE_ATTRIBUTES[structure.kind]
         structure.attributes[name] = Attribute(structure.name, name, slot, at, is_engines, declared)
     return structure.attributes[name]
 
@@ -154,10 +151,9 @@ def _structure(node: tree.Structure, found: Declarations) -> Structure:
                 _twice(f"'{member.name}'", member.label_at, attributes[member.name].at)
             )
         else:
-            found.values[add_attribute(structure, member.name, member.label_at, True)] = (
-                member.value
-            )
-    searched = {spec.name for f in structure.functions if f.name == "possible" for spec in f.specs}
+            attribute = add_attribute(structure, member.name, member.label_at, declared=True)
+            found.values[attribute] = member.value
+    searched = tree.searched_in(node.members)
     for name in engine:
         if not engine[name].optional or (name in searched and name != "tracked"):
             add_attribute(structure, name, node.label_at, False)
@@ -209,8 +205,8 @@ def _add_own_values(node: tree.OneMember, found: Declarations) -> Iterator[Refus
             hint = f"write it in the family, where it can ask whether 'self == {node.name}[0]'"
             yield Refusal("one member has no functions of its own", at, hint)
         elif name not in known:
-            hint = suggest(name, known, f"declare it for all of {node.name} first") or ""
-            yield Refusal(f"{member} cannot have its own '{name}'", at, hint)
+            near = suggest(name, known, f"declare it for all of {node.name} first")
+            yield Refusal(f"{member} cannot have its own '{name}'", at, near)
         elif member in structure.own.get(name, ()):
             yield _twice(f"'{name}'", at, structure.own[name][member].at)
         else:
@@ -223,7 +219,7 @@ def _unpaired_breakdowns(structures: dict[str, Structure]) -> Iterator[Refusal]:
     for function in (each for structure in structures.values() for each in structure.functions):
         if function.name in ways:
             ways[function.name] |= {spec.name: spec.at for spec in function.specs}
-    for name, other in zip(ways, reversed(ways), strict=True):
+    for name, other in permutations(ways):
         for way in ways[name].keys() - ways[other].keys():
             hint = suggest(way, ways[other], f"add {other}({way})")
             yield Refusal(f"{name}({way}) has no {other}({way})", ways[name][way], hint)
@@ -255,8 +251,8 @@ def _function_errors(structure: Structure, found: Declarations) -> Iterator[Refu
                 break
             seen[label] = at
     objectives = [each for each in structure.functions if each.name in _OBJECTIVES]
-    for function in objectives if len(objectives) > 1 else ():
-        if not function.specs:
+    for function in objectives:
+        if len(objectives) > 1 and not function.specs:
             remedy = f"write {function.name}(name), or keep only one"
             yield Refusal("each of several objectives needs a name", function.label_at, remedy)
 
@@ -281,8 +277,12 @@ def _spec_errors(
     function: tree.Function, specs: Specs, owner: Structure, structures: dict[str, Structure]
 ) -> Iterator[Refusal]:
     count = len(function.specs)
-    fits = {Specs.NONE: count == 0, Specs.PLACES: True, Specs.CLIENT_TYPES: count > 0}
-    fits[Specs.OPTIONAL_LABEL] = count <= 1
+    fits = {
+        Specs.NONE: count == 0,
+        Specs.PLACES: True,
+        Specs.CLIENT_TYPES: count > 0,
+        Specs.OPTIONAL_LABEL: count <= 1,
+    }
     if not fits.get(specs, count == 1):
         examples = {Specs.NONE: "", Specs.CLIENT_TYPES: DEFAULT_CLIENT}
         hint = f"write {function.name}({examples.get(specs, 'name')})"
@@ -302,7 +302,7 @@ def _spec_errors(
         elif kinds and (name not in structures or structures[name].kind not in kinds):
             known = (other.name for other in structures.values() if other.kind in kinds)
             near = partial(suggest, name, known, f"define it, as in '{kinds[0]} {name}:'")
-            wanted = " or ".join(map(str, kinds)).replace(" or ", ", ", max(len(kinds) - 2, 0))
+            wanted = "server, step or resource" if specs is Specs.PLACES else "client"
             yield Refusal(f"there is no {wanted} '{name}'", spec.at, near)
 
 

@@ -12,8 +12,6 @@ from clismo.semantics.widening import common, structures_in
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Refusal
 
-_INT_LIMIT = 2**63
-
 
 def check_expression(scope: Scope, node: tree.Expression) -> typed.Expression:
     meaning = scope.found.meanings[node] = _meaning(scope, node)
@@ -25,7 +23,7 @@ def _meaning(scope: Scope, node: tree.Expression) -> typed.Expression:
         case tree.Name():
             return look_up(scope, node)
         case tree.Literal(at, value):
-            if type(value) is int and not -_INT_LIMIT <= value < _INT_LIMIT:
+            if type(value) is int and not -operators.INT_LIMIT <= value < operators.INT_LIMIT:
                 raise Refusal("this int does not fit in 64 bits", at, "write a float, as in 1e19")
             return typed.Constant(Scalar(type(value).__name__), at, value)
         case tree.Call():
@@ -50,7 +48,7 @@ def _meaning(scope: Scope, node: tree.Expression) -> typed.Expression:
             if items.type is ROW:
                 return cell_of(scope, items, index, at)
             return operators.index(items, index, at)
-        case tree.Unary(at, "-", tree.Literal(_, int(number))) if number == _INT_LIMIT:
+        case tree.Unary(at, "-", tree.Literal(_, int(number))) if number == operators.INT_LIMIT:
             return typed.Constant(INT, at, -number)
         case tree.Unary(at, operator, operand):
             return operators.unary(operator, scope.value(operand), at)

@@ -2,7 +2,7 @@
 
 from clismo.semantics.inference import Unknown
 from clismo.semantics.operators import item_of
-from clismo.semantics.overloads import bind
+from clismo.semantics.overloads import bind, passing_order, wrong_arguments
 from clismo.semantics.rows import pass_texts
 from clismo.semantics.scope import Scope
 from clismo.semantics.typed import Action, Apply, Expression, Mode, Slot, Unit
@@ -18,15 +18,14 @@ def call_helper(scope: Scope, call: tree.Call) -> Apply | Action:
         raise Unknown  # reported at the helper
     names = bind(call, parameters)
     if names is None:
-        hint = f"write {call.name}({', '.join(parameters)})"
-        raise Refusal(f"these are not the arguments of {call.name}()", call.at, hint)
+        raise wrong_arguments(call, f"write {call.name}({', '.join(parameters)})")
     values = scope.values(argument.value for argument in call.arguments)
     if call.name in shared.recursive:
         raise Unknown
     for value in values:
         if value.items_unknown:
             item_of(value, "it")
-    order = tuple(map(names.index, parameters))
+    order = passing_order(names, parameters)
     unit = _version(scope, helper, [values[index] for index in order], call)
     scope.found.calls.append((unit, scope.depth, call.at))
     # Checking it now spares the caller another pass, as long as Python's stack has room.

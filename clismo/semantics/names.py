@@ -35,7 +35,11 @@ from clismo.syntax.diagnostics import Refusal, suggest
 from clismo.syntax.span import Span
 
 GIVEN = (
-    *("self", "current_client", "current_server", "current_resource", "current_step"),
+    "self",
+    "current_client",
+    "current_server",
+    "current_resource",
+    "current_step",
     "current_batch",
 )
 _NUMBERS = {"never": math.inf, "unlimited": math.inf, "pi": math.pi}
@@ -150,9 +154,8 @@ def _at_hand(scope: Scope, owner: typed.Structure, name: str, at: Span) -> Expre
     function = ENGINE_FUNCTIONS[owner.kind].get(unit.role or "")
     if not function or not (function.about_batch if is_batch else function.about_server):
         places = "attend_client(), turnaround(), pick() and on_server_out()"
-        places = (
-            "attend_client(), and in init() of the client that it becomes" if is_batch else places
-        )
+        if is_batch:
+            places = "attend_client(), and in init() of the client that it becomes"
         raise Refusal(f"there is no {name} here", at, f"it exists in {places}")
     if is_batch:
         batch = apply("current_batch", ListOf(CLIENT), at, [])

@@ -10,6 +10,8 @@ from clismo.semantics.widening import common, structures_in, widest
 from clismo.syntax.diagnostics import Refusal
 from clismo.syntax.span import Span
 
+INT_LIMIT = 2**63
+
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "//": "floordiv", "%": "mod", "**": "pow"}
 _BITWISE = {"&": "bit_and", "|": "bit_or", "^": "bit_xor"}
 _SHIFTS = {"<<": "shl", ">>": "shr"}
@@ -50,6 +52,11 @@ def whole(value: Expression, what: str) -> Expression:
     return value
 
 
+def count_bool(value: Expression) -> Expression:
+    """A bool as 0 or 1, and any other value as it is."""
+    return apply("to_int", INT, value.at, [value]) if value.type is BOOL else value
+
+
 def condition(value: Expression) -> Expression:
     if value.type is not BOOL:
         example = "len(xs) > 0" if isinstance(value.type, ListOf) else "x != 0"
@@ -73,8 +80,10 @@ def unary(operator: str, operand: Expression, at: Span) -> Expression:
         raise Refusal(f"'{operator}' needs a number, not {in_words(operand.type)}", at, hint)
     if operator == "+":
         return operand
-    if isinstance(operand, Constant) and not isinstance(operand.value, str):
-        return Constant(operand.type, at, -operand.value)
+    match operand:
+        # The least int has no negative, which the operation reports.
+        case Constant(value=int(number) | float(number)) if number != -INT_LIMIT:
+            return Constant(operand.type, at, -number)
     return apply("neg", operand.type, at, [operand])
 
 

@@ -1,6 +1,6 @@
 """Matching a call's arguments to parameters, and to one of a built-in's forms."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from clismo.semantics.operators import apply, item_of
 from clismo.semantics.signatures import SAME, Builtins, Form, concrete
@@ -29,6 +29,24 @@ def bind(
     return names if once_each and {*parameters} - {*optional} <= {*names} <= {*parameters} else None
 
 
+def passing_order(given: Iterable[str], parameters: Iterable[str]) -> tuple[int, ...]:
+    """For each parameter that is given, the place of its argument as written."""
+    written = list(given)
+    return tuple(written.index(name) for name in parameters if name in written)
+
+
+def positional(call: tree.Call, hint: str, count: int | None = None) -> list[tree.Expression]:
+    """The arguments of a call that takes none by name."""
+    named = any(argument.name for argument in call.arguments)
+    if named or count not in (None, len(call.arguments)):
+        raise wrong_arguments(call, hint)
+    return [argument.value for argument in call.arguments]
+
+
+def wrong_arguments(call: tree.Call, hint: str) -> Refusal:
+    return Refusal(f"these are not the arguments of {call.name}()", call.at, hint)
+
+
 def call_builtin(builtins: Builtins, call: tree.Call, values: Sequence[Expression]) -> Expression:
     forms = builtins[call.name].forms
     paired = False
@@ -44,7 +62,7 @@ def call_builtin(builtins: Builtins, call: tree.Call, values: Sequence[Expressio
         given = " and ".join(in_words(value.type) for value in values)
         usage = " or ".join(dict.fromkeys(_usage(call.name, form, True) for form in forms))
         raise Refusal(f"{call.name}() cannot take {given}", call.at, f"it takes {usage}")
-    raise _wrong_arguments(call, forms)
+    raise _no_form_pairs(call, forms)
 
 
 def _try_form(call: tree.Call, form: Form, given: dict[str, Expression]) -> Expression | None:
@@ -59,7 +77,7 @@ def _try_form(call: tree.Call, form: Form, given: dict[str, Expression]) -> Expr
     values = list(given.values())
     if form.operation == SAME:
         return values[0]
-    order = tuple(map(list(given).index, form.parameters))
+    order = passing_order(given, form.parameters)
     return apply(form.operation, result, call.at, values, list(filter(None, types)), order)
 
 
@@ -78,7 +96,7 @@ def _generic_type(form: Form, given: dict[str, Expression]) -> Scalar | None:
     return generic if isinstance(generic, Scalar) else None
 
 
-def _wrong_arguments(call: tree.Call, forms: list[Form]) -> Refusal:
+def _no_form_pairs(call: tree.Call, forms: list[Form]) -> Refusal:
     if forms[0].named and any(argument.name is None for argument in call.arguments):
         texts = [f"{write_expression(argument.value):.40}" for argument in call.arguments]
         if len(texts) == len(forms[0].parameters):
@@ -87,13 +105,13 @@ def _wrong_arguments(call: tree.Call, forms: list[Form]) -> Refusal:
             message = f"{call.name}() needs its arguments by name, as tools differ on their meaning"
             return Refusal(message, call.at, f"write {offers}")
     usage = " or ".join(dict.fromkeys(_usage(call.name, form, False) for form in forms))
-    return Refusal(f"these are not the arguments of {call.name}()", call.at, f"write {usage}")
+    return wrong_arguments(call, f"write {usage}")
 
 
 def _usage(name: str, form: Form, with_types: bool) -> str:
-    parts = []
     if form.closed:
         return f"{name}()"
+    parts = []
     for parameter, type in form.parameters.items():
         if with_types:
             words = f"list of {type[1:-1]}s" if type.startswith("[") else type

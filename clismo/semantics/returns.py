@@ -1,9 +1,8 @@
 """What a function gives back, and that it always does."""
 
 from clismo.semantics import typed
-from clismo.semantics.calls import count_bool
 from clismo.semantics.inference import Unknown
-from clismo.semantics.operators import apply
+from clismo.semantics.operators import apply, count_bool
 from clismo.semantics.rows import pass_texts
 from clismo.semantics.scope import Scope
 from clismo.semantics.types import BOOL, FLOAT, INT, ListOf, in_words

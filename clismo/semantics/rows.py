@@ -5,7 +5,7 @@ from itertools import product
 from clismo.semantics.cells import Table
 from clismo.semantics.inference import Unknown
 from clismo.semantics.operators import apply
-from clismo.semantics.overloads import bind
+from clismo.semantics.overloads import bind, passing_order, wrong_arguments
 from clismo.semantics.scope import Scope
 from clismo.semantics.typed import Action, Apply, Constant, Expression, Local, Member, Mode, Slot
 from clismo.semantics.types import FLOAT, ROW, STR, ListOf, Type, in_words
@@ -26,9 +26,8 @@ def check_table(scope: Scope, call: tree.Call) -> Expression:
     parameters = bind(call, ["file", "sheet"], optional=["sheet"])
     values = scope.values(argument.value for argument in call.arguments)
     if parameters is None or any(value.type is not STR for value in values):
-        hint = 'write table("file.csv") or table("file.xlsx", sheet="Name")'
-        raise Refusal("these are not the arguments of table()", call.at, hint)
-    order = tuple(parameters.index(name) for name in ("file", "sheet") if name in parameters)
+        raise wrong_arguments(call, 'write table("file.csv") or table("file.xlsx", sheet="Name")')
+    order = passing_order(parameters, ("file", "sheet"))
     files, *sheets = (_known_texts(scope, values[index]) for index in order)
     pairs = product(files, sheets[0] if sheets else [None])
     keys = frozenset(scope.shared.tables.open(file, sheet, call.at).key for file, sheet in pairs)

@@ -132,8 +132,8 @@ def unlisted_steps(
                     if name in resources:
                         hint = f"a resource has no queue; lead to a step with 'servers = {name}'"
                     yield Refusal(message, value.at, hint)
-        for value in unit.found.destinations if used else ():
-            if isinstance(value, Constant) and (unlisted := value.may_be - listed):
+        for value in unit.found.destinations:
+            if used and isinstance(value, Constant) and (unlisted := value.may_be - listed):
                 message = f"{min(unlisted)} is not in 'steps'"
                 yield Refusal(message, value.at, "name one of the simulation's steps")
 

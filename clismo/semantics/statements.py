@@ -85,8 +85,8 @@ def _assignment(scope: Scope, node: tree.Assignment) -> _Statements:
         position = [_once(scope, index, before) for index in position]
         old = operators.index(place, position[0], node.at) if position else place
         value = operators.binary(node.operator[0], old, value, node.at, scope.unit.mode)
-    if _appends_to(place, value) and isinstance(value, typed.Appended):
-        return [value.change]
+    if not position and isinstance(value, typed.Appended) and _same(place, value.change.place):
+        return [value.change]  # `xs = append(xs, v)` is just the append
     operation = "set_at" if position else "store"
     return [*before, change(scope, operation, place, [*position, value], node.at)]
 
@@ -106,11 +106,6 @@ def _only_item(place: typed.Expression, value: typed.Expression) -> typed.Expres
             plain = isinstance(item, typed.Constant | typed.Local)
             return item if plain and isinstance(place.type, ListOf) else None
     return None
-
-
-def _appends_to(place: typed.Expression, value: typed.Expression) -> bool:
-    """Whether this is `xs = append(xs, v)`, which is just the append."""
-    return isinstance(value, typed.Appended) and _same(place, value.change.place)
 
 
 def _same(one: typed.Expression, other: typed.Expression) -> bool:

@@ -108,8 +108,10 @@ class Tables:
         lines = {
             error.at.line for error in errors if error.at and _OF_STRINGS.search(error.message)
         }
+        if not lines:
+            return
         near = [at for at in self._doubts if at.line in lines]
-        for at in (near or self._doubts) if lines else ():
+        for at in near or self._doubts:
             yield warning(f"this column is read as text: {self._doubts[at]}", at)
 
     def _is_name_column(self, table: Table, index: int) -> bool:

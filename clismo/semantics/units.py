@@ -36,6 +36,10 @@ class Units:
         choices = [unit for by_text in self.choices.values() for unit in by_text.values()]
         return [*self.replaced, *self.values.values(), *choices, *self.numbers]
 
+    def varied_or_searched(self) -> set[str]:
+        """The keys of the attributes of which a sweep or the search tries several values."""
+        return self.varied | {unit.result.name for unit in self.functions if unit.result}
+
 
 def make_units(
     found: Declarations, settings: Mapping[str, str], varied: Varied, arriving: frozenset[str]
@@ -49,8 +53,9 @@ def make_units(
                 _give_default(found, units, attribute)
     for attribute, value in found.values.items():
         if attribute.member:
-            keeps_type = f"{attribute.owner}.{attribute.name}" in varied
-            _give_own(found, units, attribute, value, keeps_type or _is_searched(found, attribute))
+            searched = tree.searched_in(found.structures[attribute.owner].functions)
+            is_varied = f"{attribute.owner}.{attribute.name}" in varied
+            _give_own(found, units, attribute, value, is_varied or attribute.name in searched)
     # A member's value wins over its family's, and follows it where it has none.
     for of_member in (False, True):
         for key, text in settings.items():
@@ -122,11 +127,6 @@ def _without_effect(found: Declarations, units: Units) -> Iterator[Refusal]:
         family = found.structures[owner].family if inside is None else None
         if family and family.members and all(f"{m}.{name}" in units.fixed for m in family.members):
             yield Refusal(f"{key} cannot be varied, since it is set for every member", None)
-
-
-def _is_searched(found: Declarations, attribute: Attribute) -> bool:
-    functions = (f for f in found.structures[attribute.owner].functions if f.name == "possible")
-    return any(spec.name == attribute.name for each in functions for spec in each.specs)
 
 
 def _give_own(

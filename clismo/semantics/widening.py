@@ -16,9 +16,9 @@ def widest(left: Type, right: Type) -> Type | None:
 
 
 def serves(value: Expression, wanted: Type) -> bool:
-    return (value.items_unknown and isinstance(wanted, ListOf)) or widest(
-        value.type, wanted
-    ) == wanted
+    if value.items_unknown and isinstance(wanted, ListOf):
+        return True
+    return widest(value.type, wanted) == wanted
 
 
 def common(values: Sequence[Expression], what: str) -> Type:

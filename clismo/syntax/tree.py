@@ -1,7 +1,7 @@
 """The AST. Runs of operators and of `elif` are flat, so a long one does not make a deep tree."""
 
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, TypeAlias
 
@@ -281,6 +281,17 @@ class Module(Node):
 
 
 _NESTING = Expression, Statement
+
+
+def simulations_in(module: Module) -> list[Structure]:
+    structures = (each for each in module.definitions if isinstance(each, Structure))
+    return [each for each in structures if each.kind == "simulation"]
+
+
+def searched_in(members: Iterable[Attribute | Function]) -> set[str]:
+    """The attributes that have a `possible` among these."""
+    functions = (each for each in members if isinstance(each, Function))
+    return {spec.name for each in functions if each.name == "possible" for spec in each.specs}
 
 
 def fields_of(node: Node) -> Iterator[tuple[str, object]]:

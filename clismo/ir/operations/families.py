@@ -12,8 +12,9 @@ from clismo.semantics.types import FLOAT, INT, in_words
 
 
 def prepare_members(context: Context) -> Meaning:
-    families, kept = context.program.families, list if context.changed else tuple
-    return Meaning(lambda family: kept(families[family].members))
+    families = context.program.families
+    sequence = list if context.changed else tuple
+    return Meaning(lambda family: sequence(families[family].members))
 
 
 def prepare_member(context: Context) -> Meaning:

@@ -2,14 +2,7 @@
 
 from functools import lru_cache
 
-from clismo.calendars import (
-    ADD_A_UNIT,
-    DAY,
-    WEEK,
-    CalendarError,
-    read_time_of_day,
-    split_days,
-)
+from clismo.calendars import ADD_A_UNIT, DAY, WEEK, CalendarError, read_time_of_day, split_days
 from clismo.model.settings import Hours, Spans
 from clismo.model.validation.reading import Reading
 

@@ -137,12 +137,13 @@ def _any_of(reading: Reading, owner: str) -> PoolSettings:
             if pool.owner in members:
                 reading.report(key, f"{pool.owner} stands twice in {key}", "list each once")
             members.append(pool.owner)
-    overflow = tuple(map(float, reading[delays := f"{owner}.overflow"]))
+    delays = f"{owner}.overflow"
+    overflow = tuple(map(float, reading[delays]))
     if reading.gives(delays) and len(overflow) != len(reading[key]):
         reading.refuse(delays, f"needs a wait for each of the {len(reading[key])} in any_of")
     elif not all(wait >= 0 for wait in overflow):
         reading.refuse(delays, "must hold waits of 0 or more")
-    choose = reading.word(key) if reading.gives(key := f"{owner}.choose") else "first"
+    choose = reading.word(f"{owner}.choose") if reading.gives(f"{owner}.choose") else "first"
     return PoolSettings(owner, choose=choose, any_of=tuple(members), overflow=overflow)
 
 

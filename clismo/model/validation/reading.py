@@ -88,10 +88,12 @@ class Reading:
     def refuse_all(self, owner: str, members: str, reason: str, hint: str) -> None:
         """Refuses each of these attributes that is given, and each `function()` that is there."""
         for member in members.split():
-            if self.gives(key := f"{owner}.{member}"):
+            key = f"{owner}.{member}"
+            if self.gives(key):
                 self.report(key, f"{key} {reason}", hint)
-            for function in self.functions(owner, member[:-2]) if member.endswith("()") else ():
-                self.problems.append(error(f"{key} {reason}", function.at, hint))
+            if member.endswith("()"):
+                for function in self.functions(owner, member.removesuffix("()")):
+                    self.problems.append(error(f"{key} {reason}", function.at, hint))
 
     def refuse(self, key: str, rule: str, hint: str | None = None) -> None:
         self.report(key, f"{key} {rule}, but is {self[key]!r:.80}", hint)

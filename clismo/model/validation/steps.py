@@ -63,10 +63,11 @@ def _check_functions(reading: Reading, step: str, pool: PoolSettings) -> None:
             hint = "add attend_client(), which returns the length of a service"
             reading.report(step, f"step {step} needs attend_client()", hint)
     ways = {each.specs for each in reading.functions(step, "time_to_failure")}
-    for member in members if ways else ():
-        refuse_unlimited(reading, member)
-    for repair in reading.functions(step, "repair_time") if pool.owner != step else ():
-        if repair.specs not in ways:
+    if ways:
+        for member in members:
+            refuse_unlimited(reading, member)
+    for repair in reading.functions(step, "repair_time"):
+        if pool.owner != step and repair.specs not in ways:
             message = f"{step}.repair_time() has no effect: {step} has no such time_to_failure()"
             hint = (
                 f"breakdowns belong to the servers; give it on {pool.owner}, or on a named server"
@@ -76,8 +77,10 @@ def _check_functions(reading: Reading, step: str, pool: PoolSettings) -> None:
 
 def _check_enough(reading: Reading, step: str, wanted: list[PoolSettings]) -> None:
     """Each need, with those that can be met only by its members, against what these ever have."""
+    if len(wanted) == 1:
+        return
     counts = Counter(wanted)
-    for need in counts if len(wanted) > 1 else ():
+    for need in counts:
         asked = sum(n for other, n in counts.items() if set(other.members) <= set(need.members))
         sizes = [member.count for member in _members(reading, need)]
         most = sum(math.inf if size is None else size for size in sizes)
@@ -112,7 +115,8 @@ def _declares_keep(reading: Reading, step: str) -> bool:
 
 
 def _releases(reading: Reading, step: str) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(reading[key := f"{step}.releases"]))
+    key = f"{step}.releases"
+    names = tuple(dict.fromkeys(reading[key]))
     for name in names:
         if not reading.is_used(key, name) or _declares_keep(reading, name):
             continue
@@ -138,7 +142,8 @@ def _may_take(reading: Reading, step: str, owners: set[str], also_as_servers: bo
 
 
 def _batch(reading: Reading, step: str) -> BatchSettings | None:
-    if reading.gives(key := f"{step}.combine"):
+    key = f"{step}.combine"
+    if reading.gives(key):
         hint = "a batch is then exactly the types listed"
         reading.refuse_all(
             step, f"{' '.join(_BATCH_LIMITS)} size()", "cannot go with combine", hint

@@ -11,6 +11,7 @@ from clismo.ir.faults import MAX_LIST_LENGTH, Fault, RunError
 from clismo.ir.meanings import plain_meaning
 from clismo.ir.nodes import Call, Const
 from clismo.ir.operations import OPERATIONS, OperationError, show
+from clismo.ir.operations.limits import overflow
 from clismo.model.lists import list_functions, too_long
 from clismo.native.codegen.frame import Site, Symbols
 from clismo.native.codegen.values import Codec, float_of
@@ -20,7 +21,7 @@ from clismo.syntax.span import Span
 
 _LARGER_UNIT = "use a larger unit of time, such as hours in place of seconds"
 _MESSAGES = {
-    Fault.OVERFLOW: "integer overflow: the result does not fit in 64 bits",
+    Fault.OVERFLOW: overflow().message,
     Fault.ENDLESS_FUNCTION: "this function does not end: one call took billions of operations",
     Fault.BAD_PRIORITY: "a priority cannot be NaN",
     Fault.CLOCK_STOPPED: "the clock has stopped advancing: events keep happening at this one "
@@ -51,7 +52,10 @@ _MESSAGES = {
     Fault.NO_STATISTIC: "the engine cannot read a statistic that the language declares",
 }
 _ABOUT_A_STEP = (
-    *(Fault.CLOCK_RESOLUTION, Fault.CLOCK_STOPPED, Fault.BAD_COST, Fault.BAD_SIZE),
+    Fault.CLOCK_RESOLUTION,
+    Fault.CLOCK_STOPPED,
+    Fault.BAD_COST,
+    Fault.BAD_SIZE,
     Fault.NOT_IN_COMBINE,
 )
 _LONGEST_OPERANDS = 80

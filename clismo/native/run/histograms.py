@@ -66,7 +66,9 @@ def merged(parts: Sequence[Histograms]) -> Histograms:
 def _added(parts: Sequence[Histograms]) -> NDArray[np.float64]:
     """Each sum has two words, and the second takes the rounding errors of the first."""
     sums = parts[0].sums.copy()
-    for part in parts[1:] if sums.size else ():
+    if not sums.size:
+        return sums
+    for part in parts[1:]:
         for (total, errors), (term, more) in zip(
             sums.transpose(0, 2, 1), part.sums.transpose(0, 2, 1), strict=True
         ):

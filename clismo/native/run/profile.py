@@ -11,19 +11,19 @@ from clismo.engine.memory import WORD, Array, Record, fields_of, size_of
 from clismo.engine.records.entities import Step
 from clismo.engine.state import Run
 
-Series = NDArray[np.float64]
+Figures = NDArray[np.float64]
 
 
 class Profile(NamedTuple):
     """Each series has a figure for the interval that ends at each of `times`."""
 
-    times: Series
-    queues: dict[str, Series]  # each step's mean length
-    arrived: dict[str, Series]  # at each step; NaN where the warm-up ends
+    times: Figures
+    queues: dict[str, Figures]  # each step's mean length
+    arrived: dict[str, Figures]  # at each step; NaN where the warm-up ends
     # These are at the end of the interval, before the events of that instant.
-    in_system: Series
-    on_duty: dict[str, Series]  # by the owner of the servers
-    tracked: dict[str, Series]
+    in_system: Figures
+    on_duty: dict[str, Figures]  # by the owner of the servers
+    tracked: dict[str, Figures]
 
 
 class Readings:
@@ -50,7 +50,7 @@ class Readings:
         areas = [self._queue_area(self._state.address, each) for each in self._steps.values()]
         self._rows.append((areas, self._state.live.present, *(c.copy() for c in self._columns)))
 
-    def profile(self, times: Series, warmup: float) -> Profile:
+    def profile(self, times: Figures, warmup: float) -> Profile:
         """A replication that ended early stays as it was."""
         rows = self._rows + self._rows[-1:] * (len(times) - len(self._rows))
         areas, present, arrived, on_duty, tracked = (

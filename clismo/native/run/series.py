@@ -40,9 +40,9 @@ class SeriesPlans:
         self, series: Series, pooled: int | None, sums: int = 0, is_count: bool = False
     ) -> None:
         layout = self._layout
-        kind = layout.program.structures[series.owner].type
-        is_own = series.statistic not in REPORTED[layout.program.structures[series.owner].kind]
-        subject, which, owners = source_of(layout, kind, series.statistic, is_own)
+        owner = layout.program.structures[series.owner]
+        is_own = series.statistic not in REPORTED[owner.kind]
+        subject, which, owners = source_of(layout, owner.type, series.statistic, is_own)
         histogram = NOBODY
         if pooled is None or series.distribution in self._has_histograms:
             pooled = NOBODY

@@ -26,9 +26,8 @@ class Standstill:
         if any(step.pool and self._awaits_repair(step) for step in self._steps.values()):
             held = ", ".join(resources) or "the repairers"
             return f"{where}: a repair waits for {held}, held by a service that cannot go on"
-        if down := [
-            n for n, s in self._steps.items() if s.own_pool.is_short and s.own_pool.idle_down
-        ]:
+        down = [n for n, s in self._steps.items() if s.own_pool.is_short and s.own_pool.idle_down]
+        if down:
             return (
                 f"deadlock: the servers of {', '.join(down)} are down, and so are their repairers"
             )

@@ -6,7 +6,6 @@ from clismo.semantics.checker import Checked
 from clismo.semantics.editor.surroundings import Cursor, enclosing, variables_before
 from clismo.semantics.editor.symbols import Symbol, SymbolTable
 from clismo.semantics.typed import Structure
-from clismo.semantics.types import Type
 from clismo.syntax import tree
 from clismo.syntax.diagnostics import Diagnostic
 from clismo.syntax.source import Source
@@ -44,14 +43,6 @@ class Analysis:
             )
             path.append(touched[0] if operator_starts else touched[-1])
         return path
-
-    def types_at(self, line: int, column: int) -> tuple[Type, ...]:
-        """Of the name or innermost expression there. A helper's calls may give it several."""
-        path = self.nodes_at(line, column)
-        on_operator = isinstance(path[-1], tree.Term | tree.Link)
-        node = path[-2] if on_operator else path[-1]
-        symbol = self.symbol_at(line, column)
-        return self._table.types_of(node) or (symbol.types if symbol else ())
 
     def symbol_at(self, line: int, column: int) -> Symbol | None:
         """What the name there means, with its types and its definitions."""

@@ -47,13 +47,10 @@ class SymbolTable:
         self._helpers = checked.helper_nodes
         units = checked.units
         self._units: dict[Span, list[Unit]] = defaultdict(list)  # by the span of their names
-        self._meanings: dict[tree.Node, list[Expression]] = defaultdict(list)
         self._slots: dict[tree.Node, list[Slot]] = defaultdict(list)
         members = [*units.values.values(), *units.functions, *units.misnamed]
         for unit in (*members, *checked.helpers, *checked.uncalled):
             self._units[unit.at].append(unit)
-            for node, meaning in unit.found.meanings.items():
-                self._meanings[node].append(meaning)
             for node, slot in unit.variables.items():
                 self._slots[node].append(slot)
         finished = Inference(lambda unit: None)
@@ -61,9 +58,6 @@ class SymbolTable:
         self._shared = SharedState(
             finished, checked.builtins, dict(self._structures), self._helpers, set(), checked.tables
         )
-
-    def types_of(self, node: tree.Node) -> tuple[Type, ...]:
-        return _distinct(meaning.type for meaning in self._meanings.get(node, ()))
 
     def variable(self, name: str, declaration: tree.Node) -> Symbol:
         types = _distinct(slot.type for slot in self._slots.get(declaration, ()))

@@ -18,11 +18,7 @@ class Code:
         self.reads: dict[Unit, set[Attribute]] = {}  # also through the helpers that it calls
         for unit, nodes in self.nodes.items():
             self.reads[unit] = self.attributes_read(nodes)
-        # The attributes of which a sweep or the search tries several values.
-        self.varied = {
-            *units.varied,
-            *(unit.result.name for unit in units.functions if unit.result),
-        }
+        self.varied = units.varied_or_searched()
 
     def attributes_read(self, nodes: Iterable[Statement]) -> set[Attribute]:
         found: set[Attribute] = set()

@@ -105,7 +105,9 @@ def _literals(value: Expression, given: dict[Slot, list[_Origin]]) -> list[Const
     reached = _origins(value)
     seen = set(reached)
     for origin in reached:
-        for earlier in given[origin] if isinstance(origin, Slot) else ():
+        if isinstance(origin, Constant):
+            continue
+        for earlier in given[origin]:
             if earlier not in seen:
                 seen.add(earlier)
                 reached.append(earlier)

@@ -81,7 +81,7 @@ def test_an_empty_cell_is_an_error_only_when_it_is_read(line):
     place = {".csv": "line 4", ".xlsx": "sheet 'Sheet', row 4", ".parquet": "row 1"}[line.suffix]
     buffer = read_typed(line).column(8)
     assert buffer.value(1) == 4
-    for read in (buffer.all, lambda: read_column(line, "buffer")):
+    for read in (lambda: buffer.value(0), lambda: read_column(line, "buffer")):
         with pytest.raises(TableError, match=f"{line.name}, {place}: column 'Buffer' is empty"):
             read()
 
@@ -118,7 +118,7 @@ def test_the_type_of_a_column(tmp_path, cells, kind, values):
 
 def test_a_total_of_lengths_is_left_out(tmp_path):
     (tmp_path / "t.csv").write_text("task,time\nweld,00:03:30\npaint,00:58:00\nTotal,01:01:30\n")
-    assert read_typed(tmp_path / "t.csv", calendar=MINUTES).column(1).all() == [3.5, 58]
+    assert read_typed(tmp_path / "t.csv", calendar=MINUTES).column(1).values == [3.5, 58]
 
 
 def test_a_slip_among_numbers_is_named(tmp_path):

@@ -120,15 +120,6 @@ def test_a_specification_leads_to_its_structure():
 
 
 @pytest.mark.parametrize(
-    ("line", "types"),
-    [("print(1 |/ 2)", ["float"]), ("print(|[Desk])", ["list[step]"]), ("print(no|ne)", [])],
-)
-def test_an_expression_has_its_type(line, types):
-    analysis, place = at_cursor(typing(line))
-    assert list(map(str, analysis.types_at(*place))) == types
-
-
-@pytest.mark.parametrize(
     ("line", "offered", "withheld"),
     [
         ("|", "work speed waiting Job time current_client scaled sqrt", "i inner later size x"),
@@ -199,7 +190,7 @@ def test_a_half_typed_line_breaks_nothing_but_the_names_that_it_lost(path):
         damaged = Source("m.csm", "\n".join(lines))
         analysis = analyse(damaged, tables)
         analysis.names_at(number + 1, len(lines[number]) + 1)
-        analysis.types_at(number + 1, len(lines[number]))
+        analysis.symbol_at(number + 1, len(lines[number]))
         if errors := parse_despite_errors(damaged).errors:
             broken += 1
             assert set(errors) <= set(analysis.diagnostics)
@@ -224,5 +215,5 @@ def test_any_text_gets_an_answer_at_any_place():
         for _ in range(5):
             place = draw.randint(1, 25), draw.randint(1, 40)
             analysis.names_at(*place)
-            analysis.types_at(*place)
+            analysis.symbol_at(*place)
             assert all(node.at.touches(*place) for node in analysis.nodes_at(*place)[1:])

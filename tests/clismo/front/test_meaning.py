@@ -28,6 +28,11 @@ def test_expressions_mean_what_they_do_in_python(text, value_of):
     assert repr(value_of(f"+M:\n    x = {text}")) == repr(wanted)
 
 
+def test_the_least_int_has_no_negative(value_of):
+    with pytest.raises(clismo.ModelError, match="integer overflow"):
+        value_of("+M:\n    x = -(-9223372036854775808)")
+
+
 def test_generated_operator_runs_agree_with_python(value_of):
     draw = random.Random(1)
     signs = ["+", "-", "*", "&", "|", "^", "+ -", "- ~", "// 3 +", "% 5 *", "** 2 -"]
