@@ -11,7 +11,7 @@ TOPICS = {
     RESOURCES: ["needs", "alternatives", "pick"],
     FLOW: ["batches", "conditions", "sends", "moves"],
 }
-MANNERS = ["literal", "attribute", "draw", "type", "turn", "client", "client"]
+MANNERS = ["literal", "attribute", "draw", "type", "turn", "client", "list"]
 # The engine must draw for this, and the result is still known.
 IDLE_DRAW = " + 0 * rand()"
 
@@ -94,6 +94,9 @@ class Draft:
             value = self.vary(step, name, choices)
         elif manner == "draw":
             value = self.vary(step, name, choices) + IDLE_DRAW
+        elif manner == "list":
+            items = self.shape.choices(choices, k=self.shape.randint(2, 7))
+            value = f"{value_text(items)}[({self.client_index}) % {len(items)}]"
         elif manner == "type":
             first, rest = (self.vary(step, f"{name}_{n}", choices) for n in range(2))
             value = f"({first} if is_a(current_client, T0) else {rest})"
