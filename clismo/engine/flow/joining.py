@@ -215,7 +215,7 @@ def let_better_ones_start(run: Run, client: Client, demand: Demand) -> None:
     line = demand.step.newest_line
     while line:
         if line.needs_recheck:
-            lines.mark(run, line)
+            lines.mark_with_later(run, line)
         line = line.older
     granting.grant_before(run, client)
 

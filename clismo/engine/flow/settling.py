@@ -111,7 +111,7 @@ def try_woken(run: Run) -> bool:
         return False
     while state.rechecks:
         state.rechecks.needs_recheck = False
-        lines.mark(run, state.rechecks)
+        lines.mark_with_later(run, state.rechecks)
         state.rechecks = state.rechecks.next_recheck
     state.is_settling = True
     granting.grant(run)
@@ -187,7 +187,7 @@ def flush(run: Run) -> bool:
 def is_at_rest(run: Run) -> bool:
     """Timers and failures by the clock never end, so they matter only to those not in a batch."""
     live = run.live
-    if min(ranking.first_key(live.patience), lines.next_deadline(run)) != NEVER:
+    if min(ranking.first_key(live.patience), requests.next_deadline(run)) != NEVER:
         return False
     are_all_gathered = live.granting.gathered == live.present
     if ranking.first_key(live.activities) != NEVER:

@@ -32,6 +32,12 @@ def add_wide(gauge: Gauge, low: int, high: int) -> None:
 
 
 @inline
+def high_word(level: int, now: int) -> int:
+    """Of their product. The level may be negative."""
+    return intrinsics.multiply_high(level, now) - (now if level < 0 else 0)
+
+
+@inline
 def change(gauge: Gauge, now: int, by: int) -> None:
     gauge.level += by
     if by == -1:
@@ -40,8 +46,7 @@ def change(gauge: Gauge, now: int, by: int) -> None:
         gauge.high -= intrinsics.unsigned_below(gauge.low, now)
         gauge.low = intrinsics.wrapping_subtract(gauge.low, now)
     else:
-        high = intrinsics.multiply_high(-by, now) - (now if by > 0 else 0)
-        add_wide(gauge, intrinsics.wrapping_multiply(-by, now), high)
+        add_wide(gauge, intrinsics.wrapping_multiply(-by, now), high_word(-by, now))
 
 
 @inline
@@ -64,7 +69,7 @@ def beyond(mark: Gauge, low: int, high: int) -> float:
 def area_since(gauge: Gauge, now: int, mark: Gauge) -> float:
     low = intrinsics.wrapping_add(gauge.low, intrinsics.wrapping_multiply(gauge.level, now))
     carry = intrinsics.unsigned_below(low, gauge.low)
-    return beyond(mark, low, gauge.high + intrinsics.multiply_high(gauge.level, now) + carry)
+    return beyond(mark, low, gauge.high + high_word(gauge.level, now) + carry)
 
 
 @shared

@@ -70,7 +70,7 @@ def recheck(run: Run, line: Line) -> None:
     """The line is tried when the event settles, or sooner if one of its servers comes free."""
     granting = run.live.granting
     if granting.is_settling:
-        lines.mark(run, line)
+        lines.mark_with_later(run, line)
         return
     lines.announce(run, line)
     if not line.needs_recheck:

@@ -82,7 +82,7 @@ def come_free(run: Run, server: Server, is_alone: bool) -> None:
 def is_quiet(run: Run) -> bool:
     """Whether a pass would find nothing to look at."""
     live, granting = run.live, run.live.granting
-    if uses(run, Feature.DEADLINES) and lines.next_deadline(run) <= live.now:
+    if requests.is_a_deadline_now(run):
         return False
     woken = live.conditions.woken.address if uses(run, Feature.READY) else 0
     is_marked = (granting.pools.address | woken | (granting.marked & granting.announced)) != 0

@@ -357,6 +357,16 @@ def mark(run: Run, line: Line) -> None:
         mark_in_ranking(run, line)
 
 
+def mark_with_later(run: Run, line: Line) -> None:
+    """Its best clients may have reached an overflow at this very instant, and moved on."""
+    advance_if_due(run)
+    mark(run, line)
+    has_later = uses(run, Feature.OVERFLOW) and not is_for_batch(run, line.demand)
+    while has_later and line.later:
+        line = line.later
+        mark(run, line)
+
+
 @shared
 def mark_in_ranking(run: Run, line: Line) -> None:
     client = queues.head(run, line)
@@ -377,13 +387,6 @@ def front(run: Run, lines: Ranking) -> Line:
         else:
             ranking.place(lines, slot, client.request.priority, client.request.order)
     return NO_LINE
-
-
-@inline
-def next_deadline(run: Run) -> int:
-    if not uses(run, Feature.DEADLINES):
-        return NEVER
-    return min(ranking.first_key(run.live.due), ranking.first_key(run.live.deadlines))
 
 
 @inline

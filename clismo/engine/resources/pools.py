@@ -17,7 +17,7 @@ from clismo.engine.records.entities import (
 from clismo.engine.records.plans import Choice
 from clismo.engine.records.states import Duty
 from clismo.engine.records.values import Ranking, Variables
-from clismo.engine.resources import absences, usage
+from clismo.engine.resources import absences, requests, usage
 from clismo.engine.runtime import arena, attributes, intrinsics, lists, ranking
 from clismo.engine.state import Run
 
@@ -255,8 +255,8 @@ def mark(run: Run, pool: Pool) -> None:
     """The next pass of granting tries those who wait for this pool."""
     live = run.live
     has_preferences = uses(run, Feature.PREFERS) and pool.plan.prefers.length > 0
-    may_gain_lines = uses(run, Feature.DEADLINES) and ranking.first_key(live.due) <= live.now
-    needs_visit = ranks_lines(run, pool.lines) or has_preferences or may_gain_lines
+    # At a deadline, a marked line would go on to other pools once this one is full again.
+    needs_visit = ranks_lines(run, pool.lines) or has_preferences or requests.is_a_deadline_now(run)
     if not (needs_visit or is_distinct(run, pool)):
         live.granting.marked |= intrinsics.pick(room(run, pool) > 0, pool.line_bits, 0)
     elif not pool.is_marked:

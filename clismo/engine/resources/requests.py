@@ -78,3 +78,16 @@ def record_start(run: Run, client: Client) -> None:
     end_patience(run, client)
     if not (uses(run, Feature.INTERRUPT) and client.request.begun):
         counting.at_step(run, client, client.step, AtStep.STARTED, waited_at_step(run, client))
+
+
+@inline
+def next_deadline(run: Run) -> int:
+    if not uses(run, Feature.DEADLINES):
+        return NEVER
+    return min(ranking.first_key(run.live.due), ranking.first_key(run.live.deadlines))
+
+
+@inline
+def is_a_deadline_now(run: Run) -> bool:
+    """Whether somebody reaches an overflow or the end of `batch_wait` at this instant."""
+    return uses(run, Feature.DEADLINES) and next_deadline(run) <= run.live.now

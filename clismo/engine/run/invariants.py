@@ -119,7 +119,7 @@ def check_step(run: Run, step: Step) -> None:
 def check_nobody_could_start(run: Run) -> None:
     """Looks at every waiting client, without the marks and rankings that the engine relies on."""
     live = run.live
-    is_due = min(ranking.first_key(live.due), ranking.first_key(live.deadlines)) <= live.now
+    is_due = requests.is_a_deadline_now(run)
     client = NO_CLIENT if is_due or run.allocated > MOST_WALKED * CLIENT_SIZE else live.newest
     while client:
         if client.step and client.request.line:

@@ -9,7 +9,7 @@ from clismo.engine.records.entities import Activity, Line, Timer
 from clismo.engine.records.origins import ClientType
 from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
-from clismo.engine.resources import activities, breakdowns, granting, lines, rota
+from clismo.engine.resources import activities, breakdowns, granting, lines, requests, rota
 from clismo.engine.run import invariants
 from clismo.engine.runtime import ranking
 from clismo.engine.state import Run
@@ -25,7 +25,7 @@ def run_events(run: Run) -> int:
         activity, arrival = ranking.first_key(live.activities), ranking.first_key(live.sources)
         timer = ranking.first_key(live.timers) if uses(run, Feature.TIMERS) else NEVER
         patience = ranking.first_key(live.patience) if uses(run, Feature.PATIENCE) else NEVER
-        deadline = lines.next_deadline(run)
+        deadline = requests.next_deadline(run)
         when = min(timer, activity, deadline, patience, arrival)
         shift = next_shift(run, when)
         when = min(when, shift)
