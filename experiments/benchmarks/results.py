@@ -42,7 +42,7 @@ class Cost(NamedTuple):
 
 
 def study(folder: Path, table: str, *options: object) -> Cost:
-    """A whole `clismo-exp run` on one worker, from start to exit, summary included."""
+    """A whole `clismo-exp run`, by default on one worker, from start to exit, summary included."""
     with TemporaryDirectory(dir=folder) as out:
         command = [sys.executable, "-m", "clismo_exp.cli.main", "run", "shop.csm", "--out", out]
         command += ["--workers", "1", "--no-report", *map(str, options)]
@@ -65,12 +65,14 @@ def study(folder: Path, table: str, *options: object) -> Cost:
 def main(rows: int, designs: int, visits: int) -> None:
     logged = "--log-clients", "--set", "Shop.client_limit=100000", "--replications"
     sweep = "--sweep", f"Desk.speed=1..{designs}", "--replications", 5
+    logs = max(visits // 100_000, 1)
     cases = {
         "50 clients a replication, a tenth": ("replications", "--replications", rows // 10),
         "50 clients a replication": ("replications", "--replications", rows),
         f"a sweep of {designs:,} designs": ("replications", *sweep),
-        "the client log, a tenth": ("clients", *logged, max(visits // 1_000_000, 1)),
-        "the client log": ("clients", *logged, max(visits // 100_000, 1)),
+        "the client log, a tenth": ("clients", *logged, max(logs // 10, 1)),
+        "the client log": ("clients", *logged, logs),
+        "the client log, on every core": ("clients", *logged, logs, "--workers", os.cpu_count()),
     }
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -78,7 +80,7 @@ def main(rows: int, designs: int, visits: int) -> None:
         study(folder, "clients", *logged, 1)  # so that nothing below compiles
         costs = ((name, study(folder, *case)) for name, case in cases.items())
         print_table(
-            "Results, for a whole command on one worker",
+            "Results, for a whole command",
             ("study", "rows", "seconds", "CPU seconds", "rows a second", "peak MB", "files"),
             ((name, *c[:3], c.rows / c.seconds, *c[3:]) for name, c in costs),
         )
