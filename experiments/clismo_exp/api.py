@@ -11,6 +11,7 @@ from clismo.model import Model
 from clismo.model.data import Data
 from clismo.syntax.source import Source
 from clismo_cluster import Target, find_target
+from clismo_exp.collecting import collecting_seldom
 from clismo_exp.errors import InputError
 from clismo_exp.frames import TableLike, as_file
 from clismo_exp.options import Options, read_share
@@ -91,6 +92,7 @@ def optimize(model: ModelLike, **keywords: Unpack[Common]) -> Results:
     return run(model, mode="optimize", **keywords)
 
 
+@collecting_seldom()
 def resume(
     folder: PathLike,
     *,
@@ -138,6 +140,7 @@ def animate(
     return Path(path)
 
 
+@collecting_seldom()
 def _start(model: ModelLike, target: Target | None, keywords: Keywords) -> Results:
     if unknown := keywords.keys() - Keywords.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")

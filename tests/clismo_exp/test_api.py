@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -114,3 +115,15 @@ def test_the_users_own_ray_session_lives_on(shop):
     with TemporaryDirectory(dir="/tmp") as folder:  # Ray's socket paths must be short
         command = [sys.executable, "-c", BESIDE_RAY, folder]
         assert b"the user's own" in subprocess.check_output(command, env=private_environment())
+
+
+def test_a_study_leaves_the_garbage_collector_as_it_found_it(shop):
+    before = gc.get_threshold()
+    gc.set_threshold(900, 11, 12)
+    try:
+        clismo_exp.run(shop, replications=2, report=False)
+        with pytest.raises(clismo_exp.InputError):
+            clismo_exp.run(shop, replications=0)
+        assert gc.get_threshold() == (900, 11, 12)
+    finally:
+        gc.set_threshold(*before)
