@@ -6,6 +6,7 @@ services of exactly as many replications as the plain mean needs.
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import NormalDist, fmean, geometric_mean
 from typing import Any, NamedTuple
@@ -37,19 +38,15 @@ class Cost(NamedTuple):
 
 def study(workload: Workload, seed: int, precision: float = PRECISION) -> Cost:
     system = workload.path.read_text(encoding="utf-8").partition("    metric(")[0]
-    text = (
-        f"{system}    metric(answer):\n        return {MEASURES.get(workload.name, 'mean_wait')}\n"
-    )
+    answer = MEASURES.get(workload.name, "mean_wait")
+    text = f"{system}    metric(answer):\n        return {answer}\n"
     options: dict[str, Any] = {"workers": 1, "report": False, "progress": False, "seed": seed}
     options |= {"set": {"System.time_limit": workload.horizon(SERVICES)}, "budget": 1_000_000}
     with tempfile.TemporaryDirectory() as scratch:
         model, out = Path(scratch, "study.csm"), Path(scratch, "out")
         model.write_text(text, encoding="utf-8")
-        seconds, found = timed(
-            lambda: clismo_exp.run(model, precision=precision, out=out, **options).estimate(
-                "answer"
-            )
-        )
+        run = partial(clismo_exp.run, model, precision=precision, out=out, **options)
+        seconds, found = timed(lambda: run().estimate("answer"))
     plain = (_NORMAL * found.sd / (PRECISION * found.mean)) ** 2
     return Cost(seconds, found.n, plain, (_NORMAL * found.sd / found.half_width) ** 2 / found.n)
 
