@@ -70,7 +70,8 @@ def balks(run: Run, client: Client, step: Step) -> bool:
 
 @inline
 def ask_wants(run: Run, client: Client, step: Step) -> None:
-    activities.draw_ahead(run, client, step)
+    if not (uses(run, Feature.BATCHES) and step.plan.is_batch):  # a batch draws once, as it forms
+        activities.draw_ahead(run, client, step)
     if uses(run, Feature.RANKED_QUEUE):
         client.request.priority = hooks.priority(run, requests.key_at(client, step), step, client)
     if uses(run, Feature.MATCHING):

@@ -326,6 +326,7 @@ def start_waiting(run: Run, client: Client, picked: Server) -> None:
 def end_wait(run: Run, client: Client) -> None:
     """Takes the client out of its line, with the rest of its batch or its interrupted one."""
     if lines.is_for_batch(run, client.request.demand):
+        activities.draw_ahead(run, client, client.step)
         batches.take(run, client.request.line)
     else:
         lines.step_out(run, client)

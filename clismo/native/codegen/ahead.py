@@ -25,7 +25,7 @@ class Ahead:
 
     @cached_property
     def services(self) -> set[str]:
-        """The steps whose `attend_client` is called as a client joins, before it has a server."""
+        """The steps whose `attend_client` is called early, before the client has a server."""
         functions = analysis.functions_named(self._program, "attend_client")
         if any(self._program.structures[str(each.owner)].kind is not STEP for each in functions):
             return set()

@@ -126,7 +126,7 @@ class Planner:
             has_sizes="size" in functions,
             combine=self._list(map(batch.combine.count, types)),
             becomes=self._number(step.becomes),
-            draws_ahead=name in self._ahead.services and step.batch is None,
+            draws_ahead=name in self._ahead.services,
         )
 
     def _number(self, name: str | None) -> int:

@@ -29,9 +29,14 @@ step Desk:
     attend_client():
         {service}
     route():
-        return Desk if bernoulli(0.2) else exit
+        return Desk if bernoulli(0.2) else Lift
+step Lift:
+    servers = 1
+    max_batch = 3
+    attend_client():
+        return exponential(mean=current_client.grade)
 simulation Day:
-    steps = [Desk]
+    steps = [Desk, Lift]
     time_limit = 200
     rate = 1.0
     timer(shuffle):
