@@ -87,7 +87,7 @@ class Replication(Part):
     countdown: int  # or after this many events
     order: int
     stream: int
-    next_ending: Activity
+    next_ending: Activity  # never read: storing it makes the event loop load it early
     activities: Ranking
     sources: Ranking
     patience: Ranking

@@ -49,7 +49,7 @@ def await_arrival(run: Run, kind: ClientType) -> None:
     when = clock.after(run, gap)
     if uses(run, Feature.SEVERAL_SOURCES):
         ranking.place(run.live.sources, kind.source_slot, when, ranking.next_order(run))
-    else:
+    else:  # the one slot is the root too
         run.live.sources.entries[1].key = when
     if is_ahead:
         kind.next_gap = draw_gap(run, kind)

@@ -213,10 +213,5 @@ def elapsed(run: Run) -> int:
 
 
 @inline
-def average(run: Run, gauge: Gauge) -> float:
-    return ratio(area(gauge, run.live.now), elapsed(run))
-
-
-@inline
 def per_unit(run: Run, count: int, ticks: int) -> float:
     return ratio(count, clock.units(run, ticks))

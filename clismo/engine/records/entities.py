@@ -218,7 +218,6 @@ class Server(Instance):
     activity: Activity  # that claims it
     next_claimed: Server
     need: Step  # that it meets
-    since: int  # when it was blocked, kept or paused
     number: int  # in its pool, from 1
     older: Server  # in its pool
     key: int

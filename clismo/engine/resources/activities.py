@@ -60,7 +60,6 @@ def set_duties(run: Run, activity: Activity, duty: Duty) -> None:
     server = activity.lead
     while server:
         usage.set_duty(run, server, duty)
-        server.since = run.live.now
         server = pools.next_claimed(run, server)
 
 

@@ -119,7 +119,6 @@ def give_up_all(run: Run, server: Server, client: Client) -> None:
 def hold(run: Run, server: Server) -> None:
     """A kept server is out of service."""
     server.activity = NO_ACTIVITY
-    server.since = run.live.now
     usage.reassign(run, server, server.kept_for)
     usage.set_duty(run, server, Duty.KEPT)
 

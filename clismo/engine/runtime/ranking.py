@@ -1,4 +1,4 @@
-"""A tournament tree: the one ordered structure, for events, priority queues and victims.
+"""A tournament tree: the one ranked structure, for events, patience, victims and lines.
 
 Each item holds a slot, a leaf of the tree; each inner entry is the smaller of its two children.
 Changing a leaf replays its fixed path to the root, so nothing is searched for, no branch depends
@@ -72,12 +72,6 @@ def place(ranking: Ranking, slot: int, key: int, order: int) -> None:
         offset = offset >> 1 & -ENTRY_SIZE
         Entry(entries.address + offset).key = key
         Entry(entries.address + offset).order = order
-
-
-@inline
-def place_only(ranking: Ranking, key: int, order: int) -> None:
-    """Where there is one slot, which is the root too."""
-    ranking.entries[1].key, ranking.entries[1].order = key, order
 
 
 @inline

@@ -162,6 +162,9 @@ def _batch(reading: Reading, step: str) -> BatchSettings | None:
         least = most if smallest < 1 or most == math.inf else math.floor(most)
     elif least > most:
         reading.refuse(f"{step}.min_batch", f"cannot be above max_batch, {most:g}")
+    elif smallest == 1 and math.ceil(round(least, 9)) > round(most, 9):  # without float noise
+        rule = f"must leave a whole number of clients up to max_batch, {most:g}"
+        reading.refuse(f"{step}.min_batch", rule)
     return BatchSettings(least, most, wait)
 
 

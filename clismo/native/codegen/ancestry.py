@@ -1,7 +1,7 @@
 """Whether a model can read the parent of a parent.
 
 If it cannot, a client that has left lets go of its own parent, so a long line of descent takes
-no memory. Attributes need no following: a model that stores clients in them reuses no records.
+no memory. Attributes need no following: a model that stores clients in them is taken to read any.
 """
 
 from collections.abc import Iterator

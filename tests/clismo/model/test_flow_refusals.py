@@ -57,6 +57,7 @@ REFUSED = {
     'wait = 1|tracked = ["wait"]': "a second 'mean_wait'",
     "max_batch = 0": "room for a client",
     "max_batch = 2|min_batch = 3": "above max_batch",
+    "max_batch = 2.8|min_batch = 2.2": "a whole number of clients",
     "max_batch = 2|batch_wait = -1": "0 or more",
     "max_batch = unlimited": "can never fill",
     "max_batch = 4|queue_limit = 2": r"(?s)can never fill.*3 places",
