@@ -54,7 +54,7 @@ class Replicator:
         # By the manifest, since a study in format 1 is resumed as it began.
         layout = TableLayout(model, study.varied, controls=bool(manifest.controls))
         self.reported = Journal(folder, layout, self._accept_reported, notify)
-        controls = bool(manifest.controls and study.options.guarantee)
+        controls = manifest.search_has_controls
         layout = TableLayout(model, study.varied, search=True, controls=controls)
         self.searched = Journal(folder, layout, self._accept, notify)
         names = [column.name for column in model.columns]

@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from clismo.ir.faults import RunError
+from clismo.model.controls import in_order_of_use
 from clismo.native import CompiledModel
 from clismo_exp.errors import InputError
 from clismo_exp.results.reader import stored_values
@@ -36,21 +38,24 @@ def require_same_numbers(folder: Path, manifest: Manifest, compiled: CompiledMod
 
 def changed_numbers(folder: Path, manifest: Manifest, compiled: CompiledModel) -> str | None:
     model, runner = compiled.model, compiled.runner()
-    layout = TableLayout(model, manifest.varied)
+    layout = TableLayout(model, manifest.varied, controls=bool(manifest.controls))
     pools_others = manifest.distributions not in ({}, layout.pooling()["distributions"])
     if layout.measures != manifest.measures or pools_others:
         return "It reports other statistics"
-    for search in True, False:
-        layout = TableLayout(model, manifest.varied, search=search)
+    if in_order_of_use(layout.controls) != manifest.controls:
+        return "It has other control variates"
+    for search, controls in (True, manifest.search_has_controls), (False, bool(manifest.controls)):
+        layout = TableLayout(model, manifest.varied, search=search, controls=controls)
+        run = partial(runner.run, statistics=not search, controls=controls)
         for row in _probes(folder / layout.name):
             replication = row["replication"]
             which = f"Replication {replication} of design {row['design']}"
             design = model.design(stored_values(row, manifest.varied))
             try:
-                [found] = runner.run(design, manifest.seed, range(replication, replication + 1))
+                [found] = run(design, manifest.seed, range(replication, replication + 1))
             except RunError as error:
                 return f"{which} now fails: {error.message}"
-            for name, now in zip(layout.outputs, found.tolist(), strict=False):
+            for name, now in zip(layout.row, found.tolist(), strict=True):
                 if not np.array_equal(now, np.array(row[name], float), equal_nan=True):
                     return f"{which} had {name} = {row[name]!r}, and now has {now!r}"
     return None

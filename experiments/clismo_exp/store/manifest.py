@@ -74,7 +74,7 @@ class Manifest:
     periods: dict[str, Any] | None = None
     time_unit: str | None = None
     start_at: str | None = None  # None also if the designs differ in it
-    # Format 1 has none of these five: it pooled nothing, and took any zero spread to be exact.
+    # Format 1 has none of these: it pooled and adjusted nothing, and took zero spread to be exact.
     constant: list[str] = field(default_factory=list)
     bounds: dict[str, list[Any]] = field(default_factory=dict)  # the lowest and the highest
     percentiles: dict[str, list[int]] = field(default_factory=dict)  # a histogram and a percent
@@ -176,6 +176,15 @@ class Manifest:
     def chosen(self) -> list[int]:
         """The designs that are marked as best."""
         return self.best_designs if self.best is None else [self.best]
+
+    @property
+    def search_has_controls(self) -> bool:
+        """Whether `search/` has the columns of the `controls` too, as a guarantee needs them."""
+        return bool(self.controls and self.options.guarantee)
+
+    def design_or_best(self, design: int | None) -> int:
+        """The design given, or else the best, or else design 0."""
+        return (self.best or 0) if design is None else design
 
     def is_of_family(self, key: str) -> bool:
         """Whether an attribute's key stands for that of all the members of a family."""

@@ -121,9 +121,32 @@ def test_another_engine_may_resume_only_with_the_same_numbers(shop, clismo_cli, 
     clismo_cli("resume", "out")
     edit_manifest("out", engine="older")
     run = Runner.run
-    monkeypatch.setattr(Runner, "run", lambda *arguments: run(*arguments) * (1 + 1e-15))
+    monkeypatch.setattr(Runner, "run", lambda *given, **named: run(*given, **named) * (1 + 1e-15))
     said = clismo_cli("resume", "out", status=2).stderr
     assert "numbers have changed. Replication 0 of design 0 had objective" in said
+
+
+@pytest.mark.parametrize("study", [("--precision", 0.5), ("--mode", "optimize", "--guarantee", 50)])
+def test_another_engine_must_also_have_the_same_control_variates(
+    shop, clismo_cli, monkeypatch, study
+):
+    def with_another_last_column(*given, **named):
+        rows = run(*given, **named)
+        rows[:, -1] += 1
+        return rows
+
+    clismo_cli("run", shop, *study, "--budget", 200, "--out", "out", "--no-report")
+    edit_manifest("out", engine="older")
+    clismo_cli("resume", "out", "--no-report")
+    edit_manifest("out", engine="older")
+    run = Runner.run
+    monkeypatch.setattr(Runner, "run", with_another_last_column)
+    assert " had control." in clismo_cli("resume", "out", status=2).stderr
+    # Parts with other columns would be taken for damaged, and removed.
+    parts = sorted(Path("out").rglob("part-*.parquet"))
+    monkeypatch.setattr("clismo_exp.store.layout.sources_of_chance", lambda program: [])
+    assert "other control variates" in clismo_cli("resume", "out", status=2).stderr
+    assert sorted(Path("out").rglob("part-*.parquet")) == parts
 
 
 def test_a_search_that_goes_another_way_is_refused_and_changes_nothing(shop, clismo_cli):
