@@ -12,7 +12,6 @@ DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sun
 DEFAULT_START = "Mon 00:00"
 ADD_A_UNIT = 'add, for example, time_unit = "minute" to the simulation'
 
-_SYMBOLS = {"second": "s", "minute": "min", "hour": "h", "day": "d", "week": "wk"}
 _DASHES = str.maketrans("\N{EN DASH}\N{EM DASH}", "--")
 _A_MONDAY = datetime(2001, 1, 1)  # the week of a calendar that has no date
 _START = re.compile(r"(?:(\d{4}-\d\d-\d\d)T?|([a-z]+))?\s*(\d+:[\d:]+)?", re.I | re.ASCII)
@@ -48,10 +47,6 @@ class Calendar:
     @property
     def unit_seconds(self) -> int:
         return UNITS[self.unit]
-
-    @property
-    def symbol(self) -> str:
-        return _SYMBOLS[self.unit]
 
     @property
     def start_in_week(self) -> int:

@@ -42,7 +42,8 @@ class Attempt:
         span = self.span
         if self.losses < _LOSSES and not (self.probes and len(self.probes[0]) > 1):
             return
-        self.inquiries += not self.probes
+        if not self.probes:
+            self.inquiries += 1
         if span is None or len(span) <= 1 or self.inquiries > _INQUIRIES:
             raise WorkerCrash(self.leaf, span)
         middle = len(span) // 2

@@ -56,11 +56,13 @@ def _check_address(address: str) -> None:
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
-    section = _read_yaml(path)
-    for key, where in ("metadata", "the file"), ("clismo", "metadata"), (None, "metadata.clismo"):
-        if not isinstance(section, dict | None):
+    def mapping(value: Any, where: str) -> dict[str, Any]:
+        if not isinstance(value, dict | None):
             raise ConfigError(f"{path}: {where} must be a mapping of names to values")
-        section = (section or {}).get(key) if key else section or {}
+        return value or {}
+
+    metadata = mapping(mapping(_read_yaml(path), "the file").get("metadata"), "metadata")
+    section = mapping(metadata.get("clismo"), "metadata.clismo")
     settings = {name: value for name, value in section.items() if value is not None}
     for name, value in settings.items():
         if name not in _SETTINGS:

@@ -6,19 +6,17 @@ Each run is a whole study with a seed of its own.
 import tempfile
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import click
 
 import clismo_exp
 from benchmarks.adjusted_models import Case, cases
-from benchmarks.measure import print_table
+from benchmarks.measure import QUIETLY, print_table
 
 
 def row(case: Case, runs: int) -> list[object]:
     counts, needs, adjusted, covered = [], [], 0, 0
-    options: dict[str, Any] = {"workers": 1, "report": False, "progress": False}
-    options |= {"precision": case.precision, "budget": 100_000}
+    options = QUIETLY | {"precision": case.precision, "budget": 100_000}
     for seed in range(runs):
         with tempfile.TemporaryDirectory() as scratch:
             model = Path(scratch, "study.csm")

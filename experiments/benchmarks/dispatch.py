@@ -77,7 +77,8 @@ def main(seconds: float, repeats: int, peers: bool) -> None:
         model = Path(scratch, "shop.csm")
         model.write_text(MODEL)
         header = ["a replication", "two threads, replications a second", "two Ray workers"]
-        header += ["one Ray task each", "Ray Tune"] * peers
+        if peers:
+            header += ["one Ray task each", "Ray Tune"]
         print_table("Throughput on Ray, as a share of that on threads", header, rows(model))
 
 

@@ -17,23 +17,17 @@ from pyarrow import parquet
 
 import clismo_exp
 from benchmarks import validation
-from benchmarks.intervals import CLINIC, PATIENTS
-from benchmarks.measure import print_table, timed
+from benchmarks.intervals import CLINIC, clinic_waits
+from benchmarks.measure import QUIETLY, print_table, timed
 
-QUIETLY: dict[str, Any] = {"workers": 1, "report": False, "progress": False}
 GAPS = 15, 17
-SESSIONS = 2_000_000
 
 
 def true_differences() -> dict[str, float]:
-    """By Lindley's recursion, over the same sessions with both gaps."""
-    sigma = np.sqrt(np.log(1 + (8 / 15) ** 2))
+    """Over the same sessions with both gaps."""
     figures = []
     for gap in GAPS:
-        random, waits = np.random.default_rng(0), np.zeros((PATIENTS, SESSIONS))
-        for patient in range(1, PATIENTS):
-            services = random.lognormal(np.log(15) - sigma**2 / 2, sigma, SESSIONS)
-            waits[patient] = np.maximum(waits[patient - 1] + services - gap, 0)
+        waits = clinic_waits(gap, seed=0)
         figures.append(np.array([waits.mean(), np.percentile(waits, 95)]))
     names = "Desk.mean_wait", "Desk.p95_wait"
     return dict(zip(names, (figures[1] - figures[0]).tolist(), strict=True))

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.stats import poisson
 
 import clismo_exp
-from benchmarks.measure import print_table
+from benchmarks.measure import QUIETLY, print_table
 from clismo_exp.array_types import Floats
 
 PERCENTS = (50, 90, 95, 99)
@@ -72,9 +72,9 @@ class Case(NamedTuple):
     paired: bool = False  # whether they are of design 1 less design 0
 
 
-def clinic_waits(gap: float) -> Floats:
+def clinic_waits(gap: float, seed: int = 1) -> Floats:
     """By Lindley's recursion."""
-    generator, variance = np.random.default_rng(1), math.log(1 + (8 / 15) ** 2)
+    generator, variance = np.random.default_rng(seed), math.log(1 + (8 / 15) ** 2)
     waits = np.zeros((PATIENTS, SESSIONS))
     for patient in range(1, PATIENTS):
         services = generator.lognormal(math.log(15) - variance / 2, math.sqrt(variance), SESSIONS)
@@ -125,9 +125,8 @@ def row(case: Case, runs: int) -> list[object]:
         with tempfile.TemporaryDirectory() as scratch:
             model = Path(scratch, "study.csm")
             model.write_text(case.model, encoding="utf-8")
-            quietly: dict[str, Any] = {"workers": 1, "report": False, "progress": False}
             out = Path(scratch, "out")
-            results = clismo_exp.run(model, seed=seed, out=out, **quietly, **case.options)
+            results = clismo_exp.run(model, seed=seed, out=out, **QUIETLY, **case.options)
             [estimates] = results.estimates([int(case.paired)], paired=case.paired).values()
         counts.append(estimates["Study.end_time"].n)
         covered.append([estimates[m].low <= x <= estimates[m].high for m, x in case.truths.items()])

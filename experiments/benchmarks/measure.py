@@ -2,12 +2,16 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
+
+CLISMO_EXP = sys.executable, "-m", "clismo_exp.cli.main"  # the start of a command
+QUIETLY: dict[str, Any] = {"workers": 1, "report": False, "progress": False}  # for the Python API
 
 
 def timed(work: Callable[[], T], clock: Callable[[], float] = time.process_time) -> tuple[float, T]:

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ import click
 
 import clismo
 import clismo_exp
-from benchmarks.measure import print_table, timed
+from benchmarks.measure import CLISMO_EXP, print_table, timed
 
 ROUNDS = 25
 CLIENTS_IN_A_ROUND = 200_000
@@ -92,7 +91,7 @@ def year_rows() -> Iterator[list[object]]:
     for name, options in YEARS:
         with TemporaryDirectory() as folder:
             Path(folder, "year.csm").write_text(CENTRE.format(clients=500))
-            command = [sys.executable, "-m", "clismo_exp.cli.main", "run", "year.csm"]
+            command = [*CLISMO_EXP, "run", "year.csm"]
             command += ["--out", "out", "--workers", "2", *year, *options]
             study = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
             _, status, usage = os.wait4(study.pid, 0)

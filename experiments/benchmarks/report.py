@@ -2,14 +2,13 @@
 
 import itertools
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.measure import command_seconds, print_table
+from benchmarks.measure import CLISMO_EXP, command_seconds, print_table
 from benchmarks.results import MODEL
 
 EXPERIMENTS = Path(__file__).parents[1]
@@ -40,7 +39,7 @@ def run(folder: Path, text: str, *options: str) -> tuple[float, Path]:
     """The seconds of a whole command on one worker, and its result folder."""
     (folder / "model.csm").write_text(text, encoding="utf-8")
     out = folder / f"out-{next(_RUNS)}"
-    command = [sys.executable, "-m", "clismo_exp.cli.main", "run", "model.csm", "--workers", "1"]
+    command = [*CLISMO_EXP, "run", "model.csm", "--workers", "1"]
     return command_seconds([*command, "--out", str(out), *options], folder), out
 
 
@@ -69,7 +68,7 @@ def sizes(folder: Path, replications: int) -> Iterator[tuple[str, float, float]]
     studies = {f"{replications:,} replications": (MODEL, replications), "200 steps": (LINE, 30)}
     for name, (text, count) in studies.items():
         _, out = run(folder, text, "--no-report", "--replications", str(count))
-        command = [sys.executable, "-m", "clismo_exp.cli.main", "report", str(out)]
+        command = [*CLISMO_EXP, "report", str(out)]
         yield name, command_seconds(command, folder), (out / "report.html").stat().st_size / 1e6
 
 

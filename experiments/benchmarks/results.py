@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.measure import print_table
+from benchmarks.measure import CLISMO_EXP, print_table
 
 MODEL = """\
 step Desk:
@@ -44,7 +44,7 @@ class Cost(NamedTuple):
 def study(folder: Path, table: str, *options: object) -> Cost:
     """A whole `clismo-exp run`, by default on one worker, from start to exit, summary included."""
     with TemporaryDirectory(dir=folder) as out:
-        command = [sys.executable, "-m", "clismo_exp.cli.main", "run", "shop.csm", "--out", out]
+        command = [*CLISMO_EXP, "run", "shop.csm", "--out", out]
         command += ["--workers", "1", "--no-report", *map(str, options)]
         began = time.perf_counter()
         with (folder / "log").open("w") as log:

@@ -64,7 +64,6 @@ class SimulatedLink:
         self.worked = 0.0
         self.replications = 0
         self.began: float | None = None
-        self.ended = 0.0
         self._task_cost = task_cost
         self._offset = -time.process_time()
         self._bridge_free = 0.0
@@ -101,7 +100,6 @@ class SimulatedLink:
         until = min(self._due[0][0], now + timeout) if self._due else now + timeout
         self._offset += max(until - now, 0.0)
         while self._due and self._due[0][0] <= max(now, until):
-            self.ended = self.now()
             yield heapq.heappop(self._due)[2]
 
     def close(self) -> None:

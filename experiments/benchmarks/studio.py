@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median, quantiles
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from benchmarks.measure import print_table
+from benchmarks.measure import CLISMO_EXP, print_table
 from clismo_exp.bundled import BUNDLED, STARTER, files_of, write_new
 
 REPEATS = 20
@@ -110,7 +109,7 @@ def controls(page: Page) -> Iterator[list[object]]:
 
 
 def rows(folder: Path) -> Iterator[list[object]]:
-    command = [sys.executable, "-m", "clismo_exp.cli.main", "studio", str(folder), "--no-browser"]
+    command = [*CLISMO_EXP, "studio", str(folder), "--no-browser"]
     with (
         subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True

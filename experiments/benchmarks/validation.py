@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import clismo_exp
-from benchmarks.measure import print_table
+from benchmarks.measure import QUIETLY, print_table
 from clismo_exp.array_types import Floats
 
 CALLS_AN_HOUR = [16, 24, 32, 30, 22, 20, 26, 28, 20, 12]
@@ -123,9 +123,8 @@ def row(case: Case, logs: int) -> list[object]:
     with tempfile.TemporaryDirectory() as scratch:
         for number in range(logs):
             if number % LOGS_A_SEED == 0:
-                quietly: dict[str, Any] = {"workers": 1, "report": False, "progress": False}
                 out = Path(scratch, str(number))
-                study = clismo_exp.run(case.model, seed=number, replications=2, out=out, **quietly)
+                study = clismo_exp.run(case.model, seed=number, replications=2, out=out, **QUIETLY)
             log = case.log(np.random.default_rng([number, *case.title.encode()]))
             found = clismo_exp.validate(study, measure="Desk.wait", **log)
             parts = found.overall, found.periods

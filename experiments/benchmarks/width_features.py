@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -13,14 +12,13 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 
 import clismo_exp
-from benchmarks.measure import command_cost, timed
+from benchmarks.measure import CLISMO_EXP, command_cost, timed
 from benchmarks.width_jobs import JOBS, MODEL, STUDIES, Call
 from benchmarks.width_systems import SYSTEMS
 from clismo_exp.present.report.page import write_report
 
 Rows = Iterator[Sequence[object]]
 _SCALES = 1, 10
-_TOOL = sys.executable, "-m", "clismo_exp.cli.main"
 
 
 def _prepared(folder: Path, name: str, scale: int) -> tuple[Path, Call]:
@@ -45,7 +43,7 @@ def features(folder: Path) -> Rows:
         commands, calls = [], []
         for scale in _SCALES:
             place, call = _prepared(folder, name, scale)
-            commands.append(command_cost([*_TOOL, *call.words()], place).cpu_seconds)
+            commands.append(command_cost([*CLISMO_EXP, *call.words()], place).cpu_seconds)
             if scale == 1:
                 _in_python(place, call)  # for its imports
             calls.append(_in_python(place, call))
@@ -59,7 +57,8 @@ def submitted(folder: Path) -> Rows:
         costs = []
         for scale in _SCALES:
             place, call = _prepared(folder, name, scale)
-            costs.append(command_cost([*_TOOL, *call._replace(function="submit").words()], place))
+            words = call._replace(function="submit").words()
+            costs.append(command_cost([*CLISMO_EXP, *words], place))
         yield name, *(cost.seconds for cost in costs), *(cost.cpu_seconds for cost in costs)
 
 
@@ -84,7 +83,7 @@ class _Studio:
 
 @contextmanager
 def _studio_in(folder: Path) -> Iterator[_Studio]:
-    command = [*_TOOL, "studio", folder, "--no-browser"]
+    command = [*CLISMO_EXP, "studio", folder, "--no-browser"]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield _Studio(server, server.stdout.readline().decode().strip())

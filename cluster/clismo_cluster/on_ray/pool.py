@@ -100,7 +100,10 @@ class ActorPool:
                 self._avoid(event.silent)
                 self._resize(event)
             case (_Member() as member, Future() as answer) if member in self._members:
-                (self._collect if member.present else self._welcome)(member, answer)
+                if member.present:
+                    self._collect(member, answer)
+                else:
+                    self._welcome(member, answer)
 
     def _await(self, member: _Member, reference: Any) -> None:
         reference.future().add_done_callback(lambda answer: self._events.put((member, answer)))
@@ -131,7 +134,8 @@ class ActorPool:
     def _welcome(self, member: _Member, answer: Future[Identity]) -> None:
         if error := answer.exception():
             self._members.remove(member)
-            self._failed_starts += member.identity is None
+            if member.identity is None:
+                self._failed_starts += 1
             lines = str(error).strip().splitlines()
             missing = [line for line in lines if line.startswith("ModuleNotFoundError")]
             if missing:

@@ -25,6 +25,7 @@ from clismo_cluster import (
     worker_state,
 )
 from clismo_exp.plans.plan import Plan
+from clismo_exp.stats.moments import run_starts
 from clismo_exp.store.arrays import to_numpy
 from clismo_exp.store.atomic import replacing
 from clismo_exp.store.clients import VisitTables, rows_logged, write_visits
@@ -123,7 +124,7 @@ class ClientLog:
             designs, numbers, *counts = (to_numpy(column)[skip:] for column in batch.columns)
             skip = max(skip - batch.num_rows, 0)
             visits = np.nansum(counts, axis=0)
-            starts = np.flatnonzero(np.diff(designs, prepend=-1))
+            starts = run_starts(designs)
             for start, length in zip(starts, np.diff(starts, append=len(designs)), strict=True):
                 share = (1 + visits[start : start + length].mean()) / _PART_VISITS
                 replications = range(numbers[start], numbers[start] + length)

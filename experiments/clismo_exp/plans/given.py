@@ -56,7 +56,7 @@ class GivenDesigns(Plan):
         self.concluded = True
         self._choose(findings)
         self.manifest.infeasible = by_cause(self.causes)
-        for request in list(self.work.failures.values())[:1]:
+        if request := next(iter(self.work.failures.values()), None):
             assert request.failure is not None
             if len(failed) == self.study.grid.size:
                 raise StudyFailed(self.work.describe(request, request.failure))

@@ -1,4 +1,4 @@
-"""What a worker does: a block of one design's replications. Workers import only this module."""
+"""What a worker does: a block of one design's replications. It imports no plan and no Arrow."""
 
 from collections.abc import Mapping
 from itertools import groupby, islice

@@ -49,7 +49,7 @@ class Sample:
     adjusted: AdjustedTally | None = None
 
 
-class Estimates(NamedTuple):
+class SampleEstimates(NamedTuple):
     headline: list[Estimate]
     slacks: list[Estimate]
 
@@ -75,7 +75,7 @@ class Sampler:
         self._lists = [manifest.metric_items.get(name) for name in self._headline]
         self._estimator = estimator_of(manifest, [*watched, *work.reported.layout.slacks])
         self._precisions = [
-            max(study.precision, FINEST_PRECISION * (name in manifest.percentiles))
+            max(study.precision, FINEST_PRECISION if name in manifest.percentiles else 0)
             for name in self._headline
         ]
         # A study in format 1 is resumed as it began.
@@ -103,7 +103,7 @@ class Sampler:
         tracks = (self._extend(each, count, len(samples), may_grow=True) for each in samples)
         return wait(tracks, label=label)
 
-    def estimates(self, sample: Sample) -> Estimates:
+    def estimates(self, sample: Sample) -> SampleEstimates:
         """Those of the headline measures, and those of the requirements' slacks."""
         return self.estimates_of([sample])[0]
 
@@ -121,7 +121,7 @@ class Sampler:
             if 0 < study.precision < precision
         ]
 
-    def estimates_of(self, samples: Sequence[Sample]) -> list[Estimates]:
+    def estimates_of(self, samples: Sequence[Sample]) -> list[SampleEstimates]:
         if not samples:
             return []
         moments = Moments.stack([sample.tally.moments() for sample in samples if sample.tally])
@@ -131,7 +131,7 @@ class Sampler:
             moments, figures, Moments.stack(adjusted) if adjusted else None
         )
         return [
-            Estimates(found[: len(self._headline)], self._judged(found[len(self._watched) :]))
+            SampleEstimates(found[: len(self._headline)], self._judged(found[len(self._watched) :]))
             for found in estimates_in(columns)
         ]
 
@@ -150,7 +150,7 @@ class Sampler:
     def _rounds_of_wave(self, wave: list[Sample]) -> Iterator[Node]:
         for sample in wave:
             sample.tally = Tally()
-        known: dict[int, Estimates] = {}
+        known: dict[int, SampleEstimates] = {}
         wanted, number = [(sample, self._study.replications) for sample in wave], 1
         while wanted:
             may_grow = bool(self._study.precision) or number > 1 or len(wave) <= _FEW_DESIGNS
@@ -169,18 +169,18 @@ class Sampler:
         for sample in wave:
             self._note_imprecision(known[sample.design].headline)
 
-    def _cost(self, estimates: Estimates) -> float:
+    def _cost(self, estimates: SampleEstimates) -> float:
         """That of a design that looks feasible, and else infinity."""
         cost = self._own_cost(estimates)
         feasible = all(slack.mean >= 0 for slack in estimates.slacks)
         return cost if feasible and not math.isnan(cost) else math.inf
 
-    def _own_cost(self, estimates: Estimates) -> float:
+    def _own_cost(self, estimates: SampleEstimates) -> float:
         """Without an objective to rank them, all designs cost the same, and so all matter."""
         goal = None if self._study.options.first else self._study.model.goal
         return cost_sign(goal) * estimates.headline[0].mean if goal else 0.0
 
-    def _enough(self, sample: Sample, estimates: Estimates, leading_cost: float) -> int:
+    def _enough(self, sample: Sample, estimates: SampleEstimates, leading_cost: float) -> int:
         """The replications to go on to. A verdict matters if the design could be the answer."""
         count = sample.count
         ratios = self._shortfalls(estimates.headline)

@@ -68,12 +68,12 @@ class Searching(SearchPlan):
                 manifest.ties = [design for design in tied if design not in self._causes]
             is_better = 0 not in self._causes and answer.is_better(0, winner)
             manifest.written_is_better = is_better and not (proof and outcome.written_allowed)
-        for leader in outcome.finalists[:1]:
-            if leader.feasible and leader.number in self._causes:
-                manifest.warnings.append(
-                    f"design {leader.number} led the search, but on fresh replications it fails: "
-                    f"{self._causes[leader.number]}."
-                )
+        leader = outcome.finalists[0] if outcome.finalists else None
+        if leader and leader.feasible and leader.number in self._causes:
+            manifest.warnings.append(
+                f"design {leader.number} led the search, but on fresh replications it fails: "
+                f"{self._causes[leader.number]}."
+            )
 
     def _phases(self) -> Iterator[Node]:
         generations = Generations(self.work, self._search, self._note)

@@ -101,9 +101,8 @@ class SideBySide(SearchPlan):
             self._outcomes = self._searches.outcomes()
             pairs = list(zip(self._answers, self._outcomes, strict=True))
             # The first look is nearly all of the work, so all take it at once.
-            if new := [
-                s for answer, found in pairs for s in answer.enrol(answer.first_tried(found))
-            ]:
+            new = [s for answer, found in pairs for s in answer.enrol(answer.first_tried(found))]
+            if new:
                 yield self.sampler.track(new, len(new), "fresh replications")
             yield from (answer.track(found) for answer, found in pairs)
 

@@ -1,18 +1,16 @@
 """The moments of the replications once control variates have adjusted them, for the summary."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from tempfile import TemporaryFile
-from typing import IO, Self
+from contextlib import ExitStack
+from typing import Self
 
 import numpy as np
 
 from clismo_exp.array_types import Floats, Ints
+from clismo_exp.results.scratch import ScratchRows
 from clismo_exp.stats.controls import FITTED_ROWS, Adjuster, adjusted, infinite_if_null
-from clismo_exp.stats.moments import Moments
-
-_ONE_RUN = np.zeros(1, np.int64)
+from clismo_exp.stats.moments import Moments, run_starts
 
 
 class AdjustedMoments:
@@ -31,13 +29,13 @@ class AdjustedMoments:
         self._baseline: int | None = None
 
     def __enter__(self) -> Self:
-        self._unfitted = _Scratch(TemporaryFile(), self._width)
-        self._of_baseline = _Scratch(TemporaryFile(), self._measures)
+        self._files = ExitStack()
+        self._unfitted = self._files.enter_context(ScratchRows(self._width))
+        self._of_baseline = self._files.enter_context(ScratchRows(self._measures))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._unfitted.file.close()
-        self._of_baseline.file.close()
+        self._files.close()
 
     def pair_with(self, baseline: int, pieces: Iterable[Floats]) -> None:
         for piece in adjusted(pieces, self._measures):
@@ -45,7 +43,7 @@ class AdjustedMoments:
         self._baseline = baseline
 
     def add(self, designs: Ints, columns: Floats) -> None:
-        starts = np.flatnonzero(np.diff(designs, prepend=-1))
+        starts = run_starts(designs)
         runs = np.hsplit(columns, starts[1:])
         for design, run in zip(designs[starts].tolist(), runs, strict=True):
             if design in self._adjusters:
@@ -92,25 +90,6 @@ class AdjustedMoments:
                 _merge(self._paired, design, infinite_if_null(differences))
 
 
-class _Scratch:
-    """Rows in a file. They come and go as arrays [column, row]."""
-
-    def __init__(self, file: IO[bytes], width: int) -> None:
-        self.file, self._width, self._count = file, width, 0
-
-    def append(self, columns: Floats) -> range:
-        self.file.seek(0, os.SEEK_END)
-        self.file.write(columns.T.tobytes())
-        start, self._count = self._count, self._count + columns.shape[1]
-        return range(start, self._count)
-
-    def read(self, rows: range) -> Floats:
-        """As many of them as there are."""
-        size = self._width * np.dtype(np.float64).itemsize
-        self.file.seek(rows.start * size)
-        return np.frombuffer(self.file.read(len(rows) * size)).reshape(-1, self._width).T
-
-
 def _merge(known: dict[int, Moments], design: int, rows: Floats) -> None:
-    moments = Moments.of_runs(rows, _ONE_RUN)[0]
+    moments = Moments.of(rows.T)
     known[design] = known[design] + moments if design in known else moments

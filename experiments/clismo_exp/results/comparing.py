@@ -27,7 +27,7 @@ class Side:
 
     def __init__(self, results: ResultFolder, design: int | None) -> None:
         self.results, self.manifest = results, results.manifest
-        self.design = (self.manifest.best or 0) if design is None else design
+        self.design = self.manifest.design_or_best(design)
         self.values = results.values(self.design)
         which = f"design {self.design} of {place_name(results.folder)}"
         for row in results.rows("designs", [self.design]):
@@ -194,5 +194,5 @@ def _subtracted(first: Iterator[Floats], second: Iterator[Floats]) -> Iterator[F
 
 def _moments(pieces: Iterator[Floats]) -> Moments:
     """As [1, measure]."""
-    each = (Moments.of_runs(piece, np.zeros(1, np.int64)) for piece in pieces)
-    return sum(each, next(each))
+    each = (Moments.of(piece.T) for piece in pieces)
+    return Moments.stack([sum(each, next(each))])

@@ -149,7 +149,8 @@ class Findings:
             values = counts[:, self._places[each["slack"]]]
             few = np.maximum(always / 2, np.minimum(0.9 * always, _FEW_VALUES))
             scarce = sound & (values < few) & ((values > 0) | ("list" not in each))
-            for at in np.flatnonzero(scarce)[:1]:
+            if scarce.any():
+                at = scarce.argmax()
                 first = each["name"], int(values[at]), int(always[at]), int(figures.designs[at])
                 self._scarce.setdefault(each.get("list", each["name"]), first)
 

@@ -114,7 +114,7 @@ class ResultFolder:
 
     def estimate(self, metric: str, design: int | None = None) -> Estimate:
         """A measure's estimate and interval; by default for the best design, or else design 0."""
-        design = (self.manifest.best or 0) if design is None else design
+        design = self.manifest.design_or_best(design)
         found = self.estimates([design]).get(design)
         if found is None:
             raise KeyError(f"design {design} has no replications")
@@ -141,7 +141,7 @@ class ResultFolder:
 
     def plain_means(self, design: int | None = None) -> dict[str, float]:
         """For each estimate that control variates adjusted, the mean of its replications."""
-        design = (self.manifest.best or 0) if design is None else design
+        design = self.manifest.design_or_best(design)
         rows = self.rows("summary", [design] if self.manifest.controls else [])
         return {row["metric"]: row["plain_mean"] for row in rows if row["adjusted"]}
 

@@ -8,17 +8,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from clismo_exp.array_types import Floats, Ints
+from clismo_exp.results.scratch import ScratchRows
 from clismo_exp.stats.estimator import Estimator
 from clismo_exp.stats.limits import Limits
-from clismo_exp.stats.moments import Moments
+from clismo_exp.stats.moments import Moments, run_starts
 from clismo_exp.store.arrays import from_numpy, from_values, to_matrix
 from clismo_exp.store.files import read_batches
 from clismo_exp.store.manifest import Manifest
@@ -78,22 +78,26 @@ def summarise(
     lowest = [low for low, _ in bounds]
     # Rounds can bring a design back, so it is finished only when no later chunk has one as low.
     to_come = np.minimum.accumulate([np.inf, *lowest[::-1]])[::-1][1:]
+    holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
+    compared = holding and any(each != (baseline, baseline) for each in bounds)
     own, paired = _Pending(), _Pending()
     limiting: dict[int, Floats] = {}  # the attributes that bound each pending design's measures
 
     def pooled(designs: Sequence[int]) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
 
+    def baseline_rows(columns: Sequence[str]) -> Iterator[Floats]:
+        """They are its replications 0, 1, 2, and so on."""
+        for chunk in islice(rows(["design", *columns], size), holding[-1] + 1):
+            yield chunk[1:, chunk[0] == baseline]
+
     adjusting = _adjusted_moments(len(measures), len(controls)) if controls else nullcontext()
-    with TemporaryFile() as scratch, adjusting as adjusted:
-        holding = [at for at, (low, high) in enumerate(bounds) if low <= baseline <= high]
-        compared = holding and any(each != (baseline, baseline) for each in bounds)
+    with ScratchRows(len(measures)) as of_baseline, adjusting as adjusted:
         if compared:
-            first = islice(rows(["design", *measures], size), holding[-1] + 1)
-            _spill_baseline(first, baseline, scratch)
-        if compared and adjusted:
-            first = islice(rows(["design", *measures, *controls], size), holding[-1] + 1)
-            adjusted.pair_with(baseline, (each[1:, each[0] == baseline] for each in first))
+            for piece in baseline_rows(measures):
+                of_baseline.append(piece)
+            if adjusted:
+                adjusted.pair_with(baseline, baseline_rows([*measures, *controls]))
         chunks = rows(["design", "replication", *limits.attributes, *measures, *controls], size)
         # Mid-run the last part may have grown meanwhile; the rows of further chunks are left out.
         for chunk, limit in zip(chunks, to_come, strict=False):
@@ -103,12 +107,12 @@ def summarise(
                 adjusted.add(designs, values)
                 values = values[: len(measures)]
             own.add(designs, values)
-            firsts = np.flatnonzero(np.diff(designs, prepend=-1))
+            firsts = run_starts(designs)
             attributes = chunk[2 : 2 + len(limits.attributes)].T[firsts]
             limiting.update(zip(designs[firsts].tolist(), attributes, strict=True))
             if compared and (designs != baseline).any():
                 with np.errstate(invalid="ignore"):
-                    values -= _baseline(scratch, replications, len(measures)).T
+                    values -= of_baseline.take(replications)
                 paired.add(designs, values)
                 paired.moments.pop(baseline, None)
             for some, moments in own.finished(limit, len(measures)):
@@ -133,7 +137,7 @@ class _Pending:
         self.moments: dict[int, Moments] = {}
 
     def add(self, designs: Ints, values: Floats) -> None:
-        starts = np.flatnonzero(np.diff(designs, prepend=-1))
+        starts = run_starts(designs)
         runs = Moments.of_runs(values, starts)
         for index, design in enumerate(designs[starts].tolist()):
             earlier = self.moments.get(design)
@@ -172,19 +176,3 @@ def held_rows(held: Mapping[str, NDArray[Any]]) -> Rows:
             yield np.array([held[name][at : at + size] for name in columns], np.float64)
 
     return chunks
-
-
-def _spill_baseline(chunks: Iterator[Floats], baseline: int, scratch: IO[bytes]) -> None:
-    """The baseline's rows, which are its replications 0, 1, 2, ..., may not fit the memory."""
-    for columns in chunks:
-        scratch.write(columns[1:, columns[0] == baseline].T.tobytes())
-    scratch.flush()
-
-
-def _baseline(scratch: IO[bytes], replications: Ints, width: int) -> Floats:
-    """The baseline's rows for these replications, NaN where it has none."""
-    # Mapped afresh for each chunk, so that the pages do not stay with the process.
-    rows = np.memmap(scratch, np.float64, "r").reshape(-1, width)
-    found: Floats = np.take(rows, replications, axis=0, mode="clip")
-    found[replications >= len(rows)] = np.nan
-    return found

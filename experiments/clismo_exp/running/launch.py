@@ -46,14 +46,10 @@ def resume_target(
     folder: Path, address: str | None, config: Path | None, workers: int | None
 ) -> Target | None:
     """A cluster if one is named, or is configured for a study that was submitted; else threads."""
-    if address is None and config is None and _executor_of(folder) == "threads":
+    if address is None and config is None and Manifest.read(readable(folder)).executor == "threads":
         return None
     target = find_target(address, config, workers)
     return None if address is None and target.address == "local" else target
-
-
-def _executor_of(folder: Path) -> str | None:
-    return Manifest.read(readable(folder)).executor
 
 
 def check_start(study: Study, out: Path | None, watcher: Watcher) -> None:
@@ -84,8 +80,9 @@ def start(study: Study, out: Path | None, executor: Executor, watcher: Watcher) 
     manifest = described.result()
     from clismo_exp.store import folder as folders
 
+    name = folders.folder_name(study)
     try:
-        place = out if out and is_address(out) else folders.create(out, study)
+        place = out if out and is_address(out) else folders.new_folder(out, name)
     except OSError as error:
         raise InputError(
             f"cannot make the result folder {error.filename}: {error.strerror}"

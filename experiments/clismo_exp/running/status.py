@@ -43,8 +43,9 @@ def _tree(children: dict[int | None, list[Row]], parent: int | None, indent: str
     if len(shown) < len(rows):
         yield f"{indent}├─ ..."
     for row in shown:
-        last = row is shown[-1]
-        branch, below = ("", "") if parent is None else ("└─ ", "   ") if last else ("├─ ", "│  ")
+        branch, below = ("└─ ", "   ") if row is shown[-1] else ("├─ ", "│  ")
+        if parent is None:
+            branch = below = ""
         figures = f"  n={row['n']:,} mean={number(row['mean'])}" if row["n"] else ""
         worker = f"  on {row['worker']}" if row["worker"] else ""
         yield f"{indent}{branch}{row['rule']} {row['label']}  [{row['state']}]{figures}{worker}"

@@ -49,9 +49,8 @@ def take_over(held: Driven, study: Study, budget: int | None) -> Manifest:
     total = budget or manifest.raised_budget or search.budget
     left = total and max(total - spent, 0)
     settings = search.settings
-    least = (settings.least_population + max(map(len, designs))) * settings.least_trial(
-        study.model.random
-    )
+    trials = settings.least_population + max(map(len, designs))
+    least = trials * settings.least_trial(study.model.random)
     deadline = None if budget or manifest.later_budgets else manifest.deadline
     handover = Handover(
         spent=spent, total=total, budget=left, deadline=deadline, closing=None, designs=designs

@@ -38,7 +38,9 @@ class GuaranteedSearch(AlignedSearch):
 
     @property
     def leader(self) -> int | None:
-        return self._ranking[0] if self._ranking else None if self._script else super().leader
+        if self._ranking:
+            return self._ranking[0]
+        return None if self._script else super().leader
 
     def extend(self, budget: int) -> None:
         if self.evolves_first and budget > self.spent:
@@ -111,12 +113,12 @@ class GuaranteedSearch(AlignedSearch):
         own, best = self.rows[number][:, 0], self.rows[self._ranking[0]][:, 0]
         difference = float((own - best[: len(own)]).mean())
         return Finalist(
-            number,
-            self.design(number),
-            len(own),
-            float(own.mean()),
-            difference,
-            float("nan"),
-            True,
-            False,
+            number=number,
+            design=self.design(number),
+            replications=len(own),
+            score=float(own.mean()),
+            difference=difference,
+            half_width=float("nan"),
+            feasible=True,
+            tied=False,
         )

@@ -36,8 +36,8 @@ def compare_neighbours(
     count = min(allowance.left, LARGEST_ROUND) // (len(changed) + 1)
     if count < _fewest(problem):
         return standings, None
-    numbers = [n for n in dict.fromkeys(map(problem.admit, changed)) if n not in (None, winner)]
-    others = [number for number in numbers if number is not None]
+    numbers = dict.fromkeys(map(problem.admit, changed))
+    others = [number for number in numbers if number is not None and number != winner]
     if not others:
         return standings, Neighbours(0, 0, False)
     count = allowance.count(count)

@@ -75,7 +75,9 @@ class Search:
     @property
     def phase(self) -> Phase:
         """That of the round which `ask` gives."""
-        return self._asked[0][0].phase if self._asked else "selection" if self._queue else "search"
+        if self._asked:
+            return self._asked[0][0].phase
+        return "selection" if self._queue else "search"
 
     @property
     def leader(self) -> int | None:
@@ -83,10 +85,8 @@ class Search:
         archive, stages = self._archive, self._stages
         if self.phase == "selection" and stages.standings:
             return stages.standings[0].number if stages.standings[0].feasible else None
-        leaders = [
-            n for n in (island.leader for island in stages.competition.islands) if n is not None
-        ]
-        leaders = [number for number in leaders if archive.feasible(number)]
+        numbers = [island.leader for island in stages.competition.islands]
+        leaders = [n for n in numbers if n is not None and archive.feasible(n)]
         return min(leaders, key=lambda n: archive.sign * archive.objective(n), default=None)
 
     def design(self, number: int) -> Design:

@@ -47,7 +47,8 @@ def select(
     if not problem.noisy:
         yield from allowance.run(dict.fromkeys(shortlist.numbers, 1))
         return best_exact(archive, shortlist.numbers)
-    kept = [*kept, *([] if favourite is None else [favourite])]
+    if favourite is not None:
+        kept = [*kept, favourite]
     selection = _Selection(shortlist, 1 + len(archive.requirements), kept, margin)
     end = allowance.spent + size
     while numbers := selection.numbers:

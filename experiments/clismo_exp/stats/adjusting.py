@@ -25,9 +25,10 @@ def with_adjusted(
     """
     own, count = moments.columns(exact=False), plain["n"]
     mean = own["mean"]
-    students = own["ci_high"] - mean
-    unexplained = np.maximum(rare.unseen_share(count) * plain["sd"], _furthest(plain) / count)
-    half = np.hypot(students, np.hypot(unexplained, _FURTHER_MISSES * _furthest(own) / count))
+    furthest, worst_miss = (np.maximum(*rare.distances(each)) for each in (plain, own))
+    unexplained = np.maximum(rare.unseen_share(count) * plain["sd"], furthest / count)
+    allowance = np.hypot(unexplained, _FURTHER_MISSES * worst_miss / count)
+    half = np.hypot(own["ci_high"] - mean, allowance)
     is_flat = rare.is_flat(plain["mean"], plain["sd"])
     # The allowances have no say, or a fit that warns of a long tail would be the one passed over.
     pays = (own["sd"] <= _MOST_SPREAD * plain["sd"]) & ~is_flat
@@ -42,7 +43,3 @@ def with_adjusted(
         "adjusted": pays,
         "plain_mean": np.where(pays, plain["mean"], np.nan),
     }
-
-
-def _furthest(columns: dict[str, Any]) -> Any:
-    return np.maximum(columns["max"] - columns["mean"], columns["mean"] - columns["min"])

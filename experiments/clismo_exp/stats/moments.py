@@ -87,12 +87,22 @@ class Moments:
             sd = half = np.where(n > 0, 0.0, np.nan)
         else:
             sd = np.where(n > 1, np.sqrt(self.data[_SQUARES] / (n - 1)), np.nan)
-            counts, places = np.unique(n, return_inverse=True)
-            t = np.array([t_975(count - 1) for count in counts.tolist()])
-            half = t[places].reshape(n.shape) * sd / np.sqrt(n)
+            half = t_for_counts(n) * sd / np.sqrt(n)
         interval = {"ci_low": mean - half, "ci_high": mean + half}
         extremes = {"min": self.data[_MIN], "max": self.data[_MAX]}
         return {"n": n, "mean": mean, "sd": sd, **interval, **extremes}
+
+
+def run_starts(items: Ints) -> Ints:
+    """Where each run of equal items starts. None is negative."""
+    return np.flatnonzero(np.diff(items, prepend=-1))
+
+
+def t_for_counts(counts: Ints) -> Floats:
+    """Student's t for the mean of each number of values."""
+    distinct, places = np.unique(counts, return_inverse=True)
+    t = np.array([t_975(count - 1) for count in distinct.tolist()])
+    return t[places].reshape(counts.shape)
 
 
 def estimates_in(columns: Mapping[str, Any]) -> list[list[Estimate]]:

@@ -14,7 +14,7 @@ from clismo.engine.observe import series
 from clismo.semantics.statistics import PERCENTILES
 from clismo_exp.array_types import Floats
 from clismo_exp.stats import rare
-from clismo_exp.stats.intervals import t_975
+from clismo_exp.stats.moments import t_for_counts
 from clismo_exp.stats.percentiles import HIGH, LOW, VALUE
 
 _ROUNDING = 1e-13  # of a sum of squares; a smaller spread is that of the arithmetic
@@ -83,9 +83,7 @@ class PeriodEstimator:
         whole = count.astype(np.int64)
         if not self._random:
             return whole, mean, np.where(whole > 0, 0.0, np.nan)
-        counts, places = np.unique(whole, return_inverse=True)
-        t = np.array([t_975(each - 1) for each in counts.tolist()])[places].reshape(whole.shape)
-        return whole, mean, t * np.sqrt(spread * count / (count - 1)) / bottom
+        return whole, mean, t_for_counts(whole) * np.sqrt(spread * count / (count - 1)) / bottom
 
     def _reaches(self, mean: Floats, half: Floats) -> tuple[Floats, Floats]:
         """Near a bound values are skewed away from it, and the far end is the score interval's."""

@@ -35,14 +35,15 @@ def score_reach(half: Any, distance: Any) -> Any:
     return shift + np.hypot(half, shift)
 
 
-def _distances(columns: dict[str, Any]) -> tuple[Floats, Floats]:
+def distances(columns: dict[str, Any]) -> tuple[Floats, Floats]:
+    """From the mean to the highest value, and to the lowest."""
     return columns["max"] - columns["mean"], columns["mean"] - columns["min"]
 
 
 @np.errstate(all="ignore")
 def _lopsided(columns: dict[str, Any]) -> list[Any]:
     """Whether nearly all values lie at the highest, and whether at the lowest."""
-    return [(columns["sd"] > _LOPSIDED * each) & (each > 0) for each in _distances(columns)]
+    return [(columns["sd"] > _LOPSIDED * each) & (each > 0) for each in distances(columns)]
 
 
 def is_rare(columns: dict[str, Any]) -> Any:
@@ -61,7 +62,7 @@ def widened(columns: dict[str, Any]) -> tuple[Floats, Floats]:
     half = columns["ci_high"] - mean
     reaches = [
         np.where(is_lopsided, score_reach(half, distance), np.nan)
-        for distance, is_lopsided in zip(_distances(columns), _lopsided(columns), strict=True)
+        for distance, is_lopsided in zip(distances(columns), _lopsided(columns), strict=True)
     ]
     down, up = np.where(is_flat(mean, sd), unseen_effect(mean, count), reaches)
     return (

@@ -25,11 +25,8 @@ def verdict(slack: Estimate) -> str:
     if math.isnan(slack.mean):
         return "undefined"
     if slack.mean >= 0:
-        return (
-            "met"
-            if (slack.low >= 0 and not _never_varied(slack)) or slack.mean == math.inf
-            else "probably met"
-        )
+        is_sure = (slack.low >= 0 and not _never_varied(slack)) or slack.mean == math.inf
+        return "met" if is_sure else "probably met"
     return "broken" if slack.high < 0 or slack.mean == -math.inf else "probably broken"
 
 
@@ -39,8 +36,7 @@ def is_in_doubt(slacks: Sequence[Estimate], replications: int) -> bool:
         return False
     # More replications of something that shows no value, or one value, tell less and less.
     worth_waiting = replications < _ENOUGH_FOR_ONE_PERCENT
-    undefined = any(math.isnan(slack.mean) for slack in slacks)
-    if undefined:
+    if any(math.isnan(slack.mean) for slack in slacks):
         return worth_waiting
     return any(
         verdict(slack) != "met" and (worth_waiting or not slack.low >= 0) for slack in slacks

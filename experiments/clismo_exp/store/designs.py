@@ -39,8 +39,8 @@ def write_generations(folder: Path, rows: Sequence[Sequence[Any]]) -> None:
     write_table(folder / "generations.parquet", table_from_rows(rows, GENERATIONS))
 
 
-def write_best(folder: Path, study: Study, design: Design) -> None:
-    with replacing(folder / "best.csm") as temporary:
+def write_best(folder: Path, study: Study, design: Design, name: str = "best.csm") -> None:
+    with replacing(folder / name) as temporary:
         temporary.write_bytes(with_design(study.model.source, study, design).encode())
 
 
@@ -49,8 +49,7 @@ def write_each_best(folder: Path, study: Study, designs: Mapping[int, Design]) -
     for path in folder.glob("best-[0-9]*.csm"):
         remove(path)
     for number, design in designs.items():
-        with replacing(folder / f"best-{number}.csm") as temporary:
-            temporary.write_bytes(with_design(study.model.source, study, design).encode())
+        write_best(folder, study, design, f"best-{number}.csm")
 
 
 def with_design(source: Source, study: Study, design: Design) -> str:

@@ -39,10 +39,6 @@ def dated(name: str) -> str:
     return f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
 
-def create(out: Path | None, study: Study) -> Path:
-    return new_folder(out, folder_name(study))
-
-
 def new_folder(out: Path | None, name: str) -> Path:
     """`out`, or else a new folder under results/."""
     if out is not None:

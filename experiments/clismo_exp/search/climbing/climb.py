@@ -93,10 +93,8 @@ class Climb:
                 beliefs.setdefault(number, belief)
         # A start that is far on the safe side would win whenever the others are in doubt.
         start = None if len(self._leader.slacks) else self._start
-        tables = np.reshape(list(beliefs.values()), (-1, 2, 1 + len(self._leader.slacks))).swapaxes(
-            0, 1
-        )
-        return Shortlist(list(beliefs), *tables).joined([self.leader, start])
+        table = np.reshape(list(beliefs.values()), (-1, 2, 1 + len(self._leader.slacks)))
+        return Shortlist(list(beliefs), table[:, 0], table[:, 1]).joined([self.leader, start])
 
     @property
     def _fine_share(self) -> float:

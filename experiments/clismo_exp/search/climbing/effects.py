@@ -87,8 +87,9 @@ class Effects:
                     drift[measure] = (ratio - 1) * np.median(expected / noise[live, measure])
         # The mutants of a generation share their luck, so only a second miss counts.
         self._drift, drift = drift, np.minimum(drift, self._drift)
-        for each in self._differences.values() if drift.any() else ():
-            each.weights = 1 / (1 / each.weights + drift)
+        if drift.any():
+            for each in self._differences.values():
+                each.weights = 1 / (1 / each.weights + drift)
 
     def fit(self, leader: Floats, moves: list[Move], static: Floats, singles: Flags) -> Estimates:
         """`static` [move, requirement] is what each does to the static slacks.
@@ -126,9 +127,8 @@ class Effects:
 
     def _design(self, leader: Floats, moves: list[Move]) -> tuple[Floats, list[_Difference]]:
         """The differences that involve only these moves, and a row of the moves' signs for each."""
-        columns = {move.undone(leader): -1 for move in moves} | {
-            m: at for at, m in enumerate(moves)
-        }
+        columns = {move.undone(leader): -1 for move in moves}
+        columns |= {move: at for at, move in enumerate(moves)}
         usable = {
             terms: each
             for terms, each in self._differences.items()

@@ -76,12 +76,8 @@ class Neighbourhood:
         while missing := shortfall(spare, units):
             gains = missing - shortfall(spare + self._static, units)
             taken = {gene for each in chosen for gene in self.moves[each].genes}
-            gains[
-                [
-                    each.kind != "single" or not taken.isdisjoint(each.move.genes)
-                    for each in self.mutants
-                ]
-            ] = 0
+            is_free = np.array([taken.isdisjoint(move.genes) for move in self.moves])
+            gains[~(self.singles & is_free)] = 0
             if gains.max() <= 0 or len(chosen) > _MOST_PARTNERS:
                 return None
             chosen.append(int(np.where(gains >= 0.99 * gains.max(), luck, np.inf).argmin()))

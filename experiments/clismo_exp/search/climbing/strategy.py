@@ -59,9 +59,8 @@ class Strategy:
 
         fading = (4 + mass / size) / (size + 4 + 2 * mass / size)
         steady = excess < 0.4 + 2 / (size + 1)
-        self._path = (1 - fading) * self._path + steady * math.sqrt(
-            fading * (2 - fading) * mass
-        ) * step
+        pull = math.sqrt(fading * (2 - fading) * mass) if steady else 0.0
+        self._path = (1 - fading) * self._path + pull * step
         one = 2 / ((size + 1.3) ** 2 + mass)
         many = min(1 - one, 2 * (mass - 1.75 + 1 / mass) / ((size + 2) ** 2 + mass))
         against = min(1 + one / many, (1 - one - many) / (size * many))

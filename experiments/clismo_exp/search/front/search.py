@@ -61,16 +61,15 @@ class FrontSearch(AlignedSearch):
             if self.settings.closing:  # the confirmation chooses among the inherited designs
                 self._ending = self.settings.closing
                 return
-        share = 1 - _SELECTION * self._problem.noisy
+        share = 1 - _SELECTION if self._problem.noisy else 1.0
         ending: Ending | None = None
         while ending is None:
             most = int(share * (self.budget or min(self.spent + self._affordable(), HUGE)))
             size = max(self.spent, _FIRST_STAGE * self._unit)
             is_last, former = most < self.spent + 2 * size, self._front().designs
             # However slow the model is, it gets one generation.
-            least = (
-                self.settings.least_population if self.budget else _LEAST_GENERATION
-            ) * self._unit
+            fewest = self.settings.least_population if self.budget else _LEAST_GENERATION
+            least = fewest * self._unit
             ending = yield from self._stage(max(most, least) if is_last else self.spent + size)
             if not (ending or self.budget or self.settings.timed or self._has_gained(former)):
                 ending = "converged"
