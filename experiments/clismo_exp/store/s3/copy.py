@@ -76,25 +76,21 @@ class Copy:
     def push(self) -> None:
         """Stopped at any point, this leaves a folder that can be resumed.
 
-        An unfinished manifest goes before the tables, since it says how to replay them. The first
-        manifest and a finished one go after, since they say that the rest is there.
+        An unfinished manifest goes after the inputs but before the tables, since it says how to
+        replay them. A finished one goes last, since it says that the rest is there.
         """
         manifest = self.folder / MANIFEST
         if not manifest.is_file():
             return
         while True:
             text, here = manifest.read_bytes(), self._files()
-            is_done = Manifest.read(self.folder).status == "done"
+            state = Manifest.read(self.folder)
             if manifest.read_bytes() == text:
                 break
-        if MANIFEST in self._sent and not is_done:
+        if state.status != "done":
+            self._upload({name: here[name] for name in state.inputs if name in here})
             self._send_manifest(text)
-        for name in sorted(here.keys() - {MANIFEST}):
-            if self._sent.get(name) != here[name]:
-                self._sent[name] = None  # an upload that fails may still have arrived
-                with suppress(FileNotFoundError):
-                    self.bucket.upload(self.folder / name, name)
-                    self._sent[name] = here[name]
+        self._upload(here)
         for name in self._sent.keys() - here.keys() - {MANIFEST}:
             with suppress(FileNotFoundError):
                 self.bucket.remove(name)
@@ -108,6 +104,14 @@ class Copy:
             return False
         stored = json.loads(self.bucket.read(MANIFEST) or b"{}")
         return len(stored.get("handovers", ())) > len(here.handovers)
+
+    def _upload(self, files: dict[str, tuple[int, ...]]) -> None:
+        for name in sorted(files.keys() - {MANIFEST}):
+            if self._sent.get(name) != files[name]:
+                self._sent[name] = None  # an upload that fails may still have arrived
+                with suppress(FileNotFoundError):
+                    self.bucket.upload(self.folder / name, name)
+                    self._sent[name] = files[name]
 
     def _send_manifest(self, text: bytes) -> None:
         if self._sent.get(MANIFEST) != text:
