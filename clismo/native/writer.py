@@ -104,6 +104,7 @@ class Writer:
     def __init__(self, module: ModuleWriter, symbol: str) -> None:
         self.module = module
         self.symbol = symbol
+        self.call_notes = ""  # LLVM's attributes for each call
         self.slots: list[str] = []
         self.lines: list[str] = []
         self._count = 0
@@ -211,7 +212,7 @@ class Writer:
         return self.value("i64", f"load i64, {cell}")
 
     def call_symbol(self, symbol: str, result: str, arguments: Sequence[Value]) -> Value:
-        instruction = f"call {result} @{symbol}({', '.join(map(str, arguments))})"
+        instruction = f"call {result} @{symbol}({', '.join(map(str, arguments))}){self.call_notes}"
         if result != "void":
             return self.value(result, instruction)
         self.do(instruction)

@@ -137,11 +137,13 @@ class Functions:
         first = template.members[0]
         size = self._size(first)
         notes = "" if may_inline and size <= MOST_INLINED_STATEMENTS else "noinline"
-        if size > MOST_OPTIMISED_STATEMENTS:
+        if is_long := size > MOST_OPTIMISED_STATEMENTS:
             notes += " optnone"
         given = [Value(llvm_type(each.type), f"%p{at}") for at, each in enumerate(first.params)]
         parameters = [RUN, MEMBER, Value("ptr noalias", FUEL_LEFT.text), *given]
         with self.module.function(template.symbol, template.result, parameters, notes) as code:
+            if is_long:  # the engine's functions would double its size
+                code.call_notes = " noinline"
             frame = Frame(code, self.symbols, template.members, id(first) in self._conditions)
             for parameter, value in zip(first.params, given, strict=True):
                 frame.assign(parameter, value)
