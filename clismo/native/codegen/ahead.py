@@ -10,7 +10,7 @@ from clismo.ir.nodes import Call, Function, Loop, calls_in, walk
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.model import analysis
 from clismo.native.codegen.layout import FieldKey, Placement, field_of
-from clismo.semantics.types import CLIENT, SERVER, STEP, ListOf, Scalar
+from clismo.semantics.types import CLIENT, STEP, ListOf, Scalar
 
 
 class Ahead:
@@ -33,7 +33,7 @@ class Ahead:
 
     def _is_timeless(self, function: Function) -> bool:
         """A loop is left out, since its work counts towards the limits even if it is not needed."""
-        if any(each.type is SERVER for each in function.params):
+        if any(each.type is not CLIENT for each in function.params):  # a server, or its resource
             return False
         helpers = analysis.helpers_of(self._program, [function]).values()
         if any(isinstance(step, Loop) for f in (function, *helpers) for step in walk(f.body)):

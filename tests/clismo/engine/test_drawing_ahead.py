@@ -77,6 +77,7 @@ def clinic(service="return 1", gap="1"):
         ("return exponential(mean=1 + current_client.visits)", False),
         ("return exponential(mean=1 + waiting)", False),
         ("return exponential(mean=1 + time)", False),
+        ("return exponential(mean=1 if current_resource == Desk else 2)", False),
         ("return poisson_gap([1.0, 2.0], 5)", False),
         ("seen += 1\n        return rand()", False),
         ('observe("draw", rand())\n        return 1', False),
