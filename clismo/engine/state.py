@@ -54,6 +54,8 @@ class Granting(Part):
     marked: int
     bit_lines: List
     counted_pools: List  # those that such lines need servers of
+    counted: int  # the lines whose needs `shortages` can settle alone
+    met: int  # those of them that had the servers at its last review
     lines: Ranking
     aside: Line
     rechecks: Line

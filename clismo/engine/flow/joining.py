@@ -36,6 +36,7 @@ from clismo.engine.resources import (
     relief,
     requests,
     sharing,
+    shortages,
 )
 from clismo.engine.runtime import answers, callbacks, intrinsics, ranking, signals
 from clismo.engine.state import Run
@@ -218,6 +219,7 @@ def let_better_ones_start(run: Run, client: Client, demand: Demand) -> None:
         if line.needs_recheck:
             lines.mark_with_later(run, line)
         line = line.older
+    shortages.review(run)
     granting.grant_before(run, client)
 
 

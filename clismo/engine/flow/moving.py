@@ -50,9 +50,15 @@ def end_service(run: Run, activity: Activity) -> None:
         if not following:
             break
         client = following
-    # The timer is cleared last, since the server's next service has usually set it again.
+    clear_old_timer(run, activity)
+
+
+@inline
+def clear_old_timer(run: Run, activity: Activity) -> None:
+    """Only after granting, since the server's next service has usually set it again."""
     if uses(run, Feature.MATCHING) and not activity.is_timed:
         activities.clear_timer(run, activity)
+        activity.is_timed = True
 
 
 @inline
@@ -98,6 +104,8 @@ def move_on(run: Run, activity: Activity, client: Client, destination: Step) -> 
             return
     step_off(run, activity, client, not destination)
     if not destination:
+        if not uses(run, Feature.BATCHES) or not activity.client:
+            clear_old_timer(run, activity)  # early, so that the processor overlaps it with the rest
         clients.complete(run, client)
     elif balked or rejected:
         joining.enter_diverted(run, client, joining.turn_away(run, client, destination, balked))

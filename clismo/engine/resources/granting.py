@@ -147,7 +147,7 @@ def come_on_duty(run: Run, pool: Pool) -> None:
 def grant(run: Run) -> None:
     if not uses(run, Feature.MATCHING):
         return
-    run.live.granting.marked &= ~shortages.now(run)
+    shortages.review(run)
     if is_quiet(run):
         run.live.granting.marked = 0
     else:
@@ -155,7 +155,7 @@ def grant(run: Run) -> None:
 
 
 def grant_before(run: Run, limit: Client) -> None:
-    """Given a joining client as the `limit`, starts only those who are better."""
+    """Follows `shortages.review`. Given a joining client, it starts only those who are better."""
     granting = run.live.granting
     best = granting.best
     lines.advance_if_due(run)
@@ -176,7 +176,10 @@ def grant_before(run: Run, limit: Client) -> None:
         if not best.client or (limit and ordering.precedes(limit, best.client)):
             break
         start_waiting(run, best.client, best.server)
-        granting.marked &= ~shortages.now(run)
+        shortages.review(run)
+        if uses(run, Feature.SEVERAL_NEEDS) and is_quiet(run):
+            granting.marked = 0
+            break
     if not best.client:
         granting.marked = 0
     while granting.pools:
@@ -274,7 +277,8 @@ def examine(run: Run, line: Line, rank: int) -> int:
     client = queues.head(run, line)
     demand = client.request.demand
     is_batch = lines.is_for_batch(run, demand)
-    is_met = matching.can_meet(run, demand, requests.waited_at_step(run, client))
+    waited = requests.waited_at_step(run, client)
+    is_met = shortages.is_known_met(run, line) or matching.can_meet(run, demand, waited)
     # The members of a batch may differ in their needs, so there it matters who is ready.
     finding = hindrance(run, line) if is_met or is_batch else Finding.CAN_START + 0
     if finding != Finding.CAN_START:

@@ -82,8 +82,8 @@ def enlist_for(run: Run, line: Line, demand: Demand) -> None:
             pool.last_line = line
             if not line.bit:
                 enlist(run, line, pool.lines)
-            elif not demand.is_for_batch:
-                shortages.note_need(run, pool, line.bit, demand.counts.items[index])
+    if uses(run, Feature.SEVERAL_NEEDS) and line.bit and not demand.is_for_batch:
+        shortages.note_needs(run, line, demand)
     if keeps_order(run, demand):
         enlist_at_step(run, line, demand.step)
 

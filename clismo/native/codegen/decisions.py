@@ -10,7 +10,7 @@ from clismo.ir.operations.record import Instruction
 from clismo.native.codegen import operations
 from clismo.native.codegen.frame import Frame
 from clismo.native.writer import Value
-from clismo.semantics.types import SIMULATION, STEP
+from clismo.semantics.types import SIMULATION, STEP, Scalar
 from clismo.semantics.vocabulary import EXIT
 
 MOST_STATEMENTS = 24
@@ -19,7 +19,9 @@ Answer = tuple[Value, Value]  # a result, and the site that returns it
 
 def is_decision(frame: Frame, function: Function) -> bool:
     statements = list(walk(function.body))
-    if not function.result or frame.is_condition or len(statements) > MOST_STATEMENTS:
+    # What is done with a list, such as needs, branches on its length anyway.
+    gives_scalar = isinstance(function.result, Scalar)
+    if not gives_scalar or frame.is_condition or len(statements) > MOST_STATEMENTS:
         return False
     names = [*function.params, *(call.target for call in calls_in(function.body))]
     return len(set(names)) == len(names) and all(_is_harmless(frame, each) for each in statements)
@@ -35,8 +37,6 @@ def write_decision(frame: Frame, function: Function) -> Answer:
 
 def _is_harmless(frame: Frame, statement: Statement) -> bool:
     match statement:
-        case Call(_, "make_list", args):
-            return all(isinstance(each, Const) for each in args)
         case Call(_, "get", (Const() as owner, _)):
             return owner.type in (STEP, SIMULATION) and all(
                 peer.args[0] != Const(EXIT, STEP) for peer in frame.peers(statement)
