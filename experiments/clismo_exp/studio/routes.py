@@ -81,8 +81,9 @@ class Routes:
         self._disk.shutdown()
 
     async def _page(self, request: web.Request) -> web.Response:
-        settings = {"folder": str(self._workspace.root), "file": self._first_file, "rules": RULES}
-        page = render("page", settings=settings, studies=descriptions())
+        root = self._workspace.root
+        settings = {"folder": str(root), "file": self._first_file, "rules": RULES}
+        page = render("page", settings=settings, folder_name=root.name, studies=descriptions())
         return web.Response(text=page, content_type="text/html")
 
     async def _asset(self, request: web.Request) -> web.Response:
