@@ -58,12 +58,12 @@ def test_the_large_flow_line_has_its_published_optimum():
 
 
 def test_the_budget_to_the_target_lies_between_rungs():
-    curve = [Point(100, 2.0, 0, None), Point(400, 0.5, 0, None)]
+    curve = [Point(100, 2.0, None), Point(400, 0.5, None)]
     assert budget_to_target(curve) == pytest.approx(200)
     assert budget_to_target(curve[:1]) is None
 
 
 def test_a_rise_has_the_standard_error_of_its_paired_seeds():
     gaps = {100: [4, 6], 200: [1, 3], 400: [2, 6]}
-    curve = [Point(budget, np.mean(each), 0, None, each) for budget, each in gaps.items()]
+    curve = [Point(budget, np.mean(each), None, each) for budget, each in gaps.items()]
     assert list(rises(curve)) == [(curve[1], curve[2], pytest.approx(1))]

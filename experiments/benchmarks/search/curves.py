@@ -19,13 +19,12 @@ _ROUNDING = 1e-4  # a gap below it is an optimum
 class Point(NamedTuple):
     budget: int
     gap: float
-    optimal: int  # runs that returned an optimum
     replications: int | None  # a peer's best number per design
     gaps: Sequence[float] = ()  # by seed
 
 
 def _point(budget: int, gaps: list[float], replications: int | None = None) -> Point:
-    return Point(budget, fmean(gaps), sum(gap < _ROUNDING for gap in gaps), replications, gaps)
+    return Point(budget, fmean(gaps), replications, gaps)
 
 
 def _is_complete(curve: list[Point]) -> bool:
