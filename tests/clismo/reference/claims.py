@@ -51,7 +51,8 @@ def options(run, request, need, chosen, given_up):
         raise Unspecified("whether a service starts on a kept server that is down")
     if kept:
         return kept
-    as_one_group = len(need.pools) > 1 and need.source.values.get("choose") == "longest_idle"
+    values = need.source.values
+    as_one_group = bool(values.get("any_of")) and values.get("choose") == "longest_idle"
     idle = [
         server
         for pool, delay in zip(need.pools, need.delays, strict=True)

@@ -20,6 +20,7 @@ pytestmark = [
 ]
 
 KEY, SECRET = "a-made-up-key-id", "a-made-up-secret"
+# Long enough to be still under way when a test kills its driver or the store.
 MODEL = """\
 step Desk:
     servers = 2
@@ -34,7 +35,7 @@ simulation Shop:
     mode = "optimize"
     budget = 400
     steps = [Desk]
-    client_limit = 100000
+    client_limit = 600000
     arrive(DefaultClient):
         return exponential(rate=1)
     minimize():
@@ -246,7 +247,7 @@ class Handovers:
 
     def __init__(self, site):
         self.site = site
-        model = MODEL.replace("100000", "200").replace("Shop.mean_time", "Desk.p90_wait")
+        model = MODEL.replace("600000", "200").replace("Shop.mean_time", "Desk.p90_wait")
         (site.folder / "small.csm").write_text(model)
         site.run("run", "small.csm", "--out", "small", "--no-report", machine="driver")
         output = site.ended(self.start("each", self.stored("states")), seconds=1200)
