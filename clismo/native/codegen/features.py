@@ -20,9 +20,9 @@ from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, STREAMS
 _NEED_DRAWS_IN_TURN = {Feature.LOG, Feature.TRACE, Feature.CONTROLS}
 
 
-def features_of(layout: Placement, asked: set[Feature]) -> frozenset[Feature]:
+def features_of(layout: Placement, ahead: Ahead, asked: set[Feature]) -> frozenset[Feature]:
     mentions = {*_mentions(layout.program), *(each.triggers[0] for each in asked)}
-    mentions |= {fact for fact, holds in facts_about(layout, mentions).items() if holds}
+    mentions |= {fact for fact, holds in facts_about(layout, ahead, mentions).items() if holds}
     used = frozenset(feature for feature in Feature if not mentions.isdisjoint(feature.triggers))
     return used - DRAWING_AHEAD if asked & _NEED_DRAWS_IN_TURN else used
 
@@ -45,7 +45,7 @@ def _mentions(program: Program) -> Iterator[str]:
             yield f"{attribute.name}: {attribute.type}"
 
 
-def facts_about(layout: Placement, mentions: set[str]) -> dict[str, bool]:
+def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str, bool]:
     program = layout.program
     several_steps = len(layout.tables[STEP].names) > 1
     gates, timers = (analysis.functions_named(program, name) for name in ("ready", "timer"))
@@ -53,7 +53,6 @@ def facts_about(layout: Placement, mentions: set[str]) -> dict[str, bool]:
         attribute.assigned and attribute.type in (CLIENT, ListOf(CLIENT))
         for attribute in program.attributes.values()
     )
-    ahead = Ahead(layout)
     return {
         "gaps that can be drawn ahead": bool(ahead.gaps),
         "services that can be drawn ahead": bool(ahead.services),

@@ -12,6 +12,7 @@ from clismo.model.controls import Controls, sources_of_chance
 from clismo.model.model import Model
 from clismo.native import toolchain
 from clismo.native.build import engine_cache
+from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.features import features_of
 from clismo.native.codegen.frame import Symbols
 from clismo.native.codegen.functions import Functions
@@ -69,7 +70,8 @@ def compile_model(
     options = {Feature.LOG: log, Feature.TRACE: trace, Feature.CHECKED: checked}
     options[Feature.CONTROLS] = controls
     asked = {feature for feature, is_on in options.items() if is_on}
-    features = features_of(layout, asked)
+    ahead = Ahead(layout)
+    features = features_of(layout, ahead, asked)
     text, symbols = _generate(model, layout, features)
     digest = cache.digest(engine_cache.VERSION.encode(), text.encode())
     name = f"model-objects-{digest}{'-quick' if quick else ''}.code"
@@ -79,7 +81,8 @@ def compile_model(
         objects = _objects(text, engine, quick)
         cache.write(name, marshal.dumps(objects))
     symbols = replace(symbols, listing=[])
-    return CompiledModel(model, symbols, features, (engine.runtime, *objects), engine_cache.VERSION)
+    objects = (engine.runtime, *objects)
+    return CompiledModel(model, symbols, features, ahead, objects, engine_cache.VERSION)
 
 
 def _generate(model: Model, layout: Placement, features: frozenset[Feature]) -> tuple[str, Symbols]:

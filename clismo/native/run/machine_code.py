@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from clismo.engine.features import Feature
 from clismo.model.model import Model
+from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.frame import Symbols
 
 
@@ -14,6 +15,7 @@ class MachineCode:
     model: Model
     symbols: Symbols
     features: frozenset[Feature]
+    ahead: Ahead
     objects: tuple[bytes, ...]
     engine_version: str
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from clismo.engine.records.plans import NOBODY, Outline, Series, Shape, TimerPlan
 from clismo.ir.nodes import Function, Program
 from clismo.model.analysis import by_client_type, functions_named
-from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.layout import Placement, key_of
 from clismo.native.codegen.values import Codec, native_list
 from clismo.native.run.machine_code import MachineCode
@@ -23,7 +22,7 @@ def outline_of(compiled: MachineCode, codec: Codec, series: Sequence[Series]) ->
         steps=_shape(layout, STEP),
         simulations=_shape(layout, SIMULATION),
         arriving=codec.list_of(by_client_type(program, *STREAMS), CLIENT),
-        drawing_ahead=codec.list_of(Ahead(layout).gaps, CLIENT),
+        drawing_ahead=codec.list_of(compiled.ahead.gaps, CLIENT),
         initial=codec.list_of(by_client_type(program, "initial"), CLIENT),
         reported_types=codec.list_of(model.client_types, CLIENT),
         reported_steps=codec.list_of(model.steps, STEP),

@@ -24,7 +24,7 @@ class Packer:
             for key, attribute in self._model.program.attributes.items()
             if (place := self._layout.place_of(attribute)) is not None
         }
-        planner = Planner(self._layout)
+        planner = Planner(self._layout, compiled.ahead)
         count = len(self._layout.tables[STEP].names)
         room = 4096 + count  # with less than one design's plans, none would ever be found
         self._step_plan = lru_cache(room)(planner.step_plan)

@@ -31,10 +31,10 @@ _FEWEST_TICKS, _MOST_TICKS = clock.TICKS_PER_UNIT // 1000, clock.FAR // 4
 
 
 class Planner:
-    def __init__(self, layout: Placement) -> None:
+    def __init__(self, layout: Placement, ahead: Ahead) -> None:
         self._layout, self._program = layout, layout.program
         self._empty = native_list([])
-        self._ahead = Ahead(layout)
+        self._ahead = ahead
 
     def run_plan(self, settings: RunSettings) -> RunPlan:
         limit, scale = settings.time_limit, float(clock.TICKS_PER_UNIT)
