@@ -12,7 +12,7 @@ import click
 
 from benchmarks.measure import print_table, timed
 
-# At the sizes of the figures in the docs. The search's peers take far the longest, so come last.
+# At the sizes of the figures in the docs, but for the search's peers, which would take hours.
 ALL = (
     "engine",
     "precision",
@@ -36,7 +36,7 @@ ALL = (
     "search.fronts",
     "search.edges --quick",
     "search.targets",
-    "search",
+    "search --most 1000 --seeds 2",
 )
 HEADLINES = (
     "engine --peer cimba --peer cimba_events --peer simpy",

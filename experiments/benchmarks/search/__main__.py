@@ -1,15 +1,17 @@
-"""python -m benchmarks.search [--quick] [--methods ours pymoo tpe cma] [--store FILE]"""
+"""The search beside its peers, on every core. Nothing here is timed."""
 
 import argparse
 import json
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import figure, print_table
-from benchmarks.search.catalogue import GROUPS, SMALL
+from benchmarks.search.catalogue import GROUPS, SMALL, THIRTEEN
 from benchmarks.search.curves import (
     LADDER,
     TARGET,
@@ -25,7 +27,26 @@ from benchmarks.search.peers import PEERS
 METHODS = ("ours", *PEERS)
 PROBLEMS = [name for group in GROUPS.values() for name in group]
 MOST_ADVANTAGE = 10  # so that no one problem carries the mean
+MOST_IF_NOT_SEPARABLE = 2000
+TPE_SEEDS_IF_LARGE = 2  # a trial takes it time for each gene
 Curves = dict[str, dict[str, list[Point]]]  # by problem, then by method
+
+
+def curve_of(options: argparse.Namespace, job: tuple[str, str]) -> list[Point]:
+    name, method = job
+    print(f"{name}: {method}", file=sys.stderr, flush=True)
+    most, seeds = options.most, 10 if name in SMALL else 5
+    if name not in THIRTEEN:
+        most = min(most, MOST_IF_NOT_SEPARABLE)
+    elif method == "ours":  # one step further: a ratio of two lower bounds would say nothing
+        most *= 2
+    elif method == "tpe" and (name == "rota" or name not in SMALL):
+        seeds = TPE_SEEDS_IF_LARGE
+    ladder = [budget for budget in LADDER if budget <= most]
+    with threadpool_limits(1):
+        if method == "ours":
+            return our_curve(name, range(options.seeds or seeds), ladder)
+        return peer_curve(PEERS[method], name, range(options.seeds or seeds), ladder)
 
 
 def measure(options: argparse.Namespace) -> Curves:
@@ -34,19 +55,16 @@ def measure(options: argparse.Namespace) -> Curves:
     if options.store and options.store.exists():
         for name, methods in json.loads(options.store.read_text()).items():
             curves[name] = {key: [Point(*each) for each in curve] for key, curve in methods.items()}
-    most = 250 if options.quick else options.most
-    ladder = [budget for budget in LADDER if budget <= most]
-    # Ours goes one step further: a ratio of two lower bounds would say nothing.
-    our_ladder = [budget for budget in LADDER if budget <= 2 * most]
-    for method in options.methods:
-        for name in options.problems:
-            print(f"{name}: {method}", file=sys.stderr, flush=True)
-            seeds = range(options.seeds or (2 if options.quick else 10 if name in SMALL else 5))
-            curves.setdefault(name, {})[method] = (
-                our_curve(name, seeds, our_ladder)
-                if method == "ours"
-                else peer_curve(PEERS[method], name, seeds, ladder)
-            )
+    jobs = [
+        (name, method)
+        for method in options.methods
+        for name in options.problems
+        if method != "tpe" or name in THIRTEEN
+    ]
+    with ProcessPoolExecutor() as pool:
+        found = pool.map(partial(curve_of, options), jobs)
+        for (name, method), curve in zip(jobs, found, strict=True):
+            curves.setdefault(name, {})[method] = curve
             if options.store:
                 options.store.write_text(json.dumps(curves))
     return curves
@@ -129,14 +147,12 @@ def print_rises(curves: Curves) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search")
-    parser.add_argument("--quick", action="store_true", help="2 seeds, up to 250 replications")
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=PROBLEMS)
     parser.add_argument("--seeds", type=int, help="10 of a small problem, and 5 of another")
     parser.add_argument("--most", type=int, choices=LADDER, default=8000, help="the peers' most")
     parser.add_argument("--store", type=Path, help="a JSON file that keeps curves between runs")
-    with threadpool_limits(1):
-        curves = measure(parser.parse_args())
+    curves = measure(parser.parse_args())
     print_budgets(curves)
     print_gaps(curves)
     print_rises(curves)

@@ -30,8 +30,9 @@ SMALL = {
 FLOW50 = from_file("flow", exact.flow, 15.697584823, **{"Line.total": "50"})
 HARD = generated.KINDS
 NOT_SEPARABLE = entangled.KINDS | coupled.KINDS | shared_work.KINDS
+THIRTEEN = [*SMALL, *HARD]
 GROUPS = {
-    "the thirteen": [*SMALL, *HARD],
+    "the thirteen": THIRTEEN,
     "not separable": list(NOT_SEPARABLE),
     "held out": list(held_out.KINDS),
 }
