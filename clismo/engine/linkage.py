@@ -19,6 +19,8 @@ def _marker(linkage: str) -> Callable[[Function], Function]:
 
 # Always inlined into its callers.
 inline = _marker("inline")
+# Never inlined, so that a model's code has one copy of it, which is optimised once.
+apart = _marker("apart")
 # Compiled once for all models, which keeps a model's compile short. It may call no hook.
 shared = _marker("shared")
 # Shared, and so seldom called that its callers are laid out for not calling it.

@@ -15,7 +15,7 @@ from clismo.engine.records.entities import (
     Subscription,
     Timer,
 )
-from clismo.engine.records.origins import ClientTypes, Errand, Errands
+from clismo.engine.records.origins import ClientType, ClientTypes, Errand, Errands
 from clismo.engine.records.plans import Outline, RunPlan
 from clismo.engine.records.values import (
     Addresses,
@@ -53,12 +53,13 @@ class Granting(Part):
     announced: int
     marked: int
     bit_lines: List
-    counted_pools: List  # those that such lines need servers of
+    counted_pools: Pool  # those that such lines need servers of
     counted: int  # the lines whose needs `shortages` can settle alone
     met: int  # those of them that had the servers at its last review
     lines: Ranking
     aside: Line
     rechecks: Line
+    round: int  # of joining, which ends with the decision on batches
     gathering: Line
     best: Nominee
     demands: HashTable
@@ -89,7 +90,9 @@ class Replication(Part):
     countdown: int  # or after this many events
     order: int
     stream: int
-    next_ending: Activity  # never read: storing it makes the event loop load it early
+    # Never read: storing them makes the event loop load them early.
+    next_ending: Activity
+    next_source: ClientType
     activities: Ranking
     sources: Ranking
     patience: Ranking

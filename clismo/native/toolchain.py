@@ -101,6 +101,10 @@ def emit(module: Module, quick: bool = False) -> bytes:
     if CPU:
         # LLVM would turn the rankings' conditional moves into branches, which halves our speed.
         _set_option("-x86-cmov-converter=false")
+        # Or a draw's conversion to a float would wait for whatever last used its register.
+        _set_option("-undef-reg-clearance=100000")
+    # The event loop has no registers to spare for constants.
+    _set_option("-disable-machine-licm")
     return bytes(_machine(0 if quick else 2).emit_object(module))
 
 

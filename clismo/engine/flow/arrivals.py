@@ -3,7 +3,7 @@
 from clismo.engine import hooks, limits
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import bookings, clients, joining
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import apart, inline, shared
 from clismo.engine.random import streams
 from clismo.engine.records.entities import NO_CLIENT, Client, Step
 from clismo.engine.records.origins import ClientType
@@ -31,9 +31,9 @@ def open_stream(run: Run, kind: ClientType) -> None:
     if uses(run, Feature.BOOKINGS) and times:
         bookings.book(run, kind, times)
     elif uses(run, Feature.GAPS):
-        if uses(run, Feature.GAPS_AHEAD) and kind.draws_ahead:
-            kind.next_gap = draw_gap(run, kind)
-        await_arrival(run, kind)
+        if is_ahead(run, kind):
+            schedule(run, kind, draw_gap(run, kind))
+        draw_next(run, kind)
 
 
 @inline
@@ -42,17 +42,27 @@ def draw_gap(run: Run, kind: ClientType) -> int:
 
 
 @inline
-def await_arrival(run: Run, kind: ClientType) -> None:
-    is_ahead = uses(run, Feature.GAPS_AHEAD) and kind.draws_ahead
-    gap = kind.next_gap if is_ahead else draw_gap(run, kind)
+def is_ahead(run: Run, kind: ClientType) -> bool:
+    return uses(run, Feature.GAPS_AHEAD) and kind.draws_ahead
+
+
+@inline
+def draw_next(run: Run, kind: ClientType) -> None:
+    gap = draw_gap(run, kind)
+    if is_ahead(run, kind):
+        kind.next_gap = gap
+    else:
+        schedule(run, kind, gap)
+
+
+@inline
+def schedule(run: Run, kind: ClientType, gap: int) -> None:
     kind.gap_key = intrinsics.wrapping_add(kind.gap_key, streams.NEXT_VISIT)
     when = clock.after(run, gap)
     if uses(run, Feature.SEVERAL_SOURCES):
         ranking.place(run.live.sources, kind.source_slot, when, ranking.next_order(run))
     else:  # the one slot is the root too
         run.live.sources.entries[1].key = when
-    if is_ahead:
-        kind.next_gap = draw_gap(run, kind)
 
 
 @inline
@@ -62,9 +72,11 @@ def arrive(run: Run, kind: ClientType) -> None:
         return
     count = hooks.batch(run, kind.gap_key, kind.number)
     run.live.countdown -= max(count - 1, 0)
+    if is_ahead(run, kind):  # first, so that the next event is known while this one is handled
+        schedule(run, kind, kind.next_gap)
     for _ in range(count):
-        admit(run, clients.create(run, kind), hooks.DEFAULT)
-    await_arrival(run, kind)
+        admit(run, clients.create(run, kind), hooks.DEFAULT, True)
+    draw_next(run, kind)
 
 
 @inline
@@ -82,39 +94,50 @@ def arrive_as_booked(run: Run, kind: ClientType) -> None:
 
 
 @inline
-def admit(run: Run, client: Client, number: int) -> None:
+def admit(run: Run, client: Client, number: int, is_usual: bool) -> None:
     """A new client enters the step of this number, or by default its `entry()`."""
     if number == hooks.DEFAULT:
         number = hooks.entry(run, client.key, client)
     step = answers.step_or(run, number, run.live.first_step)
     if uses(run, Feature.ENTRY) and not step:
         clients.complete(run, client)
-    else:
+    elif is_usual:
         joining.enter(run, client, step)
+    else:
+        joining.enter_later(run, client, step)
 
 
 def admit_later(run: Run, client: Client, number: int) -> None:
     """`admit`, for the callers that are not worth a copy of it."""
-    admit(run, client, number)
+    admit(run, client, number, False)
 
 
 def send(run: Run, site: int, type: int, step: int, is_child: bool) -> Client:
-    """Runs inside the sender's function, whose draws, lists and batch it must leave as they are."""
     live, kind = run.live, run.live.types[attributes.name_of(type)]
     if step != hooks.DEFAULT:
         answers.step_number(run, site, step)
     client = clients.make(run, kind, streams.next_bits(run))
-    sender, stream, scratch = live.sender, live.stream, live.scratch
-    if clients.has_parents(run) and is_child and sender:
-        client.parent = sender
-        sender.children += 1
-        sender.holders += 1
-        signals.note_change(run, sender.signal)
+    if clients.has_parents(run) and is_child and live.sender:
+        client.parent = live.sender
+        live.sender.children += 1
+        live.sender.holders += 1
+        signals.note_change(run, live.sender.signal)
     errands.add(run, live.errands, errands.Cause.SEND, client, step)
-    batch_length = live.granting.batch.length
-    activities.list_batch(run, NO_CLIENT)
     if live.depth >= limits.MAX_SEND_DEPTH:
         callbacks.fail(run, Fault.SENDS_TOO_DEEP, site, 0)
+    live.countdown -= 1
+    if kind.has_init or uses(run, Feature.CLIENT_TIMERS) or uses(run, Feature.TRACE):
+        initialise_sent(run, client)
+    return client
+
+
+@apart
+def initialise_sent(run: Run, client: Client) -> None:
+    """Runs inside the sender's function, whose draws, lists and batch it must leave as they are."""
+    live = run.live
+    sender, stream, scratch = live.sender, live.stream, live.scratch
+    batch_length = live.granting.batch.length
+    activities.list_batch(run, NO_CLIENT)
     if run.outline.scratch_lists:
         live.scratch = deeper_scratch(run)
     live.depth += 1
@@ -123,8 +146,6 @@ def send(run: Run, site: int, type: int, step: int, is_child: bool) -> Client:
     live.sender, live.stream, live.scratch = sender, stream, scratch
     if uses(run, Feature.CURRENT_BATCH):
         live.granting.batch.length = batch_length
-    live.countdown -= 1
-    return client
 
 
 @shared

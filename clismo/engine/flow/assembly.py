@@ -2,6 +2,7 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import clients
+from clismo.engine.linkage import inline
 from clismo.engine.observe import counting, tracing, visits
 from clismo.engine.observe.counting import InSystem
 from clismo.engine.observe.tracing import Happening
@@ -12,6 +13,7 @@ from clismo.engine.resources import activities, keeping, requests, rosters
 from clismo.engine.state import Run
 
 
+@inline
 def merge(run: Run, activity: Activity) -> Client:
     """Gives the new client, which is alone on the activity's servers."""
     first, step = activity.client, activity.step

@@ -13,7 +13,7 @@ from clismo.engine.records.entities import CLIENT_SIZE, NO_CLIENT, NO_STEP, Clie
 from clismo.engine.records.origins import ClientType
 from clismo.engine.records.states import Use
 from clismo.engine.records.values import Variables
-from clismo.engine.resources import activities, deadlock, granting, keeping
+from clismo.engine.resources import activities, deadlock, granting, keeping, ordering
 from clismo.engine.runtime import arena, attributes, callbacks, intrinsics, signals
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
@@ -87,6 +87,7 @@ def new_record(run: Run) -> Client:
         callbacks.fail(run, Fault.TOO_MANY_CLIENTS, callbacks.NO_SITE, 0)
     size = CLIENT_SIZE + run.outline.clients.variables * WORD
     client = Client(arena.allocate_aligned(run, size, 0))
+    ordering.give_places(client)
     client.older = run.live.newest
     run.live.newest = client
     return client

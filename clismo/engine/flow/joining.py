@@ -3,7 +3,7 @@
 from clismo.engine import hooks, limits
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import clients, room
-from clismo.engine.linkage import inline
+from clismo.engine.linkage import apart, inline
 from clismo.engine.observe import counting, tracing, visits
 from clismo.engine.observe.counting import AtStep
 from clismo.engine.observe.tracing import Happening
@@ -15,7 +15,6 @@ from clismo.engine.records.entities import (
     NO_STEP,
     Client,
     Demand,
-    Line,
     Pool,
     Step,
 )
@@ -26,6 +25,7 @@ from clismo.engine.resources import (
     claims,
     demands,
     gates,
+    gathering,
     granting,
     interrupts,
     lines,
@@ -37,6 +37,7 @@ from clismo.engine.resources import (
     requests,
     sharing,
     shortages,
+    waiting,
 )
 from clismo.engine.runtime import answers, callbacks, intrinsics, ranking, signals
 from clismo.engine.state import Run
@@ -46,6 +47,11 @@ from clismo.ir.faults import Fault
 @inline
 def is_carried(run: Run, client: Client) -> bool:
     return uses(run, Feature.MOVE) and client.request.is_carried
+
+
+@inline
+def serves_batches(run: Run, step: Step) -> bool:
+    return uses(run, Feature.BATCHES) and step.is_batch
 
 
 @inline
@@ -64,16 +70,16 @@ def balks(run: Run, client: Client, step: Step) -> bool:
     if uses(run, Feature.BALK) and hooks.balk(run, requests.key_at(client, step), step, client):
         return True
     ask_wants(run, client, step)
-    if uses(run, Feature.BATCHES) and step.plan.is_batch:
+    if serves_batches(run, step):
         batches.describe(run, client, step)
     return False
 
 
 @inline
 def ask_wants(run: Run, client: Client, step: Step) -> None:
-    if not (uses(run, Feature.BATCHES) and step.plan.is_batch):  # a batch draws once, as it forms
+    if not serves_batches(run, step):  # a batch draws once, as it forms
         activities.draw_ahead(run, client, step)
-    if uses(run, Feature.RANKED_QUEUE):
+    if uses(run, Feature.PRIORITIES):
         client.request.priority = hooks.priority(run, requests.key_at(client, step), step, client)
     if uses(run, Feature.MATCHING):
         client.request.wanted = demands.wanted_by(run, client, step)
@@ -122,13 +128,14 @@ def arrive_at(run: Run, client: Client, step: Step) -> None:
     visits.begin(run, client)
 
 
+@inline
 def join(run: Run, client: Client, step: Step) -> None:
     request = client.request
     arrive_at(run, client, step)
     if not is_carried(run, client):
         if uses(run, Feature.RANKED_QUEUE) or uses(run, Feature.MATCHING):
             request.order = ranking.next_order(run)
-        if uses(run, Feature.JOINED_TIME) or uses(run, Feature.MATCHING):
+        if uses(run, Feature.JOINED_TIME) or requests.needs_joined_step(run):
             note_joined_time(run, client)
     if uses(run, Feature.INTERRUPT):
         request.begun = False
@@ -142,10 +149,15 @@ def join(run: Run, client: Client, step: Step) -> None:
         counting.at_step(run, client, step, AtStep.STARTED_AT_ONCE, 0)
         activities.start(run, server, client, step)
     else:
-        requests.ask_patience(run, client, step)
-        requests.begin_waiting(run, client, step)
+        begin_waiting(run, client, step)
         queues.push(run, queues.of_step(step), client)
         note_wait(run, client, step)
+
+
+@inline
+def begin_waiting(run: Run, client: Client, step: Step) -> None:
+    requests.ask_patience(run, client, step)
+    requests.begin_waiting(run, client, step)
 
 
 @inline
@@ -162,17 +174,15 @@ def join_by_matching(run: Run, client: Client, step: Step) -> None:
         return
     demands.settle_on(run, client)
     demand = client.request.demand
-    is_batch = lines.is_for_batch(run, demand)
-    if nominees.picks(run, demand) and not is_batch:
+    if serves_batches(run, step):
+        begin_waiting(run, client, step)
+        gathering.note_joiner(run, waiting.enter_group(run, client, step), step)
+        tracing.of_client(run, Happening.WAIT, client, step)
+    elif nominees.picks(run, demand):
         join_to_be_picked(run, client, step)
-    elif is_batch or not start_at_once(run, client, step):
-        requests.ask_patience(run, client, step)
-        requests.begin_waiting(run, client, step)
-        lines.enter(run, client)
-        if is_batch:
-            gather(run, client.request.line)
-            tracing.of_client(run, Happening.WAIT, client, step)
-            return
+    elif not start_at_once(run, client, step):
+        begin_waiting(run, client, step)
+        waiting.enter_line(run, client, step)
         if gates.gate_of(run, demand) != Gate.NONE and has_servers(run, client):
             gates.recheck(run, client.request.line)
         note_wait(run, client, step)
@@ -205,19 +215,20 @@ def start_at_once(run: Run, client: Client, step: Step) -> bool:
     if uses(run, Feature.PREEMPT) and not is_met:
         interrupts.make_way(run, step)
     record_start_at_once(run, client, step)
-    activities.start(run, claims.take(run, client, NO_SERVER), client, step)
+    claims.start_service(run, client, NO_SERVER)
     if uses(run, Feature.PREEMPT) and not is_met:
         granting.grant(run)
     return True
 
 
+@apart
 def let_better_ones_start(run: Run, client: Client, demand: Demand) -> None:
     """A joining client never passes a better one that has just become ready."""
     mark_pools(run, demand)
     line = demand.step.newest_line
     while line:
         if line.needs_recheck:
-            lines.mark_with_later(run, line)
+            waiting.mark_with_later(run, line)
         line = line.older
     shortages.review(run)
     granting.grant_before(run, client)
@@ -232,7 +243,7 @@ def mark_pools(run: Run, demand: Demand) -> None:
 def join_to_be_picked(run: Run, client: Client, step: Step) -> None:
     """Every pair is priced afresh, so the client stands in line before it is known to wait."""
     requests.begin_waiting(run, client, step)
-    lines.enter_again(run, client)
+    waiting.enter(run, client)
     lines.mark(run, client.request.line)
     mark_pools(run, client.request.demand)
     granting.grant(run)
@@ -241,14 +252,7 @@ def join_to_be_picked(run: Run, client: Client, step: Step) -> None:
         note_wait(run, client, step)
 
 
-@inline
-def gather(run: Run, line: Line) -> None:
-    """Whether a batch can start is decided once all who come together have joined."""
-    if not line.is_gathering:
-        line.is_gathering = True
-        line.next_gathering, run.live.granting.gathering = run.live.granting.gathering, line
-
-
+@apart
 def turn_away(run: Run, client: Client, step: Step, balked: bool) -> Step:
     arrive_at(run, client, step)
     if is_carried(run, client):
@@ -264,13 +268,14 @@ def turn_away(run: Run, client: Client, step: Step, balked: bool) -> Step:
 def leave_queue(run: Run, client: Client) -> None:
     line = client.request.line if uses(run, Feature.MATCHING) else queues.of_step(client.step)
     if uses(run, Feature.MATCHING):
-        lines.leave(run, client)
+        waiting.leave(run, client)
         lines.mark_successor(run, line)
     else:
         queues.pull(run, line, client)
     requests.stop_waiting(run, client)
 
 
+@inline
 def renege(run: Run) -> None:
     client = Client(ranking.first(run.live.patience))
     step = client.step

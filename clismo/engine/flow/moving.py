@@ -34,7 +34,7 @@ def end_service(run: Run, activity: Activity) -> None:
         activity.is_timed = False
     if sharing.shares_time(run, step):
         sharing.stop(run, activity)
-    elif uses(run, Feature.MATCHING):
+    elif activities.may_halt(run):
         victims.shield(run, activity)
         activity.phase = Phase.ENDED
     count_service(run, activity)
@@ -50,7 +50,8 @@ def end_service(run: Run, activity: Activity) -> None:
         if not following:
             break
         client = following
-    clear_old_timer(run, activity)
+    if uses(run, Feature.BLOCKING):
+        clear_old_timer(run, activity)
 
 
 @inline
@@ -63,19 +64,19 @@ def clear_old_timer(run: Run, activity: Activity) -> None:
 
 @inline
 def count_service(run: Run, activity: Activity) -> None:
-    step, member, members = activity.step, activities.next_member(run, activity.client), 1
+    step, member, companions = activity.step, activities.next_member(run, activity.client), 0
     counting.at_step(run, activity.client, step, AtStep.SERVED, 0)
     while member:
-        counting.at_step(run, member, step, AtStep.SERVED, 0)
-        members += 1
+        counting.at_step(run, member, step, AtStep.FOLLOWS, 0)
+        companions += 1
         member = activities.next_member(run, member)
-    if uses(run, Feature.BATCHES):
-        counting.at_step(run, activity.client, step, AtStep.BATCH, members)
+    if companions:
+        counting.at_step(run, activity.client, step, AtStep.LEADS, companions)
     signals.note_count(run, step.signal)
     server = pools.lead_of(activity)
     if uses(run, Feature.SEVERAL_NEEDS):
         run.live.granting.stamp += 1
-    while server:
+    while True:
         if uses(run, Feature.NAMED_SERVERS):
             server.served += 1
             signals.note_count(run, run.live.conditions.servers)
@@ -90,6 +91,8 @@ def count_service(run: Run, activity: Activity) -> None:
             counting.at_step(run, activity.client, owner, AtStep.SERVED, 0)
         signals.note_count(run, owner.signal)
         server = pools.next_claimed(run, server)
+        if not server:
+            return
 
 
 @inline
@@ -104,8 +107,6 @@ def move_on(run: Run, activity: Activity, client: Client, destination: Step) -> 
             return
     step_off(run, activity, client, not destination)
     if not destination:
-        if not uses(run, Feature.BATCHES) or not activity.client:
-            clear_old_timer(run, activity)  # early, so that the processor overlaps it with the rest
         clients.complete(run, client)
     elif balked or rejected:
         joining.enter_diverted(run, client, joining.turn_away(run, client, destination, balked))
@@ -124,7 +125,8 @@ def step_off(run: Run, activity: Activity, client: Client, is_leaving: bool) -> 
     step, released = NO_STEP if is_leaving else activity.step, NO_SERVER
     if uses(run, Feature.KEEP) and client.kept:
         released = keeping.unlink_released(run, client, step)
-    if activities.unseat(run, activity, client):
+    is_last = activities.unseat(run, activity, client)
+    if is_last:
         if sharing.shares_time(run, activity.step):
             sharing.step_off(activity)
         else:
@@ -132,6 +134,8 @@ def step_off(run: Run, activity: Activity, client: Client, is_leaving: bool) -> 
     if uses(run, Feature.KEEP):
         keeping.give_up_all(run, released, client)
     granting.grant(run)
+    if is_last:  # early, so that the processor overlaps it with the rest
+        clear_old_timer(run, activity)
 
 
 @inline

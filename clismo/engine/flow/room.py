@@ -1,7 +1,7 @@
 """Whether a step can take a client: in its queue, or by serving it at once."""
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import apart, inline, shared
 from clismo.engine.records.entities import (
     NO_CLIENT,
     NO_SERVER,
@@ -24,6 +24,7 @@ from clismo.engine.resources import (
     pools,
     queues,
     requests,
+    waiting,
 )
 from clismo.engine.runtime import lists, ranking
 from clismo.engine.runtime.lists import Equality
@@ -42,6 +43,7 @@ def has_room(run: Run, client: Client, step: Step, freed: Activity) -> bool:
     return bool(freed) and freed.step == step
 
 
+@apart
 def needs_no_place(run: Run, client: Client, step: Step, freed: Activity) -> bool:
     if freed and frees_server_of(run, client, step, freed):
         return True
@@ -116,7 +118,7 @@ def may_start(run: Run, client: Client, demand: Demand) -> bool:
     """Whether a client that is not in line may start, if it has the servers."""
     if lines.keeps_order(run, demand):
         best = lines.first_at(run, demand.step)
-        if best and ordering.precedes(queues.head(run, best), client):
+        if best and ordering.precedes(run, queues.head(run, best), client):
             return False
     return gates.gate_of(run, demand) == Gate.NONE or gates.ask(run, client, demand.step)
 
@@ -138,12 +140,12 @@ def is_in_next_batch(run: Run, client: Client, line: Line) -> bool:
 @inline
 def completes_batch(run: Run, client: Client) -> bool:
     client.request.demand = client.request.wanted
-    lines.enter_again(run, client)
+    waiting.enter(run, client)
     line = client.request.line
     can_start = is_in_next_batch(run, client, line)
     if can_start:
         head = queues.head(run, line)
         can_start = matching.can_meet(run, head.request.demand, requests.waited_at_step(run, head))
         can_start = can_start or interrupts.can_preempt(run, head, head.request.demand)
-    lines.leave(run, client)
+    waiting.leave(run, client)
     return can_start

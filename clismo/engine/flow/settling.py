@@ -3,7 +3,7 @@
 from clismo.engine import limits
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import arrivals, clients, joining, moving, room, transfers
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import apart, inline, shared
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import NO_LINE, NO_SERVER, NO_STEP, Activity, Client, Line
@@ -11,18 +11,18 @@ from clismo.engine.records.plans import Interruption
 from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER, Ranking
 from clismo.engine.resources import (
-    batches,
     errands,
+    gathering,
     granting,
     interrupts,
     lines,
     openings,
-    pools,
     queues,
     requests,
     rota,
+    waiting,
 )
-from clismo.engine.runtime import answers, callbacks, intrinsics, ranking
+from clismo.engine.runtime import answers, callbacks, ranking
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
@@ -30,15 +30,16 @@ from clismo.ir.faults import Fault
 @inline
 def is_eventful(run: Run) -> bool:
     """Whether an event can set off more than the admission of blocked clients."""
-    has_errands = uses(run, Feature.SEND) or uses(run, Feature.MOVE) or uses(run, Feature.PREEMPT)
+    may_have_errands = (
+        uses(run, Feature.SEND) or uses(run, Feature.MOVE) or uses(run, Feature.PREEMPT)
+    )
     has_conditions = uses(run, Feature.READY) or uses(run, Feature.BATCHES)
-    return has_errands or has_conditions or uses(run, Feature.ALWAYS_FED)
+    return may_have_errands or has_conditions or uses(run, Feature.ALWAYS_FED)
 
 
 @inline
 def settle(run: Run) -> None:
-    if uses(run, Feature.BATCHES) and run.live.granting.gathering:
-        decide_batches(run)
+    end_round(run)
     if not is_eventful(run):
         moving.admit_blocked(run)
     elif may_have_set_off_more(run):
@@ -53,21 +54,21 @@ def may_have_set_off_more(run: Run) -> bool:
     if uses(run, Feature.BLOCKING) or uses(run, Feature.ALWAYS_FED):
         return True
     live = run.live
-    pending = live.errands.first.address | live.evicted.first.address
-    if uses(run, Feature.BATCHES):
-        pending |= live.granting.gathering.address | live.draining
+    pending = int(has_errands(run))
+    if uses(run, Feature.BATCHES) and uses(run, Feature.DRAIN):
+        pending |= live.draining
     if uses(run, Feature.READY):
         pending |= live.conditions.woken.address | live.granting.rechecks.address
     return pending != 0
 
 
+@apart
 def settle_in_rounds(run: Run) -> None:
     live = run.live
     floor = live.countdown - limits.MAX_EVENTS_AT_ONE_TIME
     while True:
-        if uses(run, Feature.BATCHES) and live.granting.gathering:
-            decide_batches(run)
-        if live.errands.first or live.evicted.first:
+        end_round(run)
+        if has_errands(run):
             run_errands(run, floor)
             continue
         if uses(run, Feature.BLOCKING) and uses(run, Feature.READY) and live.blocked:
@@ -88,11 +89,22 @@ def count_round(run: Run, floor: int) -> None:
 
 
 @inline
+def has_victims(run: Run) -> bool:
+    return uses(run, Feature.INTERRUPT) and bool(run.live.evicted.first)
+
+
+@inline
+def has_errands(run: Run) -> bool:
+    may_be_asked = uses(run, Feature.SEND) or uses(run, Feature.MOVE)
+    return (may_be_asked and bool(run.live.errands.first)) | has_victims(run)
+
+
+@inline
 def run_errands(run: Run, floor: int) -> None:
     """Victims that must leave go first, so that every client is at a step when it is moved."""
     live = run.live
-    while live.errands.first or live.evicted.first:
-        errand = errands.take(run, live.evicted if live.evicted.first else live.errands)
+    while has_errands(run):
+        errand = errands.take(run, live.evicted if has_victims(run) else live.errands)
         client, number = errand.client, errand.step
         if uses(run, Feature.PREEMPT) and errand.cause == errands.Cause.EVICTION:
             joining.enter_diverted(run, client, joining.divert(run, client, live.steps[number]))
@@ -111,7 +123,7 @@ def try_woken(run: Run) -> bool:
         return False
     while state.rechecks:
         state.rechecks.needs_recheck = False
-        lines.mark_with_later(run, state.rechecks)
+        waiting.mark_with_later(run, state.rechecks)
         state.rechecks = state.rechecks.next_recheck
     state.is_settling = True
     granting.grant(run)
@@ -119,15 +131,22 @@ def try_woken(run: Run) -> bool:
     return True
 
 
+@inline
+def end_round(run: Run) -> None:
+    if uses(run, Feature.BATCHES):
+        run.live.granting.round += 1
+        if run.live.granting.gathering:
+            decide_batches(run)
+
+
+@apart
 def decide_batches(run: Run) -> None:
-    lines.advance_if_due(run)
+    waiting.advance_if_due(run)
     first, run.live.granting.gathering = run.live.granting.gathering, NO_LINE
     line = first
     while line:
         line.is_gathering = False
-        may_fill, others = batches.may_fill(run, line), run.live.granting.announced & ~line.bit
-        run.live.granting.announced = others | intrinsics.pick(may_fill, line.bit, 0)
-        if may_fill & may_have_servers(run, line):
+        if gathering.announce_if_full(run, line) & gathering.may_have_servers(run, line, line.step):
             lines.mark(run, line)
         line = line.next_gathering
     granting.grant(run)
@@ -137,14 +156,6 @@ def decide_batches(run: Run) -> None:
             granting.grant(run)
         requests.note_length(line.step)
         line = line.next_gathering
-
-
-@inline
-def may_have_servers(run: Run, line: Line) -> bool:
-    """If not, its batch must wait for a server to come free, whoever is in it."""
-    if uses(run, Feature.SHARED_POOLS) or uses(run, Feature.READY) or not line.bit:
-        return True
-    return pools.room(run, line.step.pool) > 0
 
 
 @inline
@@ -165,6 +176,7 @@ def preempt_for_batch(run: Run, line: Line) -> bool:
     return True
 
 
+@apart
 def flush(run: Run) -> bool:
     """While draining, once nothing else can happen, one batch starts however small it is."""
     live, state = run.live, run.live.granting

@@ -2,7 +2,7 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import blocking, clients, joining
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import apart, inline, shared
 from clismo.engine.observe import counting, tracing, visits
 from clismo.engine.observe.counting import AtStep
 from clismo.engine.observe.tracing import Happening
@@ -20,6 +20,7 @@ from clismo.engine.resources import (
     lines,
     requests,
     sharing,
+    waiting,
 )
 from clismo.engine.runtime import answers, callbacks, intrinsics, signals
 from clismo.engine.state import Run
@@ -36,6 +37,7 @@ def request_move(run: Run, site: int, client: int, step: int) -> None:
     run.live.countdown -= 1
 
 
+@apart
 def move(run: Run, client: Client, destination: Step) -> None:
     step, request = client.step, client.request
     if destination == step and not client.activity:
@@ -66,11 +68,11 @@ def move(run: Run, client: Client, destination: Step) -> None:
 @inline
 def ask_again(run: Run, client: Client) -> None:
     line = client.request.line
-    lines.leave(run, client)
+    waiting.leave(run, client)
     client.key = intrinsics.wrapping_add(client.key, streams.NEXT_VISIT)
     joining.ask_wants(run, client, client.step)
     demands.settle_on(run, client)
-    lines.enter_again(run, client)
+    waiting.enter(run, client)
     signals.note_count(run, client.step.signal)  # its `queue` has another order
     lines.mark_successor(run, line)
     lines.mark(run, client.request.line)
@@ -112,5 +114,5 @@ def leave_interrupted(run: Run, client: Client) -> None:
             member.leader = successor
             member = member.companion
         demands.settle_on(run, successor)
-        lines.enter_again(run, successor)
+        waiting.enter(run, successor)
         lines.mark(run, successor.request.line)

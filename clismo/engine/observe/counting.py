@@ -22,13 +22,14 @@ class AtStep(IntEnum):
     STARTED = 2  # its amount is the wait
     RENEGED = 3  # likewise
     UNSERVED = 4  # likewise
-    BATCH = 5  # its amount is the number of clients
+    LEADS = 5  # its amount is the number of further clients in its batch
     SERVED = 6
     BALKED = 7
     REJECTED = 8
     PREEMPTED = 9
     MOVED = 10
     OVERDUE = 11
+    FOLLOWS = 12
 
 
 class InSystem(IntEnum):
@@ -65,9 +66,11 @@ def add_visit(
         counts.reneged += 1
     elif what == AtStep.UNSERVED:
         counts.unserved += 1
-    elif what == AtStep.BATCH:
-        counts.batches += 1
-        counts.batched += amount
+    elif what == AtStep.LEADS:
+        counts.led += amount
+    elif what == AtStep.FOLLOWS:
+        counts.served += 1
+        counts.following += 1
     elif what == AtStep.SERVED:
         counts.served += 1
     elif what == AtStep.BALKED:

@@ -68,7 +68,7 @@ def add_areas(run: Run, levels: Levels, step: Step, marks: Marks) -> None:
     if not step.pool:
         return
     levels.on_duty += gained(run, step.pool.capacity, marks, Area.ON_DUTY)
-    if uses(run, Feature.MATCHING) and bool(step.plan) and bool(step.pool_plan):
+    if uses(run, Feature.SHARED_POOLS) and bool(step.plan) and bool(step.pool_plan):
         busy = occupancy.area_since(run, step.pool.usage.busy, mark_of(marks, Area.BUSY_ANYWHERE))
         down = gained(run, step.pool.usage.down, marks, Area.DOWN_ANYWHERE)
     levels.used_anywhere += busy - down

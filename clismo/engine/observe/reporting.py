@@ -92,7 +92,7 @@ def restart_usage(run: Run, used: Usage) -> None:
 @shared
 def restart_visits(counts: VisitCounts) -> None:
     counts.arrived = counts.served = counts.balked = counts.rejected = counts.reneged = 0
-    counts.preempted = counts.moved = counts.batches = counts.batched = counts.in_target = 0
+    counts.preempted = counts.moved = counts.following = counts.led = counts.in_target = 0
     measures.empty(counts.waits)
 
 

@@ -116,18 +116,13 @@ def of_visits(run: Run, counts: VisitCounts, elapsed: int, which: int) -> float:
         decided += counts.balked + counts.rejected + counts.overdue
         return measures.share(run, waits.zeros + counts.in_target, decided)
     if which == OfStep.batches:
-        return batches_in(run, counts)
+        return counts.served - counts.following
     if which == OfStep.mean_batch:
-        clients = counts.batched if uses(run, Feature.BATCHES) else counts.served
-        return measures.share(run, clients, batches_in(run, counts))
+        batches = counts.served - counts.following
+        return measures.share(run, batches + counts.led, batches)
     if 0 <= which - OfStep.p50_wait < PERCENTILE_COUNT:
         return measures.percentile(run, waits, 1, PERCENTS[which - OfStep.p50_wait])
     return missing(run, which)
-
-
-@inline
-def batches_in(run: Run, counts: VisitCounts) -> int:
-    return counts.batches if uses(run, Feature.BATCHES) else counts.served
 
 
 @shared

@@ -46,9 +46,9 @@ def find_parts(run: Run) -> None:
         types[number].is_part = types[number].merged > 0
     step = run.live.first_step
     while step:
-        combine = step.plan.combine
-        for number in range(combine.length if step.plan.becomes != NOBODY else 0):
-            types[number].is_part |= combine.items[number] > 0
+        takes, assembles = step.plan.takes, step.plan.combines and step.plan.becomes != NOBODY
+        for number in range(takes.length if assembles else 0):
+            types[number].is_part |= takes.items[number] > 0
         step = step.next
     for number in range(run.outline.clients.count):
         types[number].is_part &= types[number].times.count == 0

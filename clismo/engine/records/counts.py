@@ -16,8 +16,8 @@ class VisitCounts(Record):
     reneged: int
     preempted: int
     moved: int
-    batches: int
-    batched: int  # the clients of those batches
+    following: int  # served in a batch, and not as its first
+    led: int  # the further clients of the batches that these visits were the first of
     unserved: int  # of the waits, those of clients that still wait when the run ends
     overdue: int  # clients that still wait then, and are past the target
 

@@ -14,7 +14,7 @@ from clismo.engine.records.counts import (
     VisitCounts,
 )
 from clismo.engine.records.plans import HoursPlan, PoolPlan, StepPlan
-from clismo.engine.records.values import Gauge, Keyed, List, Occupancy, Ranking
+from clismo.engine.records.values import Addresses, Gauge, Keyed, List, Occupancy, Ranking
 
 
 class OwnList(List, Part):
@@ -87,15 +87,11 @@ class Order(Part):
     ranking: Ranking
 
 
-class OfType(Record):
-    """The clients of one type in a line whose batches `combine` types."""
+class Quota(Record):
+    """The clients in a line of one of the types that its batches `combine`."""
 
     surplus: int  # beyond those that one batch takes
     queue: Order
-
-
-class OfTypes(Array[OfType]):
-    pass
 
 
 class Request(Part):
@@ -118,7 +114,7 @@ class Request(Part):
     is_parked: bool  # out of its line's order, until it may be ready
     is_overdue: bool
     due_slot: int  # plus one
-    place_in_type: OwnPlace
+    place_in_quota: OwnPlace
     size: float
     group: int
     picks: int
@@ -272,6 +268,10 @@ class Usage(Part):
     failures: int
 
 
+class LineSets(Array[int]):
+    """Each item has the bits of some lines."""
+
+
 class Pool(Record):
     """The servers of one owner."""
 
@@ -289,9 +289,9 @@ class Pool(Record):
     is_marked: bool
     next_marked: Pool
     line_bits: int  # of the lines that want it; those without a bit are in `lines`
-    last_line: Line  # which is the only one, unless servers are shared or a step has several
     lines: Ranking
-    short_for: int  # for each small room, the bits of the lines that need more than that
+    short_for: LineSets  # for each small room, those that need more than that
+    next_counted: Pool
     needs_pass: bool  # a freed server of it cannot simply go to the best of their heads
     users: List  # the steps that have wanted it
     usage: Usage
@@ -327,7 +327,7 @@ class Demand(Keyed):
     gate: int
     lead_is_kept: bool  # otherwise the first need is the lead server's
     needs: OwnList  # owners, and resources that are an `any_of`
-    pools: OwnList  # all that could meet them
+    pools: OwnList  # all that could meet them; this and `counts` are padded, to be read in threes
     counts: OwnList  # how many plain needs each of those must meet
     last_choice: int  # the place of the last `any_of` among the needs, or -1
     has_overflow: bool
@@ -376,8 +376,10 @@ class Line(Keyed):
     size: float
     smallest: float
     overdue: int
-    by_type: OfTypes
-    lacking: int  # for a batch: clients, or with `combine` the types of which it has too few
+    quotas: Addresses  # by client type
+    recipe: List  # with `combine`, the quota of each client of a batch
+    lacking: int  # for a batch: the quotas that it has not met; or without any, clients
+    round: int  # in which a client last joined
     is_gathering: bool
     next_gathering: Line
 
@@ -396,6 +398,7 @@ class Step(VisitCounts):
     number: int
     key: int
     draws_ahead: bool
+    is_batch: bool
     next: Step
     pool: Pool
     usage: Usage
@@ -437,7 +440,8 @@ class Step(VisitCounts):
     usual_wait: float
     warmup_area: float
     is_stuck: bool
-    # Inside the step, so that a model without `MATCHING` follows no pointer to reach them.
+    # Inside the step, so that a model that shares no pool, or has one line at each step, follows
+    # no pointer to reach them.
     own_pool: OwnPool
     own_line: OwnLine
 

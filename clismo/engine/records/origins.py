@@ -14,6 +14,7 @@ class ClientType(StayCounts):
     client_key: int  # of the last of its own series
     gap_key: int
     draws_ahead: bool
+    has_init: bool
     next_gap: int
     source_slot: int
     bookings: Ranking  # the places in `arrival_times` that are still to come

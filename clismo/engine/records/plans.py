@@ -107,7 +107,8 @@ class StepPlan(Record):
     max_batch: float
     batch_wait: float
     has_sizes: bool
-    combine: List  # how many of each client type, by its number; empty without `combine`
+    combines: bool
+    takes: List  # of a batch: how many of each client type with `combine`, and otherwise ones
     becomes: int
     draws_ahead: bool
 
@@ -167,6 +168,7 @@ class Outline(Record):
     arriving: List  # client types
     drawing_ahead: List  # those of them whose gaps can be
     initial: List
+    initialised: List  # those with an `init()`
     reported_types: List
     reported_steps: List
     reported_resources: List

@@ -23,11 +23,21 @@ from clismo.engine.state import Run
 
 
 @inline
+def may_halt(run: Run) -> bool:
+    """Whether a service can be stopped before its timer rings."""
+    is_cut_short = uses(run, Feature.INTERRUPT) or uses(run, Feature.MOVE)
+    may_fail = uses(run, Feature.MATCHING) and uses(run, Feature.FAILURES)
+    return is_cut_short or may_fail or uses(run, Feature.TIME_SHARING)
+
+
+@inline
 def set_timer(run: Run, activity: Activity, duration: int) -> None:
     pools.need_slot(run, activity)
     due = clock.after(run, duration)
     if uses(run, Feature.MATCHING):
-        activity.due, activity.is_timed = due, True
+        activity.is_timed = True
+    if may_halt(run):
+        activity.due = due
     ranking.place(run.live.activities, activity.slot, due, ranking.next_order(run))
 
 
@@ -91,7 +101,8 @@ def unseat(run: Run, activity: Activity, client: Client) -> bool:
     rosters.remove(run, activity.step.in_service, client)
     client.activity = NO_ACTIVITY
     following = next_member(run, client)
-    if not uses(run, Feature.BATCHES) or client == activity.client:
+    may_be_later = uses(run, Feature.BLOCKING) or uses(run, Feature.MOVE)
+    if not (uses(run, Feature.BATCHES) and may_be_later) or client == activity.client:
         activity.client = following
     else:
         before = activity.client
@@ -190,7 +201,7 @@ def has_server_down(run: Run, activity: Activity) -> bool:
 @inline
 def work_on(run: Run, activity: Activity, work: int) -> None:
     """One stretch of service: all of the work, or as much as comes before a failure."""
-    if uses(run, Feature.MATCHING) or usage.may_stall(run):
+    if may_halt(run) or usage.may_stall(run):
         activity.phase = Phase.SERVICE
     stretch = work
     if uses(run, Feature.FAILURES):
@@ -221,7 +232,7 @@ def halt(run: Run, activity: Activity) -> None:
         return
     clear_timer(run, activity)
     victims.shield(run, activity)
-    if uses(run, Feature.MATCHING):
+    if may_halt(run):
         unspent = activity.due - run.live.now
         activity.remaining = NEVER if activity.due == NEVER else activity.remaining + unspent
         if uses(run, Feature.FAILURES):

@@ -5,11 +5,11 @@ import math
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline
-from clismo.engine.records.entities import NO_CLIENT, Client, Line, Step
+from clismo.engine.records.entities import NO_CLIENT, Client, Line, Quota, Step
 from clismo.engine.records.plans import Gate
 from clismo.engine.records.values import List
-from clismo.engine.resources import gates, lines, ordering, queues, requests
-from clismo.engine.resources.lines import TOLERANCE
+from clismo.engine.resources import gates, groups, lines, ordering, queues, requests, waiting
+from clismo.engine.resources.groups import TOLERANCE
 from clismo.engine.runtime import callbacks, intrinsics, lists
 from clismo.engine.state import Run
 from clismo.ir.faults import Fault
@@ -19,7 +19,7 @@ from clismo.ir.faults import Fault
 def may_go_short(run: Run, line: Line) -> bool:
     is_overdue = uses(run, Feature.DEADLINES) and line.overdue > 0
     is_flushing = uses(run, Feature.DRAIN) and run.live.granting.is_flushing
-    return (is_overdue or is_flushing) and not line.by_type
+    return (is_overdue or is_flushing) and not line.recipe
 
 
 @inline
@@ -40,9 +40,9 @@ def has_sizes(run: Run, step: Step) -> bool:
 @inline
 def may_fill(run: Run, line: Line) -> bool:
     """The running total of sizes drifts, so it only rules out what is clearly too little."""
-    if has_sizes(run, line.step) and not line.by_type:
+    if has_sizes(run, line.step) and not line.recipe:
         return line.size * 1.001 >= least(run, line)
-    if gates.gate_of(run, line.demand) == Gate.FOR_EACH and not line.by_type:
+    if gates.gate_of(run, line.demand) == Gate.FOR_EACH and not line.recipe:
         return line.members >= least(run, line)
     return (line.lacking <= 0) | may_go_short(run, line)
 
@@ -59,31 +59,32 @@ def can_fill(run: Run, line: Line) -> bool:
     return fill(run, line) if is_selective(run, line) else may_fill(run, line)
 
 
+@inline
 def take(run: Run, line: Line) -> None:
     """Takes a batch that can start out of its line, and chains its members, best first."""
     batch = run.live.granting.batch
-    batch.length = 0
     if is_selective(run, line):
         fill(run, line)
         for index in range(batch.length - 1, -1, -1):
-            lines.leave(run, Client(batch.items[index]))
-    elif uses(run, Feature.COMBINE) and line.by_type:
-        counts = line.step.plan.combine
-        for number in range(counts.length):
-            for _ in range(counts.items[number]):
-                client = ordering.first(run, line.by_type[number].queue)
-                insert(run, batch, client)
-                lines.leave_group(run, client)
+            waiting.leave(run, Client(batch.items[index]))
+    elif groups.combines(run, line):
+        lists.resize(run, callbacks.NO_SITE, batch, line.recipe.length)
+        for index in range(batch.length):
+            client = ordering.first(run, Quota(line.recipe.items[index]).queue)
+            insert(run, batch, index, client)
+            waiting.leave_group(run, line, client)
     else:
-        for _ in range(int(min(most(line.step), float(line.members)))):
+        lists.resize(run, callbacks.NO_SITE, batch, int(min(most(line.step), float(line.members))))
+        for index in range(batch.length):
             client = queues.head(run, line)
-            lists.add(run, batch, client.address)
-            lines.leave_group(run, client)
+            batch.items[index] = client.address
+            waiting.leave_group(run, line, client)
     following = NO_CLIENT
     for index in range(batch.length - 1, -1, -1):
         member = Client(batch.items[index])
         member.companion, following = following, member
-    run.live.granting.is_flushing = False
+    if uses(run, Feature.DRAIN):
+        run.live.granting.is_flushing = False
 
 
 def fill(run: Run, line: Line) -> bool:
@@ -92,7 +93,7 @@ def fill(run: Run, line: Line) -> bool:
     batch.length = 0
     if not may_fill(run, line):
         return False
-    if uses(run, Feature.COMBINE) and line.by_type:
+    if groups.combines(run, line):
         return fill_with_types(run, line)
     total, smallest = 0.0, line.smallest if uses(run, Feature.SIZES) else 1.0
     passed = NO_CLIENT
@@ -121,33 +122,36 @@ def is_ready(run: Run, client: Client) -> bool:
 
 @inline
 def fill_with_types(run: Run, line: Line) -> bool:
-    batch, counts = run.live.granting.batch, line.step.plan.combine
+    batch, counts = run.live.granting.batch, line.step.plan.takes
     wanted = 0
     for number in range(counts.length):
         wanted += counts.items[number]
-        queue, end = line.by_type[number].queue, batch.length + counts.items[number]
+        queue, end = Quota(line.quotas[number]).queue, batch.length + counts.items[number]
         while batch.length < end and ordering.first(run, queue):
             client = ordering.first(run, queue)
             if is_ready(run, client):
-                ordering.remove(run, queue, queues.place_in_type(client))
-                insert(run, batch, client)
+                ordering.remove(run, queue, queues.place_in_quota(client))
+                lists.resize(run, callbacks.NO_SITE, batch, batch.length + 1)
+                insert(run, batch, batch.length - 1, client)
             elif not client.request.is_parked:
                 break
     for index in range(batch.length - 1, -1, -1):
         client = Client(batch.items[index])
-        ordering.bring_back(run, line.by_type[client.kind].queue, queues.place_in_type(client))
+        ordering.bring_back(
+            run, Quota(line.quotas[client.kind]).queue, queues.place_in_quota(client)
+        )
     return batch.length == wanted
 
 
 @inline
-def insert(run: Run, batch: List, client: Client) -> None:
-    """Without a branch on where it goes, which the processor could not predict."""
-    for index in range(batch.length):
+def insert(run: Run, batch: List, count: int, client: Client) -> None:
+    """Among the first `count`, without a branch on where, which the processor could not predict."""
+    for index in range(count):
         other = Client(batch.items[index])
-        is_better = ordering.precedes(client, other)
+        is_better = ordering.precedes(run, client, other)
         batch.items[index] = intrinsics.pick(is_better, client.address, other.address)
         client = Client(intrinsics.pick(is_better, other.address, client.address))
-    lists.add(run, batch, client.address)
+    batch.items[count] = client.address
 
 
 @inline
@@ -159,7 +163,7 @@ def describe(run: Run, client: Client, step: Step) -> None:
         if not 0 <= request.size <= most(step) or request.size == math.inf:
             run.arguments[1] = intrinsics.bits_of(request.size)
             callbacks.fail(run, Fault.BAD_SIZE, callbacks.NO_SITE, step.address)
-    if uses(run, Feature.COMBINE) and plan.combine.length and not plan.combine.items[client.kind]:
+    if uses(run, Feature.COMBINE) and not plan.takes.items[client.kind]:
         run.arguments[1] = client.kind
         callbacks.fail(run, Fault.NOT_IN_COMBINE, callbacks.NO_SITE, step.address)
     if uses(run, Feature.GROUPS):

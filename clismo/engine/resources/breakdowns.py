@@ -2,7 +2,7 @@
 
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import shared
+from clismo.engine.linkage import apart, shared
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import (
@@ -25,8 +25,10 @@ from clismo.engine.resources import (
     keeping,
     lines,
     openings,
+    ordering,
     pools,
     usage,
+    waiting,
     wear,
 )
 from clismo.engine.runtime import answers, arena, lists, ranking, signals
@@ -67,6 +69,7 @@ def stop_clocks(run: Run, server: Server) -> None:
     activities.clear_timer(run, server.upkeep)
 
 
+@apart
 def wear_out(run: Run, activity: Activity) -> None:
     """A stretch of service ends in the failure of one or more of its servers."""
     activities.halt(run, activity)
@@ -80,6 +83,7 @@ def wear_out(run: Run, activity: Activity) -> None:
     granting.grant(run)
 
 
+@apart
 def fail_by_clock(run: Run, server: Server) -> None:
     activity = server.activity
     if activity and activity.phase == Phase.SERVICE and activity.due == run.live.now:
@@ -93,6 +97,7 @@ def fail_by_clock(run: Run, server: Server) -> None:
     granting.grant(run)
 
 
+@apart
 def break_down(run: Run, server: Server, failed: Wear) -> None:
     pool = server.pool
     if uses(run, Feature.CLOCK_FAILURES) and pool.plan.fails_by_clock:
@@ -112,7 +117,7 @@ def break_down(run: Run, server: Server, failed: Wear) -> None:
     tracing.of_server(run, Happening.FAIL, server)
     if uses(run, Feature.REPAIRERS) and pool.plan.repaired_by != NOBODY:
         repair = request_repair(run, server)
-        lines.enter_again(run, repair)
+        waiting.enter(run, repair)
         lines.mark(run, repair.request.line)
     else:
         upkeep_of(run, server).phase = Phase.REPAIR
@@ -125,6 +130,7 @@ def request_repair(run: Run, server: Server) -> Client:
     plan, needs = server.pool.plan, run.live.granting.needs
     if not server.repair:
         server.repair = Client(arena.allocate(run, CLIENT_SIZE))
+        ordering.give_places(server.repair)
         server.repair.mends = server
         server.repair.request.priority = answers.sortable(plan.repair_priority)
         needs.length = 0
@@ -143,6 +149,7 @@ def end_repair(run: Run, activity: Activity) -> None:
     come_up(run, broken)
 
 
+@apart
 def come_up(run: Run, server: Server) -> None:
     pool, failed, activity = server.pool, server.failed, server.activity
     if not uses(run, Feature.MATCHING):

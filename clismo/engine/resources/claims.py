@@ -12,7 +12,8 @@ from clismo.engine.state import Run
 @inline
 def assign(run: Run, server: Server, need: Step, client: Client) -> None:
     server.need = need
-    server.next_claimed = NO_SERVER
+    if uses(run, Feature.SEVERAL_NEEDS):
+        server.next_claimed = NO_SERVER
     if uses(run, Feature.TURNAROUND):
         server.visit_key = client.key
 
@@ -29,9 +30,15 @@ def take_over(run: Run, client: Client, server: Server) -> None:
         server.step, need = demand.step, Step(demand.needs.items[0])
         usage.count_for_step(run, server, 1)
     assign(run, server, need, client)
-    server.activity = pools.own_activity(server)
+    if uses(run, Feature.SEVERAL_NEEDS) or uses(run, Feature.TURNAROUND):
+        server.activity = pools.own_activity(server)
 
 
+def start_service(run: Run, client: Client, picked: Server) -> None:
+    activities.start(run, take(run, client, picked), client, client.step)
+
+
+@inline
 def take(run: Run, client: Client, picked: Server) -> Server:
     """Gives the lead server. The demand must be one that can be met, with any `picked` server."""
     demand, waited = client.request.demand, requests.waited_at_step(run, client)
@@ -51,7 +58,7 @@ def take(run: Run, client: Client, picked: Server) -> Server:
         first = last = lead if lead else choose(run, demand, 0, waited, is_matched)
         is_lead = not (uses(run, Feature.KEEP) and demand.lead_is_kept)
         pools.occupy(run, first, step if is_lead else NO_STEP)
-        assign(run, first, Step(demand.needs.items[0]), client)
+        assign(run, first, need_at(run, demand, 0), client)
         first.activity = pools.own_activity(first)
     for index in range(1, count):
         server = choose(run, demand, index, waited, is_matched)
@@ -68,10 +75,15 @@ def take(run: Run, client: Client, picked: Server) -> Server:
 
 
 @inline
+def need_at(run: Run, demand: Demand, index: int) -> Step:
+    return Step(demand.needs.items[index]) if uses(run, Feature.SHARED_POOLS) else demand.step
+
+
+@inline
 def choose(run: Run, demand: Demand, index: int, waited: int, is_matched: bool) -> Server:
-    need = Step(demand.needs.items[index])
+    need = need_at(run, demand, index)
     if not matching.has_choice(run, demand) or need.pool:
-        return pools.choose(run, need.pool)
+        return pools.choose(run, pools.of_step(run, need))
     if is_matched:
         return matching.choose_member(run, demand, index, waited)
     return pools.choose(run, matching.first_with_room(run, demand, waited))

@@ -135,8 +135,19 @@ def create(run: Run, step: Step) -> Demand:
                 if not lists.contains(pool.users, step.address, Equality.WORDS):
                     lists.add(run, pool.users, step.address)
     count_plain_needs(run, demand)
+    pad(run, List(demand.pools.address))
+    pad(run, List(demand.counts.address))
     refuse_excess(run, demand)
     return demand
+
+
+@shared
+def pad(run: Run, items: List) -> None:
+    """Repeats the last item twice beyond the end, so that the list can be read in threes."""
+    length = items.length
+    for _ in range(2 if length else 0):
+        lists.add(run, items, items.items[length - 1])
+    items.length = length
 
 
 @inline

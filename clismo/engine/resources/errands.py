@@ -24,7 +24,9 @@ def add(run: Run, errands: Errands, cause: Cause, client: Client, step: int) -> 
     live = run.live
     errand = live.spare_errand if live.spare_errand else Errand(arena.allocate(run, ERRAND_SIZE))
     live.spare_errand, errand.next = errand.next, NO_ERRAND
-    errand.cause, errand.client, errand.number, errand.step = cause, client, client.number, step
+    errand.cause, errand.client, errand.step = cause, client, step
+    if cause == Cause.MOVE:
+        errand.number = client.number
     if errands.first:
         errands.last.next = errand
     else:

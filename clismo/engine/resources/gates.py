@@ -2,10 +2,10 @@
 
 from clismo.engine import hooks
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline
+from clismo.engine.linkage import apart, inline
 from clismo.engine.records.entities import NO_CLIENT, NO_LINE, Client, Demand, Line, Step
 from clismo.engine.records.plans import Gate
-from clismo.engine.resources import lines, queues
+from clismo.engine.resources import lines, waiting
 from clismo.engine.runtime import signals
 from clismo.engine.state import Run
 
@@ -39,8 +39,7 @@ def admits(run: Run, client: Client) -> bool:
         sleeper = line.sleeper = signals.new_sleeper(run, NO_CLIENT, line)
     signals.sleep(run, sleeper)
     if is_own and not lines.keeps_order(run, request.demand):
-        queues.pull(run, line, client)
-        request.is_parked = True
+        waiting.park(run, client)
     return False
 
 
@@ -50,6 +49,7 @@ def wake(run: Run) -> None:
         wake_all(run)
 
 
+@apart
 def wake_all(run: Run) -> None:
     """Puts back in line those for whom something has changed."""
     conditions = run.live.conditions
@@ -60,8 +60,7 @@ def wake_all(run: Run) -> None:
         client = sleeper.client
         line = client.request.line if client else sleeper.line
         if client and client.request.is_parked and not sleeper.is_asleep:
-            client.request.is_parked = False
-            queues.push(run, line, client)
+            waiting.unpark(run, client)
         if line:
             recheck(run, line)
 
@@ -70,7 +69,7 @@ def recheck(run: Run, line: Line) -> None:
     """The line is tried when the event settles, or sooner if one of its servers comes free."""
     granting = run.live.granting
     if granting.is_settling:
-        lines.mark_with_later(run, line)
+        waiting.mark_with_later(run, line)
         return
     lines.announce(run, line)
     if not line.needs_recheck:

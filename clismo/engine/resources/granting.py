@@ -7,10 +7,12 @@ pass then starts the best client whose needs can be met, again and again until t
 from enum import IntEnum
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline
+from clismo.engine.linkage import apart, inline
 from clismo.engine.records.entities import (
     NO_ACTIVITY,
     NO_CLIENT,
+    NO_LINE,
+    NO_POOL,
     NO_SERVER,
     Client,
     Demand,
@@ -28,6 +30,7 @@ from clismo.engine.resources import (
     batches,
     claims,
     gates,
+    gathering,
     lines,
     matching,
     nominees,
@@ -38,6 +41,7 @@ from clismo.engine.resources import (
     requests,
     shortages,
     usage,
+    waiting,
 )
 from clismo.engine.runtime import intrinsics, ranking
 from clismo.engine.state import Run
@@ -55,14 +59,15 @@ def come_free(run: Run, server: Server, is_alone: bool) -> None:
     """An occupied server has nothing more to do. With `MATCHING`, a pass must follow."""
     if uses(run, Feature.MATCHING):
         openings.at_users_of(run, server.pool)
-        if is_alone and is_quiet(run):
-            line = lines.best_for(run, server.pool)
-            if line and goes_straight_on(run, server, line):
-                hand_over(run, server, line)
-                return
+        is_only_news = is_alone and is_quiet(run)
+        line = lines.best_for(run, server.pool) if is_only_news else NO_LINE
+        if line and goes_straight_on(run, server, line):
+            hand_over(run, server, line)
+            return
         server.activity = NO_ACTIVITY
         pools.rest(run, server)
-        pools.mark(run, server.pool)
+        if line or not is_only_news or pools.is_distinct(run, server.pool):
+            pools.mark(run, server.pool)
         return
     # The pass could only give this server to the head of its step's line.
     step = server.step
@@ -85,7 +90,8 @@ def is_quiet(run: Run) -> bool:
     if requests.is_a_deadline_now(run):
         return False
     woken = live.conditions.woken.address if uses(run, Feature.READY) else 0
-    is_marked = (granting.pools.address | woken | (granting.marked & granting.announced)) != 0
+    visited = granting.pools.address if pools.may_be_visited(run) else 0
+    is_marked = (visited | woken | (granting.marked & granting.announced)) != 0
     has_ranked = uses(run, Feature.MANY_LINES) and ranking.first_key(granting.lines) != NEVER
     return not (is_marked or has_ranked)
 
@@ -94,7 +100,7 @@ def is_quiet(run: Run) -> bool:
 def goes_straight_on(run: Run, server: Server, line: Line) -> bool:
     """Whether the pass could only give this server to the head of this line, its pool's best."""
     pool, demand = server.pool, line.demand
-    if pool.needs_pass or usage.is_down(run, server) or pools.room(run, pool) > 0:
+    if lines.needs_pass(run, pool) or usage.is_down(run, server) or pools.room(run, pool) > 0:
         return False
     if (uses(run, Feature.ROTA) and pool.occupied > pool.on_duty) or absences.is_due(run, server):
         return False
@@ -114,7 +120,7 @@ def goes_straight_on(run: Run, server: Server, line: Line) -> bool:
 @inline
 def hand_over(run: Run, server: Server, line: Line) -> None:
     client = queues.head(run, line)
-    end_wait(run, client)
+    end_wait(run, line, client)
     if uses(run, Feature.KEEP):  # otherwise whoever is behind lacks a server now
         lines.mark_successor(run, line)
     claims.take_over(run, client, server)
@@ -154,15 +160,16 @@ def grant(run: Run) -> None:
         grant_before(run, NO_CLIENT)
 
 
+@apart
 def grant_before(run: Run, limit: Client) -> None:
     """Follows `shortages.review`. Given a joining client, it starts only those who are better."""
     granting = run.live.granting
     best = granting.best
-    lines.advance_if_due(run)
+    waiting.advance_if_due(run)
     while True:
         gates.wake(run)
         best.client = NO_CLIENT
-        pool, offered = granting.pools, 0
+        pool, offered = granting.pools if pools.may_be_visited(run) else NO_POOL, 0
         while pool:
             has_room = pools.room(run, pool) > 0
             offered |= intrinsics.pick(has_room, pool.line_bits, 0)
@@ -173,7 +180,7 @@ def grant_before(run: Run, limit: Client) -> None:
         nominate_among(run, (offered | granting.marked) & granting.announced)
         if pools.ranks_lines(run, granting.lines):
             nominate(run, granting.lines)
-        if not best.client or (limit and ordering.precedes(limit, best.client)):
+        if not best.client or (limit and ordering.precedes(run, limit, best.client)):
             break
         start_waiting(run, best.client, best.server)
         shortages.review(run)
@@ -182,7 +189,7 @@ def grant_before(run: Run, limit: Client) -> None:
             break
     if not best.client:
         granting.marked = 0
-    while granting.pools:
+    while pools.may_be_visited(run) and granting.pools:
         granting.pools.is_marked = False
         granting.pools.heir = NO_SERVER
         granting.pools = granting.pools.next_marked
@@ -262,7 +269,8 @@ def hindrance(run: Run, line: Line) -> int:
     """What keeps the line's head from starting, apart from servers and a short batch."""
     client = queues.head(run, line)
     demand = client.request.demand
-    if lines.is_for_batch(run, demand) and line.is_gathering:
+    if lines.is_for_batch(run, demand) and gathering.is_shut(run, line):
+        gathering.list_for_decision(run, line)
         return Finding.DORMANT + 0
     has_rivals = uses(run, Feature.SEVERAL_LINES) and lines.keeps_order(run, demand)
     if has_rivals and lines.first_at(run, demand.step) != line:
@@ -316,28 +324,43 @@ def offer_if_ready(run: Run, client: Client, demand: Demand, rank: int) -> bool:
     return batches.is_ready(run, client) and nominees.offer_pairs(run, client, demand, rank)
 
 
+@inline
 def start_waiting(run: Run, client: Client, picked: Server) -> None:
     line = client.request.line
     if activities.is_repair(run, client):
-        lines.leave(run, client)
+        waiting.leave(run, client)
         activities.start_repair(run, claims.take(run, client, NO_SERVER), client)
         return
-    end_wait(run, client)
+    end_wait(run, line, client)
     lines.mark_successor(run, line)
-    activities.start(run, claims.take(run, client, picked), client, client.step)
+    claims.start_service(run, client, picked)
 
 
-def end_wait(run: Run, client: Client) -> None:
+@inline
+def end_wait(run: Run, line: Line, client: Client) -> None:
     """Takes the client out of its line, with the rest of its batch or its interrupted one."""
-    if lines.is_for_batch(run, client.request.demand):
-        activities.draw_ahead(run, client, client.step)
-        batches.take(run, client.request.line)
+    if lines.is_for_batch(run, line.demand):
+        end_wait_of_batch(run, line, client)
     else:
-        lines.step_out(run, client)
+        waiting.step_out(run, line, client)
+        record_starts(run, client, uses(run, Feature.INTERRUPT))
+
+
+@apart
+def end_wait_of_batch(run: Run, line: Line, first: Client) -> None:
+    activities.draw_ahead(run, first, first.step)
+    batches.take(run, line)
+    if not uses(run, Feature.READY):
+        gathering.announce_if_full(run, line)
+    record_starts(run, first, True)
+
+
+@inline
+def record_starts(run: Run, client: Client, may_lead: bool) -> None:
     member = client
     while True:
         requests.stop_waiting(run, member)
         requests.record_start(run, member)
         member = activities.next_member(run, member)
-        if not member:
+        if not (may_lead and member):
             return

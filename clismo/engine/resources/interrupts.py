@@ -1,7 +1,7 @@
 """Interrupting services, for a more urgent client or at the end of a shift."""
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline
+from clismo.engine.linkage import apart, inline
 from clismo.engine.observe import counting, tracing, visits
 from clismo.engine.observe.counting import AtStep
 from clismo.engine.observe.tracing import Happening
@@ -17,11 +17,13 @@ from clismo.engine.resources import (
     requests,
     rosters,
     victims,
+    waiting,
 )
 from clismo.engine.runtime import signals
 from clismo.engine.state import Run
 
 
+@apart
 def interrupt(run: Run, activity: Activity, manner: int) -> None:
     """The clients go back to their place in the queue, or leave the step. A pass must follow."""
     leader, step = activity.client, activity.step
@@ -50,7 +52,7 @@ def interrupt(run: Run, activity: Activity, manner: int) -> None:
         member = following
     if manner != Interruption.LEAVE:
         demands.settle_on(run, leader)
-        lines.enter_again(run, leader)
+        waiting.enter(run, leader)
         lines.mark(run, leader.request.line)  # another member of its `any_of` may be free
 
 

@@ -128,7 +128,7 @@ def end_claims(run: Run, activity: Activity, client: Client, step: Step, release
     """The last client steps off. Without a step it leaves the system, and keeps nothing."""
     server = pools.lead_of(activity)
     is_alone = not released and not pools.next_claimed(run, server)
-    while server:
+    while True:
         following = pools.next_claimed(run, server)
         if uses(run, Feature.KEEP) and step and not server.keeper and is_kept(step, server):
             server.kept_at, server.kept_for = step, server.step
@@ -138,6 +138,8 @@ def end_claims(run: Run, activity: Activity, client: Client, step: Step, release
             hold(run, server)
         else:
             give_up(run, server, client, is_alone)
+        if not following:
+            return
         server = following
 
 

@@ -53,13 +53,15 @@ def can_meet(run: Run, demand: Demand, waited: int) -> bool:
             return bool(first_with_room(run, demand, waited))
         measure(run, demand)
         return fits(run, demand, 0, waited)
+    if not uses(run, Feature.SHARED_POOLS):
+        return pools.room(run, pools.own(demand.step)) > 0
     if not uses(run, Feature.SEVERAL_NEEDS):
         return pools.room(run, Pool(demand.pools.items[0])) > 0
-    first, last, is_met = 0, demand.pools.length - 1, True
-    while first <= last:  # in threes, since a loop over them is mispredicted
+    first, is_met = 0, True
+    while first < demand.pools.length:  # in threes, since a loop over them is mispredicted
         is_met &= has_enough(run, demand, first)
-        is_met &= has_enough(run, demand, min(first + 1, last))
-        is_met &= has_enough(run, demand, min(first + 2, last))
+        is_met &= has_enough(run, demand, first + 1)
+        is_met &= has_enough(run, demand, first + 2)
         first += 3
     return is_met
 
@@ -74,8 +76,8 @@ def first_with_room(run: Run, demand: Demand, waited: int) -> Pool:
     """For one `any_of`. Members are tried in threes, since a loop over them is mispredicted."""
     first, last = 0, demand.pools.length - 1
     while True:
-        found = if_possible(run, demand, min(first + 2, last), waited, NO_POOL)
-        found = if_possible(run, demand, min(first + 1, last), waited, found)
+        found = if_possible(run, demand, first + 2, waited, NO_POOL)
+        found = if_possible(run, demand, first + 1, waited, found)
         found = if_possible(run, demand, first, waited, found)
         first += 3
         if intrinsics.pick(bool(found), 0, last) < first:

@@ -44,7 +44,7 @@ def offer(run: Run, client: Client, rank: int, cost: List, server: Server) -> No
             if server and breaks_tie(run, client.request.wanted.step.source, server, best.server):
                 best.server = server
             return
-        if order > 0 or (order == 0 and ordering.precedes(best.client, client)):
+        if order > 0 or (order == 0 and ordering.precedes(run, best.client, client)):
             return
     best.client, best.rank, best.server = client, rank, server
     if uses(run, Feature.PICK):

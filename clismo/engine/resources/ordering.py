@@ -18,8 +18,10 @@ PLACE_OFFSET = fields_of(Client)["request"].offset + fields_of(Request)["place"]
 
 
 @inline
-def precedes(client: Client, other: Client) -> bool:
+def precedes(run: Run, client: Client, other: Client) -> bool:
     a, b = client.request, other.request
+    if not uses(run, Feature.PRIORITIES):
+        return intrinsics.unsigned_below(a.order, b.order)
     return intrinsics.precedes(a.priority, a.order, b.priority, b.order)
 
 
@@ -96,13 +98,13 @@ def note_first(run: Run, order: Order) -> None:
     if may_stand_alone(run):
         order.first = end_of(run, order, intrinsics.lowest_bit(order.filled)).next.client
         if intrinsics.seldom(order.alone > 0):
-            compare_with_those_alone(order)
+            compare_with_those_alone(run, order)
 
 
 @shared
-def compare_with_those_alone(order: Order) -> None:
+def compare_with_those_alone(run: Run, order: Order) -> None:
     best = Client(ranking.first(order.ranking))
-    if not order.first or precedes(best, order.first):
+    if not order.first or precedes(run, best, order.first):
         order.first = best
 
 
@@ -112,8 +114,13 @@ def may_stand_alone(run: Run) -> bool:
 
 
 @inline
+def give_places(client: Client) -> None:
+    """To a new record, whose places they stay."""
+    client.request.place.client = client.request.place_in_quota.client = client
+
+
+@inline
 def add(run: Run, order: Order, place: Place, client: Client) -> None:
-    place.client = client
     band = band_for(run, order, client.request.priority)
     is_back = uses(run, Feature.REJOINING) and client.request.order < order.latest
     if intrinsics.seldom(band == MOST_BANDS or is_back):
@@ -131,10 +138,10 @@ def add(run: Run, order: Order, place: Place, client: Client) -> None:
 @shared
 def add_out_of_turn(run: Run, order: Order, place: Place, band: int) -> None:
     client, end, has_band = place.client, end_of(run, order, band), band < MOST_BANDS
-    if has_band and (end.next == end or precedes(client, end.next.client)):
+    if has_band and (end.next == end or precedes(run, client, end.next.client)):
         link(place, end, end.next)
         order.filled |= 1 << band
-    elif has_band and precedes(end.previous.client, client):
+    elif has_band and precedes(run, end.previous.client, client):
         link(place, end.previous, end)
     else:
         request = client.request

@@ -23,6 +23,7 @@ from clismo.engine.state import Run
 
 UNNAMED = NO_SLOT = -1
 MOST_USED = fields_of(Activity)["slot"].offset
+PLACE_IN_OWNER = fields_of(Step)["own_pool"].offset
 # Stands for unlimited room, and can be added to.
 AMPLE = 1 << 40
 
@@ -33,14 +34,25 @@ def own_activity(server: Server) -> Activity:
 
 
 @inline
+def own(step: Step) -> Pool:
+    return Pool(step.own_pool.address)
+
+
+@inline
+def owner_of(pool: Pool) -> Step:
+    """Without the load that `pool.owner` takes."""
+    return Step(pool.address - PLACE_IN_OWNER)
+
+
+@inline
 def at(run: Run, number: int) -> Pool:
     """That of the step or resource with this number; it has no plan unless it owns servers."""
-    return Pool(run.live.steps[number].own_pool.address)
+    return own(run.live.steps[number])
 
 
 @inline
 def of_step(run: Run, step: Step) -> Pool:
-    return step.pool if uses(run, Feature.MATCHING) else Pool(step.own_pool.address)
+    return step.pool if uses(run, Feature.SHARED_POOLS) else own(step)
 
 
 @inline
@@ -248,6 +260,13 @@ def withdraw(pool: Pool, server: Server) -> None:
 @inline
 def ranks_lines(run: Run, lines: Ranking) -> bool:
     return uses(run, Feature.MANY_LINES) and lines.used > 0
+
+
+@inline
+def may_be_visited(run: Run) -> bool:
+    """Whether `mark` ever lists a pool for the pass, rather than marking its lines."""
+    has_own_order = uses(run, Feature.MANY_LINES) or uses(run, Feature.PREFERS)
+    return has_own_order or uses(run, Feature.DEADLINES) or uses(run, Feature.DISTINCT_SERVERS)
 
 
 @inline

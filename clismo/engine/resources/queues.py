@@ -12,7 +12,7 @@ LONG_QUEUE = 500
 
 @inline
 def of_step(step: Step) -> Line:
-    """Its one line, in a model without `MATCHING`."""
+    """Its one line, in a model without `SEVERAL_LINES`."""
     return Line(step.own_line.address)
 
 
@@ -22,8 +22,8 @@ def place_of(client: Client) -> Place:
 
 
 @inline
-def place_in_type(client: Client) -> Place:
-    return Place(client.request.place_in_type.address)
+def place_in_quota(client: Client) -> Place:
+    return Place(client.request.place_in_quota.address)
 
 
 @inline
@@ -38,13 +38,6 @@ def push(run: Run, line: Line, client: Client) -> None:
     request = client.request
     if uses(run, Feature.RANKED_QUEUE):
         ordering.add(run, line.queue, place_of(client), client)
-        if uses(run, Feature.COMBINE) and line.by_type:
-            own = line.by_type[client.kind]
-            ordering.add(run, own.queue, place_in_type(client), client)
-            own.surplus += 1
-            line.lacking -= own.surplus == 0
-        elif uses(run, Feature.BATCHES):
-            line.lacking -= 1
         return
     if uses(run, Feature.PATIENCE):
         request.previous = line.tail
@@ -62,13 +55,6 @@ def pull_head(run: Run, line: Line, client: Client) -> None:
         if uses(run, Feature.PRIORITIES) and intrinsics.seldom(line.step.queue.level > LONG_QUEUE):
             ordering.fetch_third(place_of(client))
         ordering.remove(run, line.queue, place_of(client))
-        if uses(run, Feature.COMBINE) and line.by_type:
-            own = line.by_type[client.kind]
-            ordering.remove(run, own.queue, place_in_type(client))
-            line.lacking += own.surplus == 0
-            own.surplus -= 1
-        elif uses(run, Feature.BATCHES):
-            line.lacking += 1
     else:
         line.head = client.request.next
 

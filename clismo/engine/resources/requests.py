@@ -19,9 +19,15 @@ def key_at(client: Client, step: Step) -> int:
 
 
 @inline
+def needs_joined_step(run: Run) -> bool:
+    """Whether a wait at a step can be several in its queue, or is read before the first of them."""
+    return uses(run, Feature.INTERRUPT) or uses(run, Feature.MOVE) or uses(run, Feature.DEADLINES)
+
+
+@inline
 def waited_at_step(run: Run, client: Client) -> int:
     request = client.request
-    return run.live.now - (request.joined_step if uses(run, Feature.MATCHING) else request.joined)
+    return run.live.now - (request.joined_step if needs_joined_step(run) else request.joined)
 
 
 @inline

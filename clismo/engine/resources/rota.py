@@ -1,7 +1,7 @@
 """Shifts and hours: the number of servers on duty changes with time."""
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.linkage import inline, shared
+from clismo.engine.linkage import apart, inline, shared
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import (
@@ -96,6 +96,7 @@ def begin_next_shift(run: Run, pool: Pool) -> None:
     attendance.has_changed = attendance.ends_shift = True
 
 
+@apart
 def change_shifts(run: Run) -> None:
     """All of one instant together, so that no service starts with a server who is going home."""
     first = attendance = review_all(run)

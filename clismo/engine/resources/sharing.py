@@ -43,7 +43,8 @@ def count(run: Run, step: Step, by: int) -> None:
     step.sharing += by
     more = min(step.sharing, servers) - step.usage.busy.level
     occupancy.change(run, step.usage.busy, more)
-    occupancy.change(run, step.pool.usage.busy, more)
+    if uses(run, Feature.SHARED_POOLS):
+        occupancy.change(run, step.pool.usage.busy, more)
     signals.note_count(run, step.signal)
     if step.next_to_end:
         activities.clear_timer(run, step.next_to_end)

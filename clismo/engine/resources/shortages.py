@@ -4,15 +4,15 @@ Where clients need several servers, most lines that a freed server wakes still l
 """
 
 from clismo.engine.features import Feature, uses
-from clismo.engine.limits import LINES_WITH_BITS
 from clismo.engine.linkage import inline, shared
-from clismo.engine.records.entities import Demand, Line, Pool
+from clismo.engine.memory import WORD
+from clismo.engine.records.entities import Demand, Line, LineSets, Pool
 from clismo.engine.resources import pools
-from clismo.engine.runtime import lists
+from clismo.engine.runtime import arena
 from clismo.engine.state import Run
 
 # `Pool.short_for` has a set of lines for each room below this. More room rules nothing out.
-ROOMS = 63 // LINES_WITH_BITS
+ROOMS = 7
 
 
 @shared
@@ -23,9 +23,10 @@ def note_needs(run: Run, line: Line, demand: Demand) -> None:
         if pool.plan.is_notional:
             continue
         if count and not pool.short_for:
-            lists.add(run, granting.counted_pools, pool.address)
+            pool.short_for = LineSets(arena.allocate(run, (ROOMS + 1) * WORD))
+            pool.next_counted, granting.counted_pools = granting.counted_pools, pool
         for room in range(min(count, ROOMS)):
-            pool.short_for |= line.bit << room * LINES_WITH_BITS
+            pool.short_for[room] |= line.bit
         is_all &= count <= ROOMS
     if is_all:
         granting.counted |= line.bit
@@ -36,10 +37,11 @@ def review(run: Run) -> None:
     """What it finds holds until a server is next taken."""
     if not uses(run, Feature.SEVERAL_NEEDS):
         return
-    granting, short = run.live.granting, 0
-    for index in range(granting.counted_pools.length):
-        pool = Pool(granting.counted_pools.items[index])
-        short |= pool.short_for >> min(pools.room(run, pool), ROOMS) * LINES_WITH_BITS
+    granting = run.live.granting
+    pool, short = granting.counted_pools, 0
+    while pool:
+        short |= pool.short_for[min(pools.room(run, pool), ROOMS)]
+        pool = pool.next_counted
     granting.marked &= ~short
     granting.met = granting.counted & ~short
 

@@ -31,7 +31,7 @@ def count_busy(run: Run, server: Server, by: int) -> None:
     """A working server joins the occupied ones, or leaves them."""
     pool = server.pool
     pool.occupied += by
-    if uses(run, Feature.MATCHING):
+    if uses(run, Feature.SHARED_POOLS):  # otherwise its step's count is the pool's too
         occupancy.change(run, pool.usage.busy, by)
         signals.note_count(run, pool.owner.signal)
     count_for_step(run, server, by)
@@ -43,7 +43,7 @@ def count_busy(run: Run, server: Server, by: int) -> None:
 
 @inline
 def count_for_step(run: Run, server: Server, by: int) -> None:
-    if not uses(run, Feature.MATCHING) or server.step:
+    if not uses(run, Feature.SHARED_POOLS) or server.step:
         occupancy.change(run, server.step.usage.busy, by)
         signals.note_count(run, server.step.signal)
 

@@ -2,19 +2,20 @@
 
 from clismo.engine.features import Feature, uses
 from clismo.engine.flow import arrivals, joining, moving, settling, timers
-from clismo.engine.linkage import inline
+from clismo.engine.linkage import apart, inline
 from clismo.engine.observe import tracing
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.records.entities import Activity, Line, Timer
 from clismo.engine.records.origins import ClientType
 from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
-from clismo.engine.resources import activities, breakdowns, granting, lines, requests, rota
+from clismo.engine.resources import activities, breakdowns, granting, lines, requests, rota, waiting
 from clismo.engine.run import invariants
 from clismo.engine.runtime import ranking
 from clismo.engine.state import Run
 
 
+@apart
 def run_events(run: Run) -> int:
     """Runs until the alarm or the end of the countdown; gives the time of the next event.
 
@@ -31,8 +32,9 @@ def run_events(run: Run) -> int:
         when = min(when, shift)
         if when >= live.alarm or live.countdown <= 0:
             return when
-        # Stored before the branches, so that it is loaded while a wrong guess is being undone.
+        # Stored before the branches, so that they are loaded while a wrong guess is being undone.
         ending = live.next_ending = Activity(ranking.first(live.activities))
+        source = live.next_source = next_source(run)
         live.now = when
         live.countdown -= 1
         if uses(run, Feature.ROTA) and shift == when:
@@ -46,7 +48,7 @@ def run_events(run: Run) -> int:
         elif uses(run, Feature.PATIENCE) and patience == when:
             joining.renege(run)
         else:
-            arrivals.arrive(run, next_source(run))
+            arrivals.arrive(run, source)
         settling.settle(run)
         if uses(run, Feature.CHECKED):
             invariants.check(run)
@@ -91,10 +93,11 @@ def end_phase(run: Run, activity: Activity) -> None:
         moving.end_service(run, activity)
 
 
+@apart
 def reach_deadline(run: Run) -> None:
     """Clients have waited long enough to overflow, or to go in a smaller batch."""
     deadlines = run.live.deadlines
-    lines.advance_due(run)
+    waiting.advance_due(run)
     while ranking.first_key(deadlines) != NEVER:
         lines.mark(run, Line(ranking.first(deadlines)))
         ranking.remove(deadlines, ranking.first_slot(deadlines))

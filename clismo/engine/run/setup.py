@@ -22,7 +22,7 @@ from clismo.engine.records.values import (
     Track,
     Tracks,
 )
-from clismo.engine.resources import demands, lines, pools, queues, rota, wear
+from clismo.engine.resources import demands, lines, pools, queues, rota, waiting, wear
 from clismo.engine.runtime import arena, attributes, clock, intrinsics, lists, ranking
 from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Replication, Run
@@ -81,7 +81,6 @@ def prepare_extras(run: Run) -> None:
     granting.best.cost, live.conditions.reads = lists.create(run), lists.create(run)
     live.fed_steps, live.gated_steps = lists.create(run), lists.create(run)
     live.deeper_scratch, granting.bit_lines = lists.create(run), lists.create(run)
-    granting.counted_pools = lists.create(run)
 
 
 @inline
@@ -110,6 +109,8 @@ def prepare_types(run: Run) -> None:
     for index in range(run.outline.arriving.length):
         kind = live.types[run.outline.arriving.items[index]]
         kind.source_slot = ranking.claim(run, live.sources, kind.address)
+    for index in range(run.outline.initialised.length):
+        live.types[run.outline.initialised.items[index]].has_init = True
     for index in range(run.outline.drawing_ahead.length):
         live.types[run.outline.drawing_ahead.items[index]].draws_ahead = not run.is_second_try
 
@@ -192,7 +193,7 @@ def prepare_step(run: Run, plan: StepPlan) -> None:
     step.plan = plan
     step.source = live.steps[plan.servers]
     step.pool = step.source.pool
-    step.queue_limit = plan.queue_limit
+    step.queue_limit, step.is_batch = plan.queue_limit, plan.is_batch
     step.draws_ahead = plan.draws_ahead and not run.is_second_try
     step.wait_target = clock.ticks_of(run, plan.wait_target)
     step.opening_slot = ranking.claim(run, live.openings, step.address)
@@ -223,6 +224,7 @@ def prepare_choices(run: Run, owner: Step) -> None:
         lists.add(run, owner.choices, pool.address)
         lists.add(run, owner.delays, clock.ticks_of(run, delay))
         pool.distinct |= plan.any_of.length > 0 and plan.choose == Choice.LONGEST_IDLE
+    demands.pad(run, owner.delays)
 
 
 @inline
@@ -231,6 +233,8 @@ def prepare_demand(run: Run, step: Step) -> None:
         Pool(step.source.choices.items[index]).distinct |= step.can_fail
     demands.begin_needs(run, step)
     step.demand = demands.find(run, step, Purpose.NEW, False)
+    if uses(run, Feature.MATCHING) and not uses(run, Feature.SEVERAL_LINES):
+        waiting.prepare_only_line(run, step)
     if step.plan.asks_needs:
         step.asked = Askings(arena.allocate(run, demands.REMEMBERED * demands.ASKING_SIZE))
     list_if_fed(run, step)

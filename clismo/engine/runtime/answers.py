@@ -64,9 +64,9 @@ def step_number(run: Run, site: int, number: int) -> int:
 @inline
 def step_or(run: Run, number: int, default: Step) -> Step:
     """No step stands for the exit."""
-    if number == hooks.DEFAULT:
-        return default
-    return NO_STEP if number == hooks.EXIT else run.live.steps[number]
+    if number >= 0:
+        return run.live.steps[number]
+    return Step(intrinsics.pick(number == hooks.DEFAULT, default.address, NO_STEP.address))
 
 
 @inline

@@ -124,8 +124,11 @@ def mark(module: toolchain.Module, functions: Iterable[abi.EngineFunction]) -> N
     for function in module.functions:
         if function.name in linkages:
             function.add_function_attribute("nounwind")
+            function.add_function_attribute("mustprogress")  # so a loop that does nothing goes
             if linkages[function.name] == "inline":
                 function.add_function_attribute("alwaysinline")
+            elif linkages[function.name] == "apart":
+                function.add_function_attribute("noinline")
             elif linkages[function.name] == "rare":
                 function.add_function_attribute("cold")
             if function.name in map(symbol_of, _NEVER_RETURN):

@@ -56,7 +56,7 @@ def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str
     return {
         "gaps that can be drawn ahead": bool(ahead.gaps),
         "services that can be drawn ahead": bool(ahead.services),
-        "several steps": several_steps,
+        "several steps": sum(each.kind is STEP for each in program.structures.values()) > 1,
         "more steps than lines with bits": len(layout.tables[STEP].names) > LINES_WITH_BITS,
         "several sources": len(analysis.by_client_type(program, *STREAMS)) > 1,
         "a step without servers": any(

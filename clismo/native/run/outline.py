@@ -16,6 +16,7 @@ def outline_of(compiled: MachineCode, codec: Codec, series: Sequence[Series]) ->
     model, layout = compiled.model, compiled.symbols.layout
     program = model.program
     timers = [_timer_plan(layout, each) for each in functions_named(program, "timer")]
+    initialised = {str(each.owner) for each in functions_named(program, "init")}
     outline = Outline.create(
         clients=_shape(layout, CLIENT),
         servers=_shape(layout, SERVER),
@@ -24,6 +25,7 @@ def outline_of(compiled: MachineCode, codec: Codec, series: Sequence[Series]) ->
         arriving=codec.list_of(by_client_type(program, *STREAMS), CLIENT),
         drawing_ahead=codec.list_of(compiled.ahead.gaps, CLIENT),
         initial=codec.list_of(by_client_type(program, "initial"), CLIENT),
+        initialised=codec.list_of(initialised & set(program.client_types), CLIENT),
         reported_types=codec.list_of(model.client_types, CLIENT),
         reported_steps=codec.list_of(model.steps, STEP),
         reported_resources=codec.list_of(model.resources, STEP),

@@ -101,7 +101,7 @@ class Planner:
         gate, batch = Gate.NONE, step.batch or BatchSettings()
         if "ready" in functions:
             gate = Gate.FOR_EACH if reads_client(functions["ready"]) else Gate.FOR_ALL
-        types = self._layout.tables[CLIENT].names if batch.combine else ()
+        types = self._layout.tables[CLIENT].names if step.batch else ()
         return StepPlan.create(
             number=self._layout.numbers[name],
             servers=self._layout.numbers[step.owner],
@@ -124,7 +124,8 @@ class Planner:
             max_batch=batch.most,
             batch_wait=batch.wait,
             has_sizes="size" in functions,
-            combine=self._list(map(batch.combine.count, types)),
+            combines=bool(batch.combine),
+            takes=self._list(batch.combine.count(each) if batch.combine else 1 for each in types),
             becomes=self._number(step.becomes),
             draws_ahead=name in self._ahead.services,
         )
