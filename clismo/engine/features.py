@@ -103,6 +103,7 @@ class Feature(IntEnum):
     PERIODS = "report_period"
     BY_TYPE = "of_type!", "by_period_of_type!"
     PARTIAL_PERCENTILES = "percentiles of a period or a type"
+    LATE_TALLIES = "more histograms than the processor's cache holds"
     TIME_TARGET = "time_target"
     CONTROLS = "control variates"
     GAPS_AHEAD = "gaps that can be drawn ahead"

@@ -19,3 +19,5 @@ MAX_STRING_BYTES = 256 << 20  # of the distinct strings that one replication mak
 EVENTS_BETWEEN_CHECKS = 1 << 16
 # Lines of waiting clients that are bits of a word. Any further ones are ranked.
 LINES_WITH_BITS = 12
+# About so many histograms of waits fit a processor's own cache.
+CACHED_HISTOGRAMS = 40

@@ -29,6 +29,7 @@ from clismo.engine.records.values import (
     Pooled,
     Ranking,
     Roundings,
+    Tally,
     Tracks,
     Variables,
     Words,
@@ -98,6 +99,7 @@ class Replication(Part):
     patience: Ranking
     shifts: Ranking
     openings: Ranking
+    late_tally: Tally
     spare: Client
     present: int
     completed: int

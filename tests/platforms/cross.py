@@ -20,7 +20,7 @@ from clismo.native.build import build_engine, engine_cache
 STUDIES = ("bank", "call_centre", "emergency_department", "factory", "failing")
 IN_APPLES_LIBRARY = {
     *("_setjmp", "_longjmp", "malloc", "free", "bzero", "memcpy", "memmove", "memset"),
-    *("memset_pattern16", "fmod", "ldexp", "__chkstk_darwin"),
+    *("memset_pattern16", "madvise", "fmod", "ldexp", "__chkstk_darwin"),
 }
 
 

@@ -82,12 +82,12 @@ def count_service(run: Run, activity: Activity) -> None:
             signals.note_count(run, run.live.conditions.servers)
         if not uses(run, Feature.SHARED_POOLS):
             return
-        owner, is_first = server.pool.owner, True
+        owner, is_first = pools.owner_of(server.pool), True
         # A service counts once for a pool, however many of its servers it took.
         if uses(run, Feature.SEVERAL_NEEDS):
             is_first = server.pool.visited != run.live.granting.stamp
             server.pool.visited = run.live.granting.stamp
-        if is_first and not owner.plan:
+        if is_first and server.pool.is_resource:
             counting.at_step(run, activity.client, owner, AtStep.SERVED, 0)
         signals.note_count(run, owner.signal)
         server = pools.next_claimed(run, server)

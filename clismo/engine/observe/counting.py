@@ -46,7 +46,7 @@ def record(run: Run, sample: Sample, ticks: int, is_whole: bool) -> None:
     """A part of the clients has a histogram only where the model reads a percentile of it."""
     measures.add_up(sample, ticks)
     if is_whole or (uses(run, Feature.PARTIAL_PERCENTILES) and bool(sample.histogram)):
-        measures.tally_duration(sample, ticks)
+        measures.tally_duration(run, sample, ticks)
 
 
 @inline

@@ -2,6 +2,7 @@
 
 import math
 
+from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, rare, shared
 from clismo.engine.memory import WORD
 from clismo.engine.records.values import Counts, Gauge, Sample
@@ -93,9 +94,24 @@ def add_up(sample: Sample, ticks: int) -> None:
 
 
 @inline
-def tally_duration(sample: Sample, ticks: int) -> None:
+def tally_duration(run: Run, sample: Sample, ticks: int) -> None:
     bucket = (intrinsics.bits_of(ticks + 0.5) >> DROPPED_BITS) - FIRST_BUCKET
-    tally(sample.histogram, bucket, ticks)
+    if uses(run, Feature.LATE_TALLIES):
+        intrinsics.prefetch(sample.histogram.address + bucket * BUCKET_WORDS * WORD)
+        catch_up(run)
+        late = run.live.late_tally
+        late.histogram, late.bucket, late.value = sample.histogram, bucket, ticks
+    else:
+        tally(sample.histogram, bucket, ticks)
+
+
+@inline
+def catch_up(run: Run) -> None:
+    """Before a histogram is read or emptied, since the last duration may wait for its bucket."""
+    late = run.live.late_tally
+    if late.histogram:
+        tally(late.histogram, late.bucket, late.value)
+        late.histogram = Counts(0)
 
 
 @inline
@@ -173,6 +189,7 @@ def ranked(run: Run, first: Counts, histograms: int, rank: int) -> int:
 
 @shared
 def percentile(run: Run, sample: Sample, histograms: int, percent: int) -> float:
+    catch_up(run)
     count = sample.zeros + sample.count
     if count == 0:
         return math.nan

@@ -100,6 +100,7 @@ def restart_visits(counts: VisitCounts) -> None:
 def restart(run: Run) -> None:
     """The end of the warm-up."""
     now = run.live.now
+    measures.catch_up(run)
     for number in range(run.outline.clients.count):
         kind = run.live.types[number]
         kind.arrived = kind.lost = kind.merged = kind.in_time = kind.late = 0

@@ -84,6 +84,7 @@ class Order(Part):
     filled: int  # the bits of the bands that hold anybody
     latest: int  # the order of the last to join a band in its turn
     alone: int
+    upcoming: int  # the slot of one of those that will soon be first
     ranking: Ranking
 
 
@@ -275,26 +276,28 @@ class LineSets(Array[int]):
 class Pool(Record):
     """The servers of one owner."""
 
+    # What most events use comes first, to share cache lines.
     occupied: int
     on_duty: int
     first_idle: Server
+    is_resource: bool
+    line_bits: int  # of the lines that want it; those without a bit are in `lines`
+    lines: Ranking
+    needs_pass: bool  # a freed server of it cannot simply go to the best of their heads
     distinct: bool  # if not, servers are made as they are needed
+    short_for: LineSets  # for each small room, those that need more than that
+    next_counted: Pool
+    visited: int
+    usage: Usage
     capacity: Gauge  # servers on duty or in overtime
     plan: PoolPlan
     owner: Step
     credit: int  # servers that are supposed free, to see what could then start
     spare: int  # room left while a demand is being matched
-    visited: int
     passed_over: int
     is_marked: bool
     next_marked: Pool
-    line_bits: int  # of the lines that want it; those without a bit are in `lines`
-    lines: Ranking
-    short_for: LineSets  # for each small room, those that need more than that
-    next_counted: Pool
-    needs_pass: bool  # a freed server of it cannot simply go to the best of their heads
     users: List  # the steps that have wanted it
-    usage: Usage
     heir: Server  # the one that has just come free in a full pool
     last_idle: Server
     idle_down: int

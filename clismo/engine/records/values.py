@@ -85,6 +85,12 @@ class Sample(Part):
     histogram: Counts
 
 
+class Tally(Part):
+    histogram: Counts
+    bucket: int
+    value: int
+
+
 class Pooled(Part):
     """The histograms of all the replications so far: a hash table that `pooling` describes."""
 

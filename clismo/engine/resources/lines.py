@@ -28,6 +28,8 @@ from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Run
 
 LINE_SIZE = size_of(Line)
+# To compare the heads of so many is quicker than to correct their keys.
+FEW_LINES = 8
 
 
 @rare
@@ -126,17 +128,28 @@ def best_for(run: Run, pool: Pool) -> Line:
         return (
             line if run.live.granting.announced & line.bit and queues.head(run, line) else NO_LINE
         )
-    best = front(run, pool.lines) if pools.ranks_lines(run, pool.lines) else NO_LINE
+    best, ranked = NO_LINE, pool.lines
+    if uses(run, Feature.MANY_LINES) and ranked.used > FEW_LINES:
+        best = front(run, ranked)
+    elif uses(run, Feature.MANY_LINES):
+        for slot in range(ranked.used):
+            if ranking.is_placed(ranked, slot):
+                best = better_of(run, best, Line(ranked.items[slot]))
     bits = run.live.granting.announced & pool.line_bits
     while bits:
-        line = with_bit(run, bits)
-        head = queues.head(run, line)
+        best = better_of(run, best, with_bit(run, bits))
         bits &= bits - 1
-        if head:
-            best = best if best else line
-            is_better = ordering.precedes(run, head, queues.head(run, best))
-            best = Line(intrinsics.pick(is_better, line.address, best.address))
     return best
+
+
+@inline
+def better_of(run: Run, best: Line, line: Line) -> Line:
+    head = queues.head(run, line)
+    if not head:
+        return best
+    best = best if best else line
+    is_better = ordering.precedes(run, head, queues.head(run, best))
+    return Line(intrinsics.pick(is_better, line.address, best.address))
 
 
 @shared

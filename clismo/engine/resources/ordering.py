@@ -13,6 +13,7 @@ from clismo.engine.runtime import arena, intrinsics, ranking
 from clismo.engine.state import Run
 
 MOST_BANDS = 8
+LONG_QUEUE = 500
 BAND_SIZE = size_of(Band)
 PLACE_OFFSET = fields_of(Client)["request"].offset + fields_of(Request)["place"].offset
 
@@ -171,14 +172,22 @@ def remove(run: Run, order: Order, place: Place) -> None:
 
 @shared
 def fetch_third(place: Place) -> None:
-    """Those who near the head of a long queue have dropped out of the processor's cache."""
     if not place.slot:
-        for offset in range(0, CLIENT_SIZE + arena.CACHE_LINE, arena.CACHE_LINE):
-            intrinsics.prefetch(place.next.next.address - PLACE_OFFSET + offset)
+        fetch(Client(place.next.next.address - PLACE_OFFSET))
+
+
+@inline
+def fetch(client: Client) -> None:
+    """Those who near the head of a long queue have dropped out of the processor's cache."""
+    for offset in range(0, CLIENT_SIZE + arena.CACHE_LINE, arena.CACHE_LINE):
+        intrinsics.prefetch(client.address + offset)
 
 
 @shared
 def remove_alone(order: Order, place: Place) -> None:
     ranking.remove(order.ranking, place.slot - 1)
+    if order.alone > LONG_QUEUE:
+        fetch(Client(order.ranking.items[order.upcoming]))
+        order.upcoming = ranking.fetch_successor(order.ranking, place.slot - 1)
     place.slot = 0
     order.alone -= 1

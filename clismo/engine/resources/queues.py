@@ -7,8 +7,6 @@ from clismo.engine.resources import ordering
 from clismo.engine.runtime import intrinsics
 from clismo.engine.state import Run
 
-LONG_QUEUE = 500
-
 
 @inline
 def of_step(step: Step) -> Line:
@@ -50,9 +48,14 @@ def push(run: Run, line: Line, client: Client) -> None:
 
 
 @inline
+def is_long(line: Line) -> bool:
+    return line.step.queue.level > ordering.LONG_QUEUE
+
+
+@inline
 def pull_head(run: Run, line: Line, client: Client) -> None:
     if uses(run, Feature.RANKED_QUEUE):
-        if uses(run, Feature.PRIORITIES) and intrinsics.seldom(line.step.queue.level > LONG_QUEUE):
+        if uses(run, Feature.PRIORITIES) and intrinsics.seldom(is_long(line)):
             ordering.fetch_third(place_of(client))
         ordering.remove(run, line.queue, place_of(client))
     else:

@@ -4,7 +4,16 @@ from clismo.engine import hooks, limits
 from clismo.engine.features import Feature, uses
 from clismo.engine.linkage import inline, shared
 from clismo.engine.memory import WORD
-from clismo.engine.observe import periods, pooling, reporting, series, tracing, unserved, visits
+from clismo.engine.observe import (
+    measures,
+    periods,
+    pooling,
+    reporting,
+    series,
+    tracing,
+    unserved,
+    visits,
+)
 from clismo.engine.observe.tracing import Happening
 from clismo.engine.random import controls
 from clismo.engine.records.states import Status
@@ -126,6 +135,7 @@ def finish(run: Run) -> None:
         visits.write_unfinished(run)
     periods.close(run)
     unserved.count_all(run)
+    measures.catch_up(run)
     written = hooks.measure(run, live.key, run.output)
     if run.with_statistics:
         written += reporting.report(run, Floats(run.output.address + written * WORD))

@@ -174,7 +174,7 @@ def prepare_owner(run: Run, plan: PoolPlan) -> None:
     if plan.any_of.length:
         return
     owner.pool = pool
-    pool.plan, pool.owner = plan, owner
+    pool.plan, pool.owner, pool.is_resource = plan, owner, plan.is_resource
     pool.on_duty = pool.rostered = plan.count
     pool.capacity.level = 0 if plan.count == NEVER else plan.count
     pool.key = streams.derive(run.live.key, owner.key)

@@ -1,5 +1,7 @@
 """A replication's memory: taken piece by piece, never moved, and all released at once."""
 
+import sys
+
 from clismo.engine.features import Feature, uses
 from clismo.engine.limits import MAX_MEMORY
 from clismo.engine.linkage import inline, shared
@@ -10,6 +12,10 @@ from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 CHUNK_SIZE = 1 << 20
+# In a system beyond this size, finding a client's page would take longer than its event.
+LARGE_CHUNK_SIZE = 16 << 20
+LARGE_PAGE = 2 << 20
+HAS_LARGE_PAGES = sys.platform == "linux"
 HEADER = size_of(Chunk)
 CACHE_LINE = 64
 
@@ -25,7 +31,8 @@ def allocate(run: Run, size: int) -> int:
     if run.allocated > MAX_MEMORY:
         callbacks.fail(run, Fault.OUT_OF_MEMORY, callbacks.NO_SITE, 0)
     if size > run.free_end - run.free:
-        add_chunk(run, max(size, CHUNK_SIZE))
+        is_large = run.allocated > LARGE_CHUNK_SIZE
+        add_chunk(run, max(size, LARGE_CHUNK_SIZE if is_large else CHUNK_SIZE))
     address = run.free
     run.free += size
     intrinsics.zero(address, size)
@@ -37,6 +44,8 @@ def add_chunk(run: Run, size: int) -> None:
     chunk = Chunk(intrinsics.obtain(HEADER + size))
     if not chunk:
         callbacks.fail(run, Fault.OUT_OF_MEMORY, callbacks.NO_SITE, 0)
+    if HAS_LARGE_PAGES and size >= LARGE_CHUNK_SIZE:
+        intrinsics.prefer_large_pages((chunk.address + LARGE_PAGE) & -LARGE_PAGE, size - LARGE_PAGE)
     chunk.next = run.chunk
     chunk.size = size
     run.chunk = chunk

@@ -81,6 +81,11 @@ def obtain(size: int) -> int:
 
 
 @external
+def prefer_large_pages(address: int, size: int) -> None:
+    """Only on Linux. It is advice, which the system may ignore."""
+
+
+@external
 def give_back(address: int) -> None: ...
 
 

@@ -15,6 +15,8 @@ from clismo.engine.state import Run
 SLOT_BITS = 26
 SLOT_MASK = (1 << SLOT_BITS) - 1
 ENTRY_SIZE = size_of(Entry)
+PARTS = 32
+CACHED_ENTRIES = 1 << 10  # those near the root, which are in constant use
 
 
 @inline
@@ -106,12 +108,30 @@ def remove(ranking: Ranking, slot: int) -> None:
     ranking.free = slot + 1
 
 
+@inline
+def fetch_successor(ranking: Ranking, slot: int) -> int:
+    """The slot that now leads the part of a large tree from which this one was removed.
+
+    About `PARTS` more are removed before it, so there is time to load its item and its path.
+    """
+    leader = ranking.entries[
+        (ranking.capacity + slot) >> intrinsics.lowest_bit(ranking.capacity // PARTS)
+    ]
+    successor = leader.order & SLOT_MASK
+    intrinsics.prefetch(ranking.items.address + successor * WORD)
+    index = ranking.capacity + successor
+    while index >= CACHED_ENTRIES:
+        intrinsics.prefetch(ranking.entries[index].address)
+        index >>= 1
+    return successor
+
+
 @rare
 def grow(run: Run, ranking: Ranking) -> None:
     """Doubles the capacity; a zeroed ranking becomes an empty one."""
     old = ranking.capacity
     capacity = max(1, 2 * old)
-    entries = Entries(arena.allocate(run, 2 * capacity * ENTRY_SIZE))
+    entries = Entries(arena.allocate_aligned(run, 2 * capacity * ENTRY_SIZE, 0))
     items = Addresses(arena.allocate(run, capacity * WORD))
     if old:
         intrinsics.move(items.address, ranking.items.address, old * WORD)

@@ -9,6 +9,7 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 declare ptr @malloc(i64)
 declare void @free(ptr)
+declare i32 @madvise(ptr, i64, i32)
 declare void @_longjmp(ptr, i32) noreturn nounwind
 
 @checks.of_this_runner = external global i8
@@ -117,6 +118,12 @@ define i64 @intrinsics.obtain(i64 %size) #0 {
   %memory = call ptr @malloc(i64 %size)
   %address = ptrtoint ptr %memory to i64
   ret i64 %address
+}
+
+define void @intrinsics.prefer_large_pages(i64 %address, i64 %size) #0 {
+  %memory = inttoptr i64 %address to ptr
+  call i32 @madvise(ptr %memory, i64 %size, i32 14) ; MADV_HUGEPAGE
+  ret void
 }
 
 define void @intrinsics.give_back(i64 %address) #0 {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from clismo.engine.features import DRAWING_AHEAD, Feature
-from clismo.engine.limits import LINES_WITH_BITS
+from clismo.engine.limits import CACHED_HISTOGRAMS, LINES_WITH_BITS
 from clismo.ir.nodes import Call, Const, Program
 from clismo.ir.operations.periods import PARTIAL_READS
 from clismo.model import analysis
@@ -47,7 +47,7 @@ def _mentions(program: Program) -> Iterator[str]:
 
 def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str, bool]:
     program = layout.program
-    several_steps = len(layout.tables[STEP].names) > 1
+    steps = sum(each.kind is STEP for each in program.structures.values())
     gates, timers = (analysis.functions_named(program, name) for name in ("ready", "timer"))
     stores_clients = any(
         attribute.assigned and attribute.type in (CLIENT, ListOf(CLIENT))
@@ -56,8 +56,9 @@ def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str
     return {
         "gaps that can be drawn ahead": bool(ahead.gaps),
         "services that can be drawn ahead": bool(ahead.services),
-        "several steps": sum(each.kind is STEP for each in program.structures.values()) > 1,
-        "more steps than lines with bits": len(layout.tables[STEP].names) > LINES_WITH_BITS,
+        "several steps": steps > 1,
+        "more steps than lines with bits": steps > LINES_WITH_BITS,
+        "more histograms than the processor's cache holds": steps > CACHED_HISTOGRAMS,
         "several sources": len(analysis.by_client_type(program, *STREAMS)) > 1,
         "a step without servers": any(
             each.kind is STEP and f"{name}.servers" not in program.attributes
@@ -65,7 +66,7 @@ def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str
         ),
         "any resource": any(each.kind is RESOURCE for each in program.structures.values()),
         "a queue limit after a step": "queue_limit" in mentions
-        and (several_steps or "route()" in mentions),
+        and (steps > 1 or "route()" in mentions),
         "assigned client attributes": layout.tables[CLIENT].variables > 0,
         "attributes that hold clients": stores_clients,
         "ready() for each": any(map(analysis.reads_client, gates)),

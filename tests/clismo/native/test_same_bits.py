@@ -49,7 +49,9 @@ simulation M:
 MODEL += "    init():\n" + "".join(f"        m{at} = {each}\n" for at, each in enumerate(METRICS))
 
 # IEEE 754 leaves `fmod` no choice: its result is exact.
-FROM_THE_HOST = {"malloc", "free", "memset", "memmove", "memcpy", "_setjmp", "_longjmp", "fmod"}
+FROM_THE_HOST = {
+    *("malloc", "free", "madvise", "memset", "memmove", "memcpy", "_setjmp", "_longjmp", "fmod")
+}
 OLD_PROCESSOR = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA"}
 DIGEST = """
 import hashlib, sys, clismo
