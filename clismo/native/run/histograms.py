@@ -13,7 +13,7 @@ from clismo.native.codegen.values import Held
 
 # Replication r counts in group r % GROUPS. With 32, an interval is 4% wider than with no limit.
 GROUPS = 32
-_FIRST_CAPACITY = 4096  # rows; a power of two
+_FIRST_CAPACITY = 512  # rows; a power of two, and small since each design clears the table
 
 
 class Histograms(NamedTuple):

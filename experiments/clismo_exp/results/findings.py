@@ -15,7 +15,7 @@ from clismo_exp.results.derived import Derived
 from clismo_exp.results.summary import Figures, Rows
 from clismo_exp.stats.pareto import undominated
 from clismo_exp.stats.verdicts import QUEUE_STATISTICS, growing
-from clismo_exp.store.files import table_writer
+from clismo_exp.store.files import table_writer, writing_meanwhile
 from clismo_exp.store.manifest import Manifest
 from clismo_exp.store.schemas import COMPARISONS, HISTOGRAMS, PERIODS, SUMMARY, with_adjustments
 from clismo_exp.wording import listed
@@ -173,17 +173,21 @@ def write_summaries(
     with (
         table_writer(folder / "summary.parquet", own, repetitive=keys) as summary,
         table_writer(folder / "comparisons.parquet", paired, repetitive=keys) as comparisons,
+        writing_meanwhile() as write,
     ):
         for schema, figures in derived.summarise(manifest.measures):
             writer = summary if schema is SUMMARY else comparisons
-            writer.write_table(figures.table(manifest.measures, schema))
+            write(writer, figures.table(manifest.measures, schema))
             if schema is SUMMARY:
                 findings.note(figures)
     if manifest.distributions:
         path, keys = folder / "histograms.parquet", ["design", "distribution", "share"]
-        with table_writer(path, HISTOGRAMS, repetitive=keys) as writer:
+        with (
+            table_writer(path, HISTOGRAMS, repetitive=keys) as writer,
+            writing_meanwhile() as write,
+        ):
             for table in derived.histograms():
-                writer.write_table(table)
+                write(writer, table)
     if manifest.periods:
         path, keys = folder / "periods.parquet", PERIODS.names[:5]
         with table_writer(path, PERIODS, repetitive=keys) as writer:

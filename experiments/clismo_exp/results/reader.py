@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from clismo import Model
 from clismo.model import Design, Value
+from clismo_exp.array_types import Ints
 from clismo_exp.errors import InputError
 from clismo_exp.places import place_name
 from clismo_exp.results.derived import Derived
@@ -153,15 +154,20 @@ class ResultFolder:
 
     def batches(self, name: str, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         """A table in pieces, for one that is too large for the memory."""
+        return self._batches(name, columns)
+
+    def _batches(
+        self, name: str, columns: Sequence[str] | None, designs: Ints | None = None
+    ) -> Iterator[pa.RecordBatch]:
         if name not in TABLES:
             raise InputError(f"there is no table {name!r}; there are {', '.join(TABLES)}")
         if self.manifest.is_clearing:
             return
         path = self.folder / f"{name}.parquet"
         if name in _IN_PARTS:
-            yield from read_batches(parts_of(self.folder / name), columns)
+            yield from read_batches(parts_of(self.folder / name), columns, designs)
         elif path.exists():
-            yield from read_batches([path], columns)
+            yield from read_batches([path], columns, designs)
         elif name in ("summary", "comparisons"):
             measures = self.manifest.measures
             for schema, figures in Derived(self.folder, self.manifest).summarise(measures):
@@ -180,15 +186,15 @@ class ResultFolder:
                 yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist()
 
     def _batches_of(self, name: str, designs: Collection[int]) -> Iterator[pa.RecordBatch]:
-        wanted, sorted_by_design = np.array(list(designs), np.int64), name not in _IN_PARTS
+        wanted, sorted_by_design = np.array(sorted(designs), np.int64), name not in _IN_PARTS
         if not len(wanted):
             return
-        for batch in self.batches(name):
+        for batch in self._batches(name, None, wanted):
             numbers = to_numpy(batch.column("design"))
             keep = np.isin(numbers, wanted, kind="table")
             if keep.any():
                 yield batch if keep.all() else batch.filter(from_numpy(keep))
-            if sorted_by_design and numbers[-1] > wanted.max():
+            if sorted_by_design and numbers[-1] > wanted[-1]:
                 return
 
     def count_designs(self) -> int:

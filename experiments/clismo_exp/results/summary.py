@@ -6,6 +6,7 @@ cut into parts.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -83,7 +84,8 @@ def summarise(
     own, paired = _Pending(), _Pending()
     limiting: dict[int, Floats] = {}  # the attributes that bound each pending design's measures
 
-    def pooled(designs: Sequence[int]) -> Floats:
+    @lru_cache(3)  # a piece's comparisons want those of its summary, and the baseline's
+    def pooled(*designs: int) -> Floats:
         return estimator.figures(percentiles(designs)) if estimator.pooled else np.empty(0)
 
     def baseline_rows(columns: Sequence[str]) -> Iterator[Floats]:
@@ -117,12 +119,12 @@ def summarise(
                 paired.moments.pop(baseline, None)
             for some, moments in own.finished(limit, len(measures)):
                 closer = adjusted.own(some) if adjusted else None
-                columns = estimator.summary(moments, pooled(some), closer)
+                columns = estimator.summary(moments, pooled(*some), closer)
                 columns = limits.cut(columns, np.array([limiting.pop(each) for each in some]))
                 yield SUMMARY, Figures(np.array(some), columns)
             for some, moments in paired.finished(limit, len(measures)):
                 closer = adjusted.paired(some) if adjusted else None
-                columns = estimator.comparison(moments, pooled(some), pooled([baseline]), closer)
+                columns = estimator.comparison(moments, pooled(*some), pooled(baseline), closer)
                 yield COMPARISONS, Figures(np.array(some), columns)
 
 
@@ -134,21 +136,26 @@ def _adjusted_moments(measures: int, controls: int) -> "AdjustedMoments":
 
 class _Pending:
     def __init__(self) -> None:
-        self.moments: dict[int, Moments] = {}
+        self.moments: dict[int, Floats] = {}  # the data of each design's
 
     def add(self, designs: Ints, values: Floats) -> None:
         starts = run_starts(designs)
-        runs = Moments.of_runs(values, starts)
-        for index, design in enumerate(designs[starts].tolist()):
+        runs = Moments.of_runs(values, starts).data.swapaxes(0, 1)
+        for design, run in zip(designs[starts].tolist(), runs, strict=True):
             earlier = self.moments.get(design)
-            self.moments[design] = earlier + runs[index] if earlier else runs[index]
+            self.moments[design] = (
+                run if earlier is None else (Moments(earlier) + Moments(run)).data
+            )
 
     def finished(self, limit: float, width: int) -> Iterator[tuple[list[int], Moments]]:
         designs = sorted(design for design in self.moments if design < limit)
         step = max(1, _CHUNK_DESIGN_VALUES // width)
         for at in range(0, len(designs), step):
             some = designs[at : at + step]
-            yield some, Moments.stack([self.moments.pop(design) for design in some])
+            yield (
+                some,
+                Moments(np.array([self.moments.pop(design) for design in some]).swapaxes(0, 1)),
+            )
 
 
 def stored_rows(parts: Sequence[Path]) -> Rows:

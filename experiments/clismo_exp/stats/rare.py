@@ -60,11 +60,11 @@ def widened(columns: dict[str, Any]) -> tuple[Floats, Floats]:
     """
     mean, sd, count = columns["mean"], columns["sd"], columns["n"]
     half = columns["ci_high"] - mean
-    reaches = [
-        np.where(is_lopsided, score_reach(half, distance), np.nan)
-        for distance, is_lopsided in zip(distances(columns), _lopsided(columns), strict=True)
-    ]
-    down, up = np.where(is_flat(mean, sd), unseen_effect(mean, count), reaches)
+    reaches, flat = np.full((2, *mean.shape), np.nan), is_flat(mean, sd)
+    for reach, distance, where in zip(reaches, distances(columns), _lopsided(columns), strict=True):
+        reach[where] = score_reach(half[where], distance[where])
+    reaches[:, flat] = unseen_effect(mean[flat], count[flat])
+    down, up = reaches
     return (
         np.where(np.isnan(down), columns["ci_low"], mean - down),
         np.where(np.isnan(up), columns["ci_high"], mean + up),

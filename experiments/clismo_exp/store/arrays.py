@@ -86,7 +86,8 @@ def to_matrix(table: pa.Table, names: Sequence[str]) -> Floats:
 
 
 def table_from_rows(rows: Sequence[Sequence[Any]], schema: pa.Schema) -> pa.Table:
-    arrays = [from_values([row[i] for row in rows], field.type) for i, field in enumerate(schema)]
+    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
+    arrays = [from_values(each, field.type) for each, field in zip(columns, schema, strict=True)]
     return pa.Table.from_arrays(arrays, schema=schema)
 
 

@@ -75,7 +75,7 @@ class Digests:
         first, last = self._designs.searchsorted([design, design + 1])
         for _, start, stop, part, row in self._places[first:last].tolist():
             if range(start, stop) == replications:
-                return Digest(*(self._read(part, row, field) for field in Digest._fields))
+                return Digest(*(self._cells(part, field)[row] for field in Digest._fields))
         return None
 
     def latest(self, designs: Sequence[int], field: str) -> list[tuple[int, Floats]]:
@@ -83,11 +83,16 @@ class Digests:
         found = [(0, getattr(self._empty, field))] * len(designs)
         if self._parts:
             places = self._places[self._designs.searchsorted(designs, "right") - 1]
-            order = places[:, 3].argsort(kind="stable")
-            for at, place in zip(order.tolist(), places[order].tolist(), strict=True):
-                design, start, stop, part, row = place
-                if design == designs[at]:
-                    found[at] = stop - start, self._read(part, row, field)
+            is_stored = places[:, 0] == designs
+            for part in sorted(set(places[is_stored, 3].tolist())):
+                cells, ats = (
+                    self._cells(part, field),
+                    np.flatnonzero(is_stored & (places[:, 3] == part)),
+                )
+                for at, (_, start, stop, _, row) in zip(
+                    ats.tolist(), places[ats].tolist(), strict=True
+                ):
+                    found[at] = stop - start, cells[row]
         return found
 
     def add(self, design: int, replications: range, digest: Digest) -> None:
@@ -109,8 +114,8 @@ class Digests:
         rows = np.arange(table.num_rows)
         return np.column_stack([*to_matrix(table, _KEYS), np.full_like(rows, part), rows])
 
-    def _read(self, part: int, row: int, field: str) -> Floats:
-        return self._load(self._parts[part], field, getattr(self._empty, field).shape[1:])[row]
+    def _cells(self, part: int, field: str) -> list[Floats]:
+        return self._load(self._parts[part], field, getattr(self._empty, field).shape[1:])
 
 
 def _read_column(path: Path, name: str, item: tuple[int, ...]) -> list[Floats]:

@@ -1,7 +1,8 @@
 """Writing and reading Parquet, without pyarrow's dataset layer, which is slow to import."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from zlib import crc32
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from clismo_exp.array_types import Ints
 from clismo_exp.errors import InputError
 from clismo_exp.store import twins
 from clismo_exp.store.atomic import replacing
@@ -48,6 +50,22 @@ def table_writer(
         ) as writer,
     ):
         yield writer
+
+
+@contextmanager
+def writing_meanwhile() -> Iterator[Callable[[pq.ParquetWriter, pa.Table], None]]:
+    """Gives a way to write each table while the next is worked out."""
+    pending: list[Future[None]] = []
+
+    def write(writer: pq.ParquetWriter, table: pa.Table) -> None:
+        if pending:
+            pending.pop().result()
+        pending.append(thread.submit(writer.write_table, table))
+
+    with ThreadPoolExecutor(1) as thread:
+        yield write
+    if pending:
+        pending.pop().result()
 
 
 @contextmanager
@@ -108,15 +126,28 @@ def read_part(path: Path) -> pa.Table:
 
 
 def read_batches(
-    paths: Iterable[Path], columns: Sequence[str] | None = None
+    paths: Iterable[Path], columns: Sequence[str] | None = None, designs: Ints | None = None
 ) -> Iterator[pa.RecordBatch]:
+    """Given sorted `designs`, it passes over the groups of rows that have none of them."""
     for path in paths:
         with _readable(path), open_table(path) as file:
             names = file.schema_arrow.names
             twinned = {a: b for a, b in zip(twins.plain(names), names, strict=True) if a != b}
             wanted = columns and [twinned.get(name, name) for name in columns]
-            for batch in file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False):
+            groups = None if designs is None else _groups_with(file, designs)
+            for batch in file.iter_batches(BATCH_ROWS, groups, wanted, use_threads=False):
                 yield batch.rename_columns(twins.plain(batch.schema.names)) if twinned else batch
+
+
+def _groups_with(file: pq.ParquetFile, designs: Ints) -> list[int]:
+    def may_have_any(group: pq.RowGroupMetaData) -> bool:
+        known = group.column(place).statistics
+        if not (known and known.has_min_max):
+            return True
+        return bool(designs.searchsorted(known.min) < designs.searchsorted(known.max, "right"))
+
+    place = file.schema.names.index("design")
+    return [n for n in range(file.num_row_groups) if may_have_any(file.metadata.row_group(n))]
 
 
 def _names(file: pq.ParquetFile) -> list[str]:
