@@ -34,6 +34,7 @@ def take_over(run: Run, client: Client, server: Server) -> None:
         server.activity = pools.own_activity(server)
 
 
+@inline
 def start_service(run: Run, client: Client, picked: Server) -> None:
     activities.start(run, take(run, client, picked), client, client.step)
 

@@ -6,11 +6,11 @@ must wait for all that decides the next one. A duration that is already there sh
 
 from functools import cached_property
 
-from clismo.ir.nodes import Call, Function, Loop, calls_in, walk
+from clismo.ir.nodes import Call, Function, Loop, walk
 from clismo.ir.operations import OPERATIONS, Effect
 from clismo.model import analysis
-from clismo.native.codegen.layout import FieldKey, Placement, field_of
-from clismo.semantics.types import CLIENT, STEP, ListOf, Scalar
+from clismo.native.codegen.layout import Placement, field_of
+from clismo.semantics.types import CLIENT, STEP
 
 
 class Ahead:
@@ -43,22 +43,6 @@ class Ahead:
     def _depends_on_when(self, call: Call) -> bool:
         operation = OPERATIONS[call.callee]
         if call.callee == "get":
-            return bool(call.target) and field_of(call) in self._changing
+            return bool(call.target) and field_of(call) in self._layout.changing
         reads_clock = operation.distribution is not None and operation.distribution.reads_clock
         return operation.effect is Effect.WRITE or operation.needs_run or reads_clock
-
-    @cached_property
-    def _changing(self) -> set[tuple[Scalar, FieldKey]]:
-        """The assigned attributes, but for those that a client only sets in its own `init()`."""
-        program = self._program
-        changing = {
-            (kind, field)
-            for kind, field in self._layout.assigned
-            if kind is not CLIENT or isinstance(field.type, ListOf)
-        }
-        functions = analysis.run_functions(program)
-        for function in (*functions, *analysis.helpers_of(program, functions).values()):
-            own = function.params[:1] if function.owner and function.name == "init" else ()
-            sets = (call for call in calls_in(function.body) if call.callee == "set")
-            changing |= {field_of(call) for call in sets if call.args[0] not in own}
-        return changing

@@ -7,10 +7,10 @@ the processor would have to guess.
 from clismo.ir.nodes import Block, Call, Const, Function, If, Return, Statement, calls_in, walk
 from clismo.ir.operations import OPERATIONS
 from clismo.ir.operations.record import Instruction
-from clismo.native.codegen import operations
+from clismo.native.codegen import literals, operations
 from clismo.native.codegen.frame import Frame
 from clismo.native.writer import Value
-from clismo.semantics.types import SIMULATION, STEP, Scalar
+from clismo.semantics.types import SIMULATION, STEP
 from clismo.semantics.vocabulary import EXIT
 
 MOST_STATEMENTS = 24
@@ -19,9 +19,7 @@ Answer = tuple[Value, Value]  # a result, and the site that returns it
 
 def is_decision(frame: Frame, function: Function) -> bool:
     statements = list(walk(function.body))
-    # What is done with a list, such as needs, branches on its length anyway.
-    gives_scalar = isinstance(function.result, Scalar)
-    if not gives_scalar or frame.is_condition or len(statements) > MOST_STATEMENTS:
+    if not function.result or frame.is_condition or len(statements) > MOST_STATEMENTS:
         return False
     names = [*function.params, *(call.target for call in calls_in(function.body))]
     return len(set(names)) == len(names) and all(_is_harmless(frame, each) for each in statements)
@@ -43,6 +41,8 @@ def _is_harmless(frame: Frame, statement: Statement) -> bool:
             )
         case Call(_, "get", (owner, _)):
             return frame.is_instance(owner) and owner.type is not STEP
+        case Call(_, "literal"):
+            return literals.is_fixed(frame, statement)
         case Call(_, callee, args) if callee in OPERATIONS:
             native = OPERATIONS[callee].native_for([each.type for each in args])
             return isinstance(native, Instruction)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clismo.engine import hooks
-from clismo.ir.nodes import Attribute, Call, Const, Program
+from clismo.ir.nodes import Attribute, Call, Const, Program, calls_in
 from clismo.ir.operations import LIST_CHANGERS
-from clismo.model.analysis import calls, functions_named, run_functions
+from clismo.model.analysis import calls, functions_named, helpers_of, run_functions
 from clismo.semantics.statistics import READABLE, Statistics
-from clismo.semantics.types import RESOURCE, STRUCTURE_KINDS, ListOf, Scalar, Type
+from clismo.semantics.types import CLIENT, RESOURCE, STRUCTURE_KINDS, ListOf, Scalar, Type
 from clismo.semantics.vocabulary import EXIT, ITS_ENTRY
 
 
@@ -48,12 +48,13 @@ class Placement:
             for attribute in program.attributes.values()
             if attribute.assigned
         }
+        self.changing = self._changing()
         self.tracks = {key: number for number, key in enumerate(program.tracked)}
         gates = functions_named(program, "ready")
         read = (
             field_of(call) for call in calls(program, gates) if call.callee == "get" and call.target
         )
-        self.watched = self.assigned.intersection(read)  # what ready() reads, if it can change
+        self.watched = self.changing.intersection(read)  # what ready() reads, if it can change
         for kind in STRUCTURE_KINDS:
             names = tuple(name for name, each in program.structures.items() if each.type == kind)
             self.numbers |= {name: number for number, name in enumerate(names)}
@@ -64,6 +65,20 @@ class Placement:
             columns = {field: column for column, field in enumerate(in_order)}
             self.tables[kind] = Rows(names, self.size, columns, len(scalars), len(variables))
             self.size = self.tables[kind].end
+
+    def _changing(self) -> set[tuple[Scalar, FieldKey]]:
+        """The assigned attributes, but for those that a client only sets in its own `init()`."""
+        changing = {
+            (kind, field)
+            for kind, field in self.assigned
+            if kind is not CLIENT or isinstance(field.type, ListOf)
+        }
+        functions = run_functions(self.program)
+        for function in (*functions, *helpers_of(self.program, functions).values()):
+            own = function.params[:1] if function.owner and function.name == "init" else ()
+            sets = (call for call in calls_in(function.body) if call.callee == "set")
+            changing |= {field_of(call) for call in sets if call.args[0] not in own}
+        return changing
 
     def holders(self, kind: Scalar, field: FieldKey) -> list[Attribute | None]:
         """For each structure of a kind, its attribute in this field."""

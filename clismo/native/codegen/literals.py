@@ -11,13 +11,18 @@ from clismo.native.writer import Value
 _LONG_LITERAL = 16
 
 
+def is_fixed(frame: Frame, call: Call) -> bool:
+    is_constant = all(isinstance(item, Const) for peer in frame.peers(call) for item in peer.args)
+    # The checked build knows only the memory that was allocated.
+    return is_constant and call.target not in frame.exposed_lists and not frame.code.module.checked
+
+
 def write_literal(frame: Frame, call: Call) -> Value:
     code, count = frame.code, len(call.args)
     items = [item for peer in frame.peers(call) for item in peer.args]
     words = [frame.symbols.word(item) for item in items if isinstance(item, Const)]
     is_constant = len(words) == len(items)
-    # The checked build knows only the memory that was allocated.
-    if is_constant and call.target not in frame.exposed_lists and not code.module.checked:
+    if is_fixed(frame, call):
         records = code.module.lists(words, len(frame.members))
         return _of_member(frame, records, lists.LIST_SIZE)
     target = frame.own_list()
