@@ -43,9 +43,9 @@ class InSystem(IntEnum):
 
 @inline
 def record(run: Run, sample: Sample, ticks: int, is_whole: bool) -> None:
-    """A part of the clients has a histogram only where the model reads a percentile of it."""
+    """A sample has a histogram only where a percentile of it may be wanted."""
     measures.add_up(sample, ticks)
-    if is_whole or (uses(run, Feature.PARTIAL_PERCENTILES) and bool(sample.histogram)):
+    if (is_whole or uses(run, Feature.PARTIAL_PERCENTILES)) and bool(sample.histogram):
         measures.tally_duration(run, sample, ticks)
 
 

@@ -89,6 +89,13 @@ def prepare_sample(run: Run, sample: Sample, index: int) -> None:
     measures.empty(sample)
 
 
+@inline
+def prepare_durations(run: Run, sample: Sample, index: int) -> None:
+    """A search keeps only the model's own measures, which seldom need histograms."""
+    if uses(run, Feature.PERCENTILES) or run.with_statistics or run.pooled.groups > 0:
+        prepare_sample(run, sample, index)
+
+
 @shared
 def prepare_types(run: Run) -> None:
     live, shape = run.live, run.outline.clients
@@ -99,7 +106,7 @@ def prepare_types(run: Run) -> None:
         kind.key = streams.derive(live.key, shape.keys.items[number])
         kind.client_key = kind.gap_key = kind.key
         kind.values = attributes.row_of(run, shape, number)
-        prepare_sample(run, kind.times, number)
+        prepare_durations(run, kind.times, number)
     targets = run.plan.time_targets
     for number in range(targets.length):
         target = intrinsics.float_of(targets.items[number])
@@ -144,7 +151,7 @@ def prepare_steps(run: Run) -> None:
         step.key = shape.keys.items[number]
         step.can_fail = wear.can_fail(run, step)
         occupancy.grow(run, step.usage.busy)
-        prepare_sample(run, step.waits, run.outline.clients.count + number)
+        prepare_durations(run, step.waits, run.outline.clients.count + number)
     for index in range(run.pool_plans.length):
         prepare_owner(run, PoolPlan(run.pool_plans.items[index]))
     for index in range(run.step_plans.length - 1, -1, -1):

@@ -68,5 +68,7 @@ def rewind(run: Run) -> None:
 @inline
 def allocate_aligned(run: Run, size: int, offset: int) -> int:
     """So that a cache line begins `offset` bytes into it."""
+    if uses(run, Feature.CHECKED):  # padding would hide an overrun
+        return allocate(run, size)
     start = allocate(run, size + CACHE_LINE - WORD)
     return start + (-(start + offset) & (CACHE_LINE - 1))

@@ -11,13 +11,14 @@ from clismo.model.series import series_read
 from clismo.native.codegen.ahead import Ahead
 from clismo.native.codegen.ancestry import may_read_grandparents
 from clismo.native.codegen.layout import Placement
-from clismo.semantics.statistics import OF_ONE_CLIENT
+from clismo.semantics.statistics import OF_ONE_CLIENT, PERCENTILES
 from clismo.semantics.types import CLIENT, RESOURCE, SIMULATION, STEP, ListOf
 from clismo.semantics.vocabulary import ENGINE_ATTRIBUTES, STREAMS
 
 # A replication that draws ahead may begin again, which would repeat its log or its trace. Controls
 # weigh a draw by the state in which it is used.
 _NEED_DRAWS_IN_TURN = {Feature.LOG, Feature.TRACE, Feature.CONTROLS}
+_PERCENTILES = {f".p{percent}_{of}" for percent in PERCENTILES for of in ("wait", "time")}
 
 
 def features_of(layout: Placement, ahead: Ahead, asked: set[Feature]) -> frozenset[Feature]:
@@ -58,7 +59,7 @@ def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str
         "services that can be drawn ahead": bool(ahead.services),
         "several steps": steps > 1,
         "more steps than lines with bits": steps > LINES_WITH_BITS,
-        "more histograms than the processor's cache holds": steps > CACHED_HISTOGRAMS,
+        "more histograms than stay in the cache": steps > CACHED_HISTOGRAMS,
         "several sources": len(analysis.by_client_type(program, *STREAMS)) > 1,
         "a step without servers": any(
             each.kind is STEP and f"{name}.servers" not in program.attributes
@@ -79,6 +80,7 @@ def facts_about(layout: Placement, ahead: Ahead, mentions: set[str]) -> dict[str
             call.callee in ("send", "move_client") or layout.may_wake(call)
             for call in analysis.calls(program, timers)
         ),
+        "percentiles of waits or times": not mentions.isdisjoint(_PERCENTILES),
         "percentiles of a period or a type": any(f"{n}!" in mentions for n in PARTIAL_READS)
         and any(each.percent for each in series_read(program)),
         "parents of other clients": ".parent" in mentions

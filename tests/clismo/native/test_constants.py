@@ -50,6 +50,32 @@ simulation Day:
         return total
 """
 
+NEEDS = """
+client Job:
+    grade = 0
+    init():
+        grade = Job.arrived
+resource Crane:
+    servers = 2
+resource Pilot:
+    servers = 1
+step Quay:
+    servers = unlimited
+    needs():
+        if current_client.grade == 1:
+            return [Crane, Crane]
+        if current_client.grade == 2:
+            return []
+        return [Pilot, Crane] if current_client.grade == 3 else [Pilot]
+    attend_client():
+        return current_client.grade
+simulation Day:
+    steps = [Quay]
+    time_limit = 10
+    initial(Job):
+        return 4
+"""
+
 
 @pytest.fixture(scope="module")
 def model():
@@ -64,3 +90,11 @@ def test_a_decision_fails_at_the_return_that_it_took(model):
     with pytest.raises(RunError) as failure:
         model.run({"Day.wrong_from": 3})
     assert MODEL.splitlines()[failure.value.at.line - 1].strip() == "return Day.mistake"
+
+
+def test_a_decision_among_lists_gives_each_client_its_own_needs():
+    """The fourth has the pilot until 4, so only the third waits, and then for that long."""
+    row = clismo.loads(NEEDS).run()
+    assert (row["Quay.mean_wait"], row["Quay.max_wait"]) == (1, 4)
+    assert row["Crane.utilization"] == pytest.approx((2 * 1 + 3) / 20)
+    assert row["Pilot.utilization"] == pytest.approx((4 + 3) / 10)

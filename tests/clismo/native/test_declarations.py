@@ -102,6 +102,30 @@ def test_every_statistic_is_the_same_for_a_period_and_a_type_that_cover_the_whol
     assert found == pytest.approx({each: row[whole] for each, whole in measures.items()})
 
 
+@pytest.mark.parametrize(
+    "measure",
+    [
+        "Desk.mean_wait",
+        "Desk.p90_wait",
+        "p50_time",
+        "Job.p99_time",
+        "slowest(Desk)",
+        "of_type(Desk.p90_wait, Job)",
+        "by_period(Day.p50_time)[0]",
+    ],
+)
+def test_a_measure_is_the_same_when_no_other_statistic_is_kept(measure):
+    text = MODEL.format(readings="        pass").replace("return 1", "return exponential(mean=2)")
+    text += f"    report_period = 10\n    metric(found):\n        return {measure}\n"
+    if "slowest" in measure:
+        text += "function slowest(step):\n    return step.p90_wait\n"
+    model = clismo.loads(text.replace("limit = 10", "limit = 100"))
+    runner, design = model.compile().runner(), model.design()
+    alone = runner.run(design, 1, range(5), statistics=False)
+    assert (alone > 0).all()
+    assert (runner.run(design, 1, range(5))[:, :1] == alone).all()
+
+
 @pytest.mark.parametrize("kind", READABLE, ids=str)
 def test_the_record_of_every_statistic_is_complete(kind):
     for name, statistic in READABLE[kind].items():
