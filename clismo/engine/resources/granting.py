@@ -332,8 +332,8 @@ def start_waiting(run: Run, client: Client, picked: Server) -> None:
         activities.start_repair(run, claims.take(run, client, NO_SERVER), client)
         return
     end_wait(run, line, client)
-    lines.mark_successor(run, line)
     claims.start_service(run, client, picked)
+    lines.mark_successor(run, line)
 
 
 @inline

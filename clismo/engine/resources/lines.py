@@ -22,7 +22,7 @@ from clismo.engine.records.entities import (
 )
 from clismo.engine.records.states import Purpose
 from clismo.engine.records.values import NEVER, Ranking
-from clismo.engine.resources import ordering, pools, queues, shortages
+from clismo.engine.resources import matching, ordering, pools, queues, requests, shortages
 from clismo.engine.runtime import arena, intrinsics, lists, ranking
 from clismo.engine.runtime.lists import Equality
 from clismo.engine.state import Run
@@ -169,12 +169,21 @@ def is_for_batch(run: Run, demand: Demand) -> bool:
 
 def mark_successor(run: Run, line: Line) -> None:
     """A client has left this line, which may let others start although no server came free."""
-    if is_for_batch(run, line.demand):
+    if is_for_batch(run, line.demand) and not awaits_overflow(run, line):
         mark(run, line)
     if keeps_order(run, line.demand):
         best = first_at(run, line.step)
-        if best:
+        if best and not awaits_overflow(run, best):
             mark(run, best)
+
+
+@inline
+def awaits_overflow(run: Run, line: Line) -> bool:
+    """Its head needs an overflow of this very instant, which has its turn after ends of service."""
+    head = queues.head(run, line)
+    if not (uses(run, Feature.OVERFLOW) and head and requests.is_a_deadline_now(run)):
+        return False
+    return matching.is_newly_met(run, head.request.demand, requests.waited_at_step(run, head))
 
 
 @inline

@@ -66,6 +66,11 @@ def can_meet(run: Run, demand: Demand, waited: int) -> bool:
     return is_met
 
 
+@shared
+def is_newly_met(run: Run, demand: Demand, waited: int) -> bool:
+    return waited > 0 and can_meet(run, demand, waited) and not can_meet(run, demand, waited - 1)
+
+
 @inline
 def has_enough(run: Run, demand: Demand, member: int) -> bool:
     return pools.room(run, Pool(demand.pools.items[member])) >= demand.counts.items[member]

@@ -10,7 +10,7 @@ from clismo.engine.records.origins import ClientType
 from clismo.engine.records.states import Phase
 from clismo.engine.records.values import NEVER
 from clismo.engine.resources import activities, breakdowns, granting, lines, requests, rota, waiting
-from clismo.engine.run import invariants
+from clismo.engine.run import invariants, watchdog
 from clismo.engine.runtime import ranking
 from clismo.engine.state import Run
 
@@ -67,8 +67,7 @@ def next_source(run: Run) -> ClientType:
 def next_shift(run: Run, next_other: int) -> int:
     if not uses(run, Feature.ROTA):
         return NEVER
-    is_open_ended = run.plan.time_limit == NEVER or run.live.draining
-    if next_other == NEVER and is_open_ended and not rota.is_awaited(run):
+    if next_other == NEVER and watchdog.is_open_ended(run) and not rota.is_awaited(run):
         return NEVER
     return ranking.first_key(run.live.shifts)
 

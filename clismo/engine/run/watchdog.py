@@ -11,7 +11,7 @@ from clismo.engine.state import Run
 from clismo.ir.faults import Fault
 
 
-@shared
+@inline
 def is_open_ended(run: Run) -> bool:
     return run.plan.time_limit == NEVER or run.live.draining
 
