@@ -90,8 +90,13 @@ def idle_servers(pool, chosen, given_up, as_one_group):
     return carrying_on if len(carrying_on) >= pool.on_duty - in_use else idle
 
 
-def check_who_stays_on_duty(freed):
+def goes_by_idle_time(run, pool):
+    lists = [each for each in run.stations if pool.owner.name in each.values.get("any_of", [])]
+    return any(each.values.get("choose") == "longest_idle" for each in [pool.owner, *lists])
+
+
+def check_who_stays_on_duty(run, freed):
     for pool, number in Counter(server.pool for server in freed if not server.occupied).items():
         some_off_duty = pool.has_vacancy and pool.on_duty < len(pool.servers)
-        if number > 1 and some_off_duty and pool.owner.values.get("choose") == "longest_idle":
+        if number > 1 and some_off_duty and goes_by_idle_time(run, pool):
             raise Unspecified("which of the servers that come free together stay on duty")

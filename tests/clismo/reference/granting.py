@@ -151,9 +151,14 @@ def offer(run, servers):
     pools = {server.pool for server in servers if not server.occupied}
 
     def concerned(request):
-        if awaits_its_event(run, request):
-            return any(each.pool in request.pools and each.pool.has_vacancy for each in servers)
-        return request.pools & pools
+        if not awaits_its_event(run, request):
+            return request.pools & pools
+        if any(pool.has_vacancy for pool in request.pools & pools):
+            return True
+        needs_differ = request.step.takes_batches and request.step.structure.has("needs")
+        if needs_differ and servers_for(run, request):
+            raise Unspecified("which servers concern a due batch whose members' needs may differ")
+        return False
 
     while pools:
         if not start_best(run, concerned, [each for each in servers if not each.occupied]):

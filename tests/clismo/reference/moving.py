@@ -149,7 +149,7 @@ def step_off(run, service, member, leaving=False):
                 freed.append(server)
     for server in giving_back:
         free_kept(run, server)
-    check_who_stays_on_duty(freed + giving_back)
+    check_who_stays_on_duty(run, freed + giving_back)
     offer(run, freed + giving_back)
 
 

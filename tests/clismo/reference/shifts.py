@@ -65,7 +65,7 @@ def send_home(run, pool, ending):
             is_over = pool.owner in ending and len(staying) > places
             if any(s.pool is pool and (is_over or s in ending) for s in service.taken):
                 freed += interrupt(run, service, manner)
-    check_who_stays_on_duty(freed)
+    check_who_stays_on_duty(run, freed)
     check_who_rests(pool)
     if pool.on_duty == NEVER:
         pool.grow_to(len(pool.servers) + 1)

@@ -24,22 +24,26 @@ def shrink(model):
 
 
 def cut_down(model, cuts_of, differences):
-    position = 0
-    while position < len(cuts := list(cuts_of(model))):
-        if still_differs(cuts[position], differences):
+    """A cut must keep the kind of difference, or it may lead to a model that is merely invalid."""
+    position, kind = 0, kind_of_difference(model, differences)
+    while kind and position < len(cuts := list(cuts_of(model))):
+        if kind_of_difference(cuts[position], differences) == kind:
             model = cuts[position]
         else:
             position += 1
     return model
 
 
-def still_differs(model, differences):
+def kind_of_difference(model, differences):
     try:
-        return bool(differences(model))
+        lines = differences(model)
     except (clismo.ModelError, Unspecified):
-        return False
+        return None
     except (LookupError, NameError, TypeError, ValueError, AttributeError, SyntaxError):
-        return False  # the cut took something that the rest needs
+        return None  # the cut took something that the rest needs
+    if not lines:
+        return None
+    return "error" if lines[0].startswith("error:") else "figure"
 
 
 def with_fields(model, index, **fields):

@@ -6,7 +6,7 @@ from .claims import servers_for
 from .deadlock import check_for_deadlock
 from .description import NEVER
 from .functions import ask, call, create_client, run_timer
-from .granting import offer, start_after_event, start_all, start_best
+from .granting import offer, parties, start_after_event, start_all, start_best
 from .hours import fall_idle, is_short_for_now
 from .joining import close_gathering, divert, enter, renege
 from .moving import admit_blocked, end_service, move
@@ -93,7 +93,8 @@ def next_event(run):
             raise Unspecified("draining with fewer on duty than a client may need")
         if run.now < run.time_limit and any(e.what == "clock failure" for e in run.events):
             return run.schedule(run.time_limit - run.now, Phase.ARRIVAL, "closing")
-    if any(keeps_the_run_going(run, each) for each in run.events):
+    going = [each for each in run.events if keeps_the_run_going(run, each)]
+    if going and not (all(each.what == "shift" for each in going) and only_short_batches(run)):
         return event
     if run.time_limit != NEVER and any(
         each.step.takes_batches for each in run.waiting if each.step
@@ -102,6 +103,14 @@ def next_event(run):
     if run.clients:
         raise RunError("never")
     return None
+
+
+def only_short_batches(run):
+    """A shift would then start nobody, so one that has its servers need not wait for it."""
+    gathered = [each for each in run.waiting if each.step and each.step.takes_batches]
+    if run.time_limit == NEVER or len(gathered) < len(run.clients) or parties(run, False):
+        return False
+    return any(servers_for(run, first) for first, *_ in parties(run, any_number=True))
 
 
 def may_be_short_of_staff(run):
@@ -143,7 +152,7 @@ def keeps_the_run_going(run, event):
         if cause != "rota":
             return is_short_for_now(pool)
         if event.time > run.time_limit:
-            return pool.rostered == 0 and pool.most > 0
+            return pool.rostered == 0 and pool.most > len(pool.occupied)
         return pool.most > len(pool.occupied)
     if event.what == "timer" and run.time_limit != NEVER:
         return not any(request.step and request.step.takes_batches for request in run.waiting)
