@@ -30,7 +30,7 @@ def covered(seed: int, keywords: dict, truth: Callable[[float], float]) -> tuple
 
 def row(name: str, slope: float, precision: float | None, runs: int) -> list[object]:
     keywords = {"set": {"Hall.slope": slope}, "precision": precision}
-    keywords["budget"] = 400 if precision else 150  # it also bounds what precision may spend
+    keywords["budget"] = 1000 if precision else 150  # it also bounds what precision may spend
     outcomes = [
         covered(seed, keywords, lambda knob: 1 + slope * (knob - 0.3) ** 2) for seed in range(runs)
     ]
@@ -46,7 +46,7 @@ def main() -> None:
     cases = [
         ("designs differ", 2.0, None),
         ("all designs equally good", 0.0, None),
-        ("all equally good, --precision 0.04", 0.0, 0.04),
+        ("all equally good, --precision 0.01", 0.0, 0.01),
     ]
     header = ["case", "runs", "fresh replications (mean)", "covered, %", "standard error at 95%"]
     print_table("Coverage of the 95% interval", header, (row(*case, runs) for case in cases))
