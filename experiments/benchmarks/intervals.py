@@ -7,7 +7,9 @@ import argparse
 import math
 import tempfile
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import cache
+from io import StringIO
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -122,7 +124,8 @@ def event_cases() -> Iterator[Case]:
 def row(case: Case, runs: int) -> list[object]:
     counts, covered = [], []
     for seed in range(runs):
-        with tempfile.TemporaryDirectory() as scratch:
+        # Hundreds of these studies warn that their budget is spent, which would bury the table.
+        with tempfile.TemporaryDirectory() as scratch, redirect_stderr(StringIO()):
             model = Path(scratch, "study.csm")
             model.write_text(case.model, encoding="utf-8")
             out = Path(scratch, "out")
