@@ -41,7 +41,7 @@ def _is_harmless(frame: Frame, statement: Statement) -> bool:
             )
         case Call(_, "get", (owner, _)):
             return frame.is_instance(owner) and owner.type is not STEP
-        case Call(_, "literal"):
+        case Call(_, "make_list"):
             return literals.is_fixed(frame, statement)
         case Call(_, callee, args) if callee in OPERATIONS:
             native = OPERATIONS[callee].native_for([each.type for each in args])

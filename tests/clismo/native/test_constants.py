@@ -98,3 +98,11 @@ def test_a_decision_among_lists_gives_each_client_its_own_needs():
     assert (row["Quay.mean_wait"], row["Quay.max_wait"]) == (1, 4)
     assert row["Crane.utilization"] == pytest.approx((2 * 1 + 3) / 20)
     assert row["Pilot.utilization"] == pytest.approx((4 + 3) / 10)
+
+
+@pytest.mark.parametrize(("text", "function"), [(MODEL, "Door.route"), (NEEDS, "Quay.needs")])
+def test_a_decision_has_no_branch(text, function):
+    written = text.replace(" if current_client.grade == 3 else [Pilot]", "")
+    code = clismo.loads(written).compile().llvm(function)
+    assert " select " in code
+    assert " br " not in code
