@@ -55,7 +55,7 @@ def merge(run, service):
     whole = create_client(run, run.named[service.step.values["becomes"]], batch=parts)
     for part in parts:
         for server in run.kept_by(part):
-            server.keeping.client = whole
+            server.keeping = replace(server.keeping, client=whole, order=run.ticket())
         leave(run, part, "merged")
     service.members = [replace(service.members[0], client=whole)]
 
@@ -122,6 +122,14 @@ def move_on(run, service, member):
         turn_away(run, client, target, "rejected" if onward else "balked")
 
 
+def in_order_of_freeing(service):
+    def place(server):
+        comes_last = bool(server.keeping) and server is not service.main_server
+        return comes_last, server.keeping.order if comes_last else 0
+
+    return sorted(service.servers, key=place)
+
+
 def step_off(run, service, member, leaving=False):
     client, step = member.client, service.step
     keeping = [] if leaving else newly_kept(run, service)
@@ -135,7 +143,7 @@ def step_off(run, service, member, leaving=False):
         run.services.remove(service)
         if leaving:
             giving_back = list(dict.fromkeys(giving_back + run.kept_by(client)))
-        for server in service.servers:
+        for server in in_order_of_freeing(service):
             server.service = None
             is_main = server is service.main_server
             if server in keeping:
