@@ -28,6 +28,10 @@ def wear_out(run, service):
 
 
 def fail_by_clock(run, server, way):
+    due = [e.details[0] for e in run.events if e.what == "clock failure" and e.time == run.now]
+    firsts = {each.pool for each in (server, *due) if each.up_since == 0}
+    if sum("repaired_by" in pool.owner.values for pool in firsts) > 1:
+        raise Unspecified("the order of two owners' first failures at one instant")
     if server.turning_around or server.repairing:
         raise Unspecified("a failure during a turnaround or while making a repair")
     if server.service:

@@ -149,10 +149,15 @@ def start_all(run, among=lambda request: True):
 def offer(run, servers):
     """Tries the clients who could use these servers, which may have just come free."""
     pools = {server.pool for server in servers if not server.occupied}
+    earlier = len(run.services)
+
+    def follows_a_batch(request):
+        steps = [service.step for service in run.services[earlier:]]
+        return request.step in steps and request.step.takes_batches
 
     def concerned(request):
         if not awaits_its_event(run, request):
-            return request.pools & pools
+            return request.pools & pools or follows_a_batch(request)
         if any(pool.has_vacancy for pool in request.pools & pools):
             return True
         needs_differ = request.step.takes_batches and request.step.structure.has("needs")

@@ -158,6 +158,10 @@ def renege(run, client):
 
 
 def leave(run, client, how):
+    kept = run.kept_by(client)
+    for server in kept:
+        free_kept(run, server)
+    offer(run, kept)
     run.clients.remove(client)
     run.events = [e for e in run.events if not (e.what == "timer" and e.details[0] is client)]
     for kind in counted_in(run, client):
@@ -167,7 +171,3 @@ def leave(run, client, how):
     if how == "completed":
         record_journey(run, client, client.waited)
         run.completed += in_totals(client.kind)
-    kept = run.kept_by(client)
-    for server in kept:
-        free_kept(run, server)
-    offer(run, kept)

@@ -134,6 +134,8 @@ def start_short_batch(run):
     """Belongs to the event that left nothing else to happen, even if that event ends the run."""
     if not run.simulation.values.get("drain") or run.now < run.time_limit:
         return False
+    if any(event.time == run.time_limit for event in run.events):
+        return False  # the drain has not begun
     gathered = [each for each in run.waiting if each.step and each.step.takes_batches]
     events = [e for e in run.events if e.what != "shift" or len(gathered) < len(run.clients)]
     if gathered and len(gathered) == len(run.clients):
