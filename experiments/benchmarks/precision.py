@@ -54,7 +54,8 @@ def study(workload: Workload, seed: int, precision: float = PRECISION) -> Cost:
 def compare(workload: Workload, seeds: int) -> list[float]:
     study(workload, 0, precision=0.9)  # compiles the model
     ours = Cost(*map(fmean, zip(*(study(workload, seed) for seed in range(seeds)), strict=True)))
-    theirs = measure("cimba", workload, 1).nanoseconds * 1e-9 * SERVICES * ours.plain_replications
+    cimba = measure(["cimba"], workload, 1)["cimba"]
+    theirs = cimba.nanoseconds * 1e-9 * SERVICES * ours.plain_replications
     counts = [ours.plain_replications, ours.replications, ours.variance_ratio]
     return [*counts, theirs, ours.seconds, theirs / ours.seconds]
 

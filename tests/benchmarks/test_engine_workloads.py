@@ -34,7 +34,8 @@ def test_the_chains_give_textbook_answers():
 
 @pytest.mark.parametrize("workload", QUEUEING, ids=name_of)
 def test_each_model_is_the_system_that_the_peers_run(workload):
-    assert measure("clismo", workload, scale=1).answer == pytest.approx(exact(workload), rel=0.04)
+    found = measure(["clismo"], workload, scale=1)["clismo"]
+    assert found.answer == pytest.approx(exact(workload), rel=0.04)
 
 
 @pytest.mark.parametrize("workload", SYSTEMS, ids=name_of)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from math import hypot
 from statistics import fmean, geometric_mean, stdev
+from typing import NamedTuple
 
 import click
 
@@ -15,17 +16,25 @@ from benchmarks.engine.workloads import (
     SYSTEMS,
     WORKLOADS,
     Queueing,
+    Simulate,
     Workload,
 )
 from benchmarks.measure import print_table, timed
 
-# Each simulator's title, the services in one of its replications, and how often it is timed.
+
+class Simulator(NamedTuple):
+    title: str
+    services: int  # in one replication
+    turns: int
+
+
+TURNS = 5
 SIMULATORS = {
-    "clismo": ("Clismo", 250_000, 3),
-    "cimba": ("Cimba", 250_000, 3),
-    "cimba_events": ("Cimba, by hand", 250_000, 3),
-    "simpy": ("SimPy", 25_000, 1),
-    "ciw": ("Ciw", 15_000, 1),
+    "clismo": Simulator("Clismo", 250_000, TURNS),
+    "cimba": Simulator("Cimba", 250_000, TURNS),
+    "cimba_events": Simulator("Cimba, by hand", 250_000, TURNS),
+    "simpy": Simulator("SimPy", 25_000, 1),
+    "ciw": Simulator("Ciw", 15_000, 1),
 }
 PEERS = list(SIMULATORS)[1:]
 GROUPS = {"the first six": QUEUEING, "the last four": SYSTEMS, "all ten": WORKLOADS}
@@ -49,15 +58,29 @@ Row = Mapping[str, Measurement]
 """A workload's measurements, by simulator."""
 
 
-def measure(simulator: str, workload: Workload, scale: float) -> Measurement:
-    _, services, repeats = SIMULATORS[simulator]
+def prepared(simulator: str, workload: Workload, scale: float) -> Simulate:
     name = "with_clismo" if simulator == "clismo" else workload.peers[simulator]
-    module = import_module(f"benchmarks.engine.{name}")
-    simulate = module.prepare(workload, workload.horizon(services * scale))
-    seconds, outcomes = min(timed(simulate) for _ in range(repeats))
+    horizon = workload.horizon(SIMULATORS[simulator].services * scale)
+    simulate: Simulate = import_module(f"benchmarks.engine.{name}").prepare(workload, horizon)
+    return simulate
+
+
+def measured(simulate: Simulate) -> Measurement:
+    seconds, outcomes = timed(simulate)
     counts, answers = zip(*outcomes, strict=True)
     error = stdev(map(float, answers)) / REPLICATIONS**0.5
     return Measurement(float(1e9 * seconds / sum(counts)), fmean(answers), error)
+
+
+def measure(simulators: Sequence[str], workload: Workload, scale: float) -> Row:
+    """They are timed in turns, so that a slow spell of the machine does not fall on one alone."""
+    simulations = {name: prepared(name, workload, scale) for name in simulators}
+    found: dict[str, list[Measurement]] = {name: [] for name in simulators}
+    for turn in range(TURNS):
+        for name, simulate in simulations.items():
+            if turn < SIMULATORS[name].turns:
+                found[name].append(measured(simulate))
+    return {name: min(each, key=lambda one: one.nanoseconds) for name, each in found.items()}
 
 
 def check(workload: Workload, row: Row) -> None:
@@ -70,14 +93,14 @@ def check(workload: Workload, row: Row) -> None:
             wanted = row["clismo"].answer
             margin = STANDARD_ERRORS * hypot(found.error, row["clismo"].error)
         if not abs(found.answer - wanted) <= margin:
-            title = SIMULATORS[simulator][0]
+            title = SIMULATORS[simulator].title
             raise click.ClickException(f"{title} gave {found} on {workload.name}, not {wanted:.5g}")
 
 
 def compare(workload: Workload, peers: Sequence[str], scale: float) -> Row:
     """Measures and checks Clismo, and those of the peers that have the workload."""
     simulators = ["clismo", *(name for name in peers if name in workload.peers)]
-    row = {name: measure(name, workload, scale) for name in simulators}
+    row = measure(simulators, workload, scale)
     check(workload, row)
     return row
 
@@ -110,11 +133,11 @@ def main(workload: tuple[str, ...], peer: tuple[str, ...], scale: float) -> None
     peers = [name for name in PEERS if name in peer or not peer]
     results = {w: compare(w, peers, scale) for w in workloads}
     simulators = [name for name in SIMULATORS if any(name in row for row in results.values())]
-    titles = [SIMULATORS[name][0] for name in simulators]
+    titles = [SIMULATORS[name].title for name in simulators]
     rivals = [name for name in simulators if name.startswith("cimba")]
     print_table(
         "CPU nanoseconds per service",
-        ["workload", *titles, *(f"{SIMULATORS[rival][0]} ÷ Clismo" for rival in rivals)],
+        ["workload", *titles, *(f"{SIMULATORS[rival].title} ÷ Clismo" for rival in rivals)],
         speeds(results, simulators, rivals),
     )
     print_table(
