@@ -35,7 +35,8 @@ ALL = (
     "search.guarantee",
     "search.fronts",
     "search.edges --quick",
-    "search.targets",
+    "search.targets --problems counters machines split spread cover ridge --budgets 2000 20000",
+    "search.targets --problems flow20 staff rates desks presses --budgets 0",
     "search --most 1000 --seeds 2",
 )
 HEADLINES = (
