@@ -66,7 +66,9 @@ step Quay:
             return [Crane, Crane]
         if current_client.grade == 2:
             return []
-        return [Pilot, Crane] if current_client.grade == 3 else [Pilot]
+        if current_client.grade == 3:
+            return [Pilot, Crane]
+        return [Pilot]
     attend_client():
         return current_client.grade
 simulation Day:
@@ -102,7 +104,6 @@ def test_a_decision_among_lists_gives_each_client_its_own_needs():
 
 @pytest.mark.parametrize(("text", "function"), [(MODEL, "Door.route"), (NEEDS, "Quay.needs")])
 def test_a_decision_has_no_branch(text, function):
-    written = text.replace(" if current_client.grade == 3 else [Pilot]", "")
-    code = clismo.loads(written).compile().llvm(function)
+    code = clismo.loads(text).compile().llvm(function)
     assert " select " in code
     assert " br " not in code
